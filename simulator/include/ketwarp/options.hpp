@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace ketwarp {
+
+enum class Backend : std::uint8_t {
+  automatic,  ///< The GPU or the CPU, whichever is expected to finish first.
+  gpu,        ///< Never falls back: without a usable GPU the call throws.
+  cpu,
+  reference,  ///< One gate at a time with Eigen, always in complex128. Slow; for checking.
+};
+
+enum class Precision : std::uint8_t { complex128, complex64 };
+
+/// Whether GPU passes are compiled with NVRTC. Results are the same, bit for bit, either way.
+enum class Compilation : std::uint8_t {
+  automatic,  ///< In the background, once a plan has proved long or is reused.
+  never,
+  always,  ///< Before the first run.
+};
+
+/// Where and how to simulate. Set fields by name: later releases add more.
+struct Options {
+  Backend backend = Backend::automatic;
+  Precision precision = Precision::complex128;
+  int device = 0;   ///< Which GPU.
+  int threads = 0;  ///< CPU threads; 0 takes OpenMP's default. Results do not depend on it.
+  Compilation compilation = Compilation::automatic;
+  /// Called on the caller's thread between the steps of a long run, with the fraction done.
+  /// Returning false ends the run with ErrorKind::cancelled.
+  std::function<bool(double)> progress = nullptr;
+};
+
+/// "auto", "gpu", "cpu" or "reference".
+[[nodiscard]] std::string_view to_string(Backend backend);
+
+}  // namespace ketwarp

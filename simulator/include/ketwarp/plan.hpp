@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <ketwarp/circuit.hpp>
+#include <ketwarp/options.hpp>
+
+namespace ketwarp {
+
+/// What running a circuit once would take.
+struct PlanSummary {
+  Backend backend = Backend::cpu;  ///< Never `automatic`.
+  int qubits = 0;
+  std::uint64_t gates = 0;       ///< After gate definitions, broadcasts and loops are expanded.
+  std::uint64_t passes = 0;      ///< Reads and writes of the whole state.
+  std::uint64_t bytes = 0;       ///< Memory for the state and the plan's tables.
+  double estimated_seconds = 0;  ///< From a fixed cost model: a guide to the order of magnitude.
+};
+
+/// Plans `circuit` without allocating a state, so it may be larger than any device at hand.
+[[nodiscard]] PlanSummary summarize(const Circuit& circuit, const Options& options = {});
+
+/// A circuit prepared once, to be applied to states many times with any parameter values.
+/// One thread at a time may use it.
+class Plan {
+ public:
+  explicit Plan(const Circuit& circuit, const Options& options = {});
+  Plan(Plan&&) noexcept;
+  Plan& operator=(Plan&&) noexcept;
+  ~Plan();
+
+  [[nodiscard]] PlanSummary summary() const;
+  /// Trouble that did not stop the work, such as a missing NVRTC.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  friend class State;
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace ketwarp

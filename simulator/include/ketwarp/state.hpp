@@ -1,0 +1,75 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <ketwarp/array.hpp>
+#include <ketwarp/circuit.hpp>
+#include <ketwarp/options.hpp>
+#include <ketwarp/pauli_sum.hpp>
+#include <ketwarp/plan.hpp>
+
+namespace ketwarp {
+
+struct BasisProbability {
+  std::uint64_t index = 0;
+  double probability = 0;
+};
+
+/// A state vector that stays on its device. Qubit 0 is the least significant bit of a basis index.
+/// One thread at a time may use it. Every call returns with its work done.
+class State {
+ public:
+  /// |0...0>. Throws ErrorKind::out_of_memory, before allocating, if it does not fit.
+  explicit State(int qubits, const Options& options = {});
+  /// |0...0> on the back end, device and precision that `plan` was made for.
+  explicit State(const Plan& plan);
+  State(State&&) noexcept;
+  State& operator=(State&&) noexcept;
+  ~State();
+
+  [[nodiscard]] int qubits() const;
+  /// The back end in use; never `automatic`.
+  [[nodiscard]] Backend backend() const;
+  /// Trouble that did not stop the work, such as a missing NVRTC.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+  /// Returns to |0...0>.
+  void reset();
+  /// Replaces all 2^n amplitudes, as given: they are not normalised.
+  void assign(std::span<const std::complex<double>> amplitudes);
+
+  /// Applies the gates, with `parameters` in order of declaration; final measurements are ignored.
+  /// Wrong input leaves the state as it was; a cancelled run leaves it at |0...0>.
+  void apply(const Circuit& circuit, std::span<const double> parameters = {});
+  void apply(Plan& plan, std::span<const double> parameters = {});
+
+  [[nodiscard]] std::vector<std::complex<double>> amplitudes(std::span<const std::uint64_t> indices) const;
+  /// The `count` likeliest basis states, most likely first; among equals, the lowest index first.
+  [[nodiscard]] std::vector<BasisProbability> likeliest(std::size_t count) const;
+  /// One basis index a shot, drawn independently. The state is unchanged.
+  [[nodiscard]] std::vector<std::uint64_t> sample(std::size_t shots, std::uint64_t seed) const;
+  [[nodiscard]] double expectation(const PauliSum& observable) const;
+
+  /// The amplitudes in index order, on the state's device, without a copy. The view shows this state
+  /// until the state is next changed.
+  [[nodiscard]] Array view();
+  /// A copy of the amplitudes on the host, in index order.
+  [[nodiscard]] std::vector<std::complex<double>> to_vector();
+
+ private:
+  friend State simulate(const Circuit&, std::span<const double>, const Options&);
+  struct Impl;
+  explicit State(std::unique_ptr<Impl> impl);
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Runs `circuit` on |0...0>. Here `Backend::automatic` also weighs the length of the circuit.
+[[nodiscard]] State simulate(const Circuit& circuit, std::span<const double> parameters = {},
+                             const Options& options = {});
+
+}  // namespace ketwarp
