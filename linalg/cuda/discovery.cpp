@@ -1,0 +1,91 @@
+// Finds the GPUs, or the reason why there are none.
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <ketwarp/error.hpp>
+
+#include "linalg/cuda/runtime.hpp"
+#include "linalg/gpu.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+constexpr int kOldestCapability = 75;
+
+struct Inventory {
+  std::string problem;           // Why there is no GPU.
+  std::vector<DeviceInfo> gpus;  // All but the free bytes, which change.
+};
+
+std::string explain(cudaError_t status) {
+  int driver = 0;
+  if (!tolerate_cuda(cudaDriverGetVersion(&driver)) || driver == 0) return "no NVIDIA driver is installed";
+  if (status == cudaErrorInsufficientDriver) {
+    return fmt::format("the NVIDIA driver is too old: it supports CUDA {}.{}, and this build needs CUDA {}",
+                       driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+  }
+  if (status == cudaSuccess || status == cudaErrorNoDevice) {
+    return "the NVIDIA driver finds no GPU (CUDA_VISIBLE_DEVICES can hide them)";
+  }
+  return fmt::format("CUDA did not start: {} ({})", cudaGetErrorString(status), cudaGetErrorName(status));
+}
+
+Inventory take_inventory() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (!tolerate_cuda(status) || count == 0) return {.problem = explain(status)};
+  Inventory inventory;
+  for (int index = 0; index < count; ++index) {
+    cudaDeviceProp properties{};
+    check_cuda(cudaGetDeviceProperties(&properties, index), "reading a GPU's properties");
+    inventory.gpus.push_back({.device = Device::gpu(index),
+                              .name = properties.name,
+                              .total_bytes = properties.totalGlobalMem,
+                              .compute_capability = properties.major * 10 + properties.minor,
+                              .multiprocessors = properties.multiProcessorCount,
+                              .shared_memory_per_block = properties.sharedMemPerBlockOptin});
+  }
+  return inventory;
+}
+
+// Never destroyed, so that it can be asked during static destruction.
+const std::vector<DeviceInfo>& gpus() {
+  static const auto* const inventory = new Inventory(take_inventory());
+  if (inventory->gpus.empty()) throw Error(ErrorKind::no_device, "no GPU can be used: " + inventory->problem);
+  return inventory->gpus;
+}
+
+}  // namespace
+
+int gpu_count() { return static_cast<int>(gpus().size()); }
+
+void require_gpu(int index) {
+  const int count = gpu_count();
+  if (index < 0 || index >= count) {
+    throw Error(ErrorKind::no_device,
+                count == 1 ? fmt::format("there is no GPU {}: the only one is GPU 0", index)
+                           : fmt::format("there is no GPU {}: they are numbered 0 to {}", index, count - 1));
+  }
+  const DeviceInfo& gpu = gpus()[static_cast<std::size_t>(index)];
+  if (gpu.compute_capability < kOldestCapability) {
+    throw Error(ErrorKind::no_device,
+                fmt::format("GPU {} ({}) is sm_{}, and ketwarp needs sm_{} or later", index, gpu.name,
+                            gpu.compute_capability, kOldestCapability));
+  }
+}
+
+DeviceInfo describe_gpu(int index) {
+  require_gpu(index);
+  DeviceInfo gpu = gpus()[static_cast<std::size_t>(index)];
+  try {
+    gpu.free_bytes = gpu_available_bytes(index);
+  } catch (const Error& error) {
+    throw Error(ErrorKind::no_device,
+                fmt::format("GPU {} ({}) cannot be used: {}", index, gpu.name, error.what()));
+  }
+  return gpu;
+}
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,28 @@
+// In a build without the CUDA toolkit, every request for a GPU is refused with that reason.
+#include "linalg/gpu.hpp"
+
+#include <ketwarp/error.hpp>
+
+#if !KETWARP_WITH_CUDA
+namespace ketwarp::detail {
+namespace {
+
+[[noreturn]] void refuse() {
+  throw Error(
+      ErrorKind::no_device,
+      "no GPU can be used: ketwarp was built without CUDA; rebuild it with CUDA Toolkit 12.8 or later");
+}
+
+}  // namespace
+
+int gpu_count() { refuse(); }
+void require_gpu(int /*index*/) { refuse(); }
+DeviceInfo describe_gpu(int /*index*/) { refuse(); }
+std::uint64_t gpu_available_bytes(int /*index*/) { refuse(); }
+void* gpu_allocate(int /*index*/, std::size_t /*bytes*/) { refuse(); }
+void gpu_free(int /*index*/, void* /*data*/, std::size_t /*bytes*/) noexcept {}
+void gpu_trim(int /*index*/) { refuse(); }
+void gpu_copy(int /*index*/, const RowCopy& /*copy*/) { refuse(); }
+
+}  // namespace ketwarp::detail
+#endif
