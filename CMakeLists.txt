@@ -1,14 +1,30 @@
 cmake_minimum_required(VERSION 3.22)
 project(ketwarp VERSION 0.0.1 LANGUAGES CXX)
 
+option(KETWARP_CUDA "Build the GPU back end if a CUDA toolkit is found" ON)
+option(KETWARP_ONE_ARCHITECTURE "Compile kernels for this machine's GPU only (sm_90 if it has none)" OFF)
+option(KETWARP_CLI "Build the ketwarp program" ${PROJECT_IS_TOP_LEVEL})
+option(KETWARP_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
+option(KETWARP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  find_program(KETWARP_CCACHE ccache)
+  if(KETWARP_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${KETWARP_CCACHE})
+    set(CMAKE_CUDA_COMPILER_LAUNCHER ${KETWARP_CCACHE})
+  endif()
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-
-option(KETWARP_CUDA "Build the GPU back end if a CUDA toolkit is found" ON)
-option(KETWARP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/cuda.cmake)
 include(cmake/targets.cmake)
@@ -19,13 +35,20 @@ find_package(hwy REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
+# LBFGS++ is headers only, with no package file.
+find_path(LBFGSPP_INCLUDE_DIR LBFGSpp/BFGSMat.h REQUIRED)
+add_library(ketwarp_lbfgspp INTERFACE IMPORTED)
+target_include_directories(ketwarp_lbfgspp INTERFACE ${LBFGSPP_INCLUDE_DIR})
 
 ketwarp_add_layer(linalg PRIVATE fmt::fmt)
 ketwarp_add_layer(circuits PUBLIC ketwarp_linalg PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
 ketwarp_add_layer(kernels PUBLIC ketwarp_linalg
                   PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
-ketwarp_add_layer(simulator PUBLIC ketwarp_circuits Eigen3::Eigen PRIVATE ketwarp_kernels fmt::fmt)
+ketwarp_add_layer(simulator PUBLIC ketwarp_circuits Eigen3::Eigen PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp)
 include(cmake/kernels.cmake OPTIONAL)
+
+# The one target that other projects link.
+add_library(ketwarp::ketwarp ALIAS ketwarp_simulator)
 
 if(KETWARP_TESTS)
   enable_testing()
@@ -34,3 +57,5 @@ if(KETWARP_TESTS)
     ketwarp_add_tests(${layer} ketwarp_${layer})
   endforeach()
 endif()
+
+include(cmake/bench.cmake OPTIONAL)

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# What the scripts share. They source this from the repository root.
+
+# Installs whichever of the named Debian packages are missing, and says which.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. Needed, by their Debian names: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing with apt-get: ${missing[*]}"
+  # One unreachable source fails the update, though the others may have all we need.
+  "${as_root[@]}" apt-get update -qq || echo "apt-get update failed; trying with the lists at hand" >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build libcli11-dev libeigen3-dev libfmt-dev libhwy-dev liblbfgspp-dev \
+    nlohmann-json3-dev
+}
+
+# configure_build [PRESET] [CMAKE OPTION...]. With no preset, a build folder keeps the one it has.
+configure_build() {
+  if (($# > 0)) && [[ $1 != -* ]]; then
+    cmake --preset "$@"
+  elif [[ -f build/CMakeCache.txt ]]; then
+    cmake -S . -B build "$@"
+  else
+    cmake --preset default "$@"
+  fi
+}
+
+# One compiler a core, but no more than one for each 1.5 GiB of free memory.
+build_jobs() {
+  awk -v cores="$(nproc)" '/^MemAvailable:/ { fit = int($2 / 1572864) }
+    END { print (fit < 1 ? 1 : fit < cores ? fit : cores) }' /proc/meminfo
+}
+
+build_targets() {
+  cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(build_jobs)}" --target "$@"
+}
+
+# Prints the comment at the top of the calling script, if the first argument asks for help.
+offer_help() {
+  if [[ ${1:-} == -h || ${1:-} == --help ]]; then
+    sed -n '2,/^[^#]/s/^# \{0,1\}//p' "scripts/$(basename "$0")"
+    exit 0
+  fi
+}

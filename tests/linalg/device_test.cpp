@@ -1,0 +1,78 @@
+#include <ketwarp/device.hpp>
+
+#include "linalg/host.hpp"
+#include "linalg/memory.hpp"
+#include "tests/linalg/on_each_device.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace ketwarp::test {
+namespace {
+
+using DeviceTest = OnEachDevice;
+KETWARP_ON_EACH_DEVICE(DeviceTest);
+
+TEST_P(DeviceTest, DescribesItself) {
+  const DeviceInfo info = describe(device());
+  EXPECT_EQ(info.device, device());
+  EXPECT_FALSE(info.name.empty());
+  EXPECT_GT(info.free_bytes, 0U);
+  EXPECT_LE(info.free_bytes, info.total_bytes);
+  EXPECT_GE(info.multiprocessors, 1);
+  EXPECT_EQ(info.compute_capability >= 75, device().is_gpu());
+  EXPECT_EQ(info.shared_memory_per_block >= 64U << 10, device().is_gpu());
+}
+
+TEST(Device, IsAValue) {
+  EXPECT_EQ(Device(), Device::cpu());
+  EXPECT_NE(Device::gpu(0), Device::cpu());
+  EXPECT_NE(Device::gpu(0), Device::gpu(1));
+  EXPECT_EQ(to_string(Device::gpu(2)), "gpu:2");
+}
+
+TEST(Device, AMissingGpuIsRefusedWithAReason) {
+  for (const Device missing : {Device::gpu(-1), Device::gpu(4096)}) {
+    EXPECT_TRUE(fails_with(ErrorKind::no_device, "no GPU", [&] { return describe(missing); }));
+    EXPECT_TRUE(fails_with(ErrorKind::no_device, "no GPU", [&] { return available_bytes(missing); }));
+    EXPECT_TRUE(fails_with(ErrorKind::no_device, "no GPU", [&] { return detail::Buffer(missing, 0); }));
+  }
+}
+
+TEST(Device, TheListHasTheCpuAndAGpuOrAReason) {
+  const DeviceList list = list_devices();
+  EXPECT_EQ(list.usable.at(0).device, Device::cpu());
+  EXPECT_GE(list.usable.size() + list.problems.size(), 2U);
+}
+
+class HostMemory : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    root.write("proc/meminfo", "MemTotal:  100 kB\nMemFree: 1 kB\nMemAvailable:  80 kB\n");
+  }
+  void expect(std::uint64_t total, std::uint64_t available) const {
+    EXPECT_EQ(detail::read_host_memory(root.path()).total, total);
+    EXPECT_EQ(detail::read_host_memory(root.path()).available, available);
+  }
+  ScratchFolder root;
+};
+
+TEST_F(HostMemory, IsTheMachinesOutsideAContainer) { expect(102400, 81920); }
+
+TEST_F(HostMemory, ObeysAnAncestorsLimitAndCountsTheCacheAsFree) {
+  root.write("proc/self/cgroup", "0::/job/step\n");
+  root.write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  root.write("sys/fs/cgroup/job/memory.max", "50000\n");
+  root.write("sys/fs/cgroup/job/memory.current", "30000\n");
+  root.write("sys/fs/cgroup/job/memory.stat", "anon 20000\ninactive_file 7000\nactive_file 3000\n");
+  expect(50000, 30000);
+}
+
+TEST_F(HostMemory, ObeysAVersion1GroupThatIsMountedAsTheRoot) {
+  root.write("proc/self/cgroup", "5:devices:/\n4:memory:/docker/abc\n0::/\n");
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "40000\n");
+  root.write("sys/fs/cgroup/memory/memory.usage_in_bytes", "45000\n");
+  expect(40000, 0);
+}
+
+}  // namespace
+}  // namespace ketwarp::test
