@@ -1,0 +1,189 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <ketwarp/circuit.hpp>
+
+#include "circuits/angles/angle_graph.hpp"
+#include "circuits/angles/expression_access.hpp"
+#include "circuits/builder.hpp"
+#include "circuits/composition.hpp"
+#include "circuits/expansion/expand.hpp"
+#include "circuits/text/characters.hpp"
+#include "circuits/tree.hpp"
+
+namespace ketwarp {
+namespace {
+
+using detail::CallArguments;
+using detail::CircuitTree;
+using detail::Formula;
+using detail::in_quotes;
+using detail::Op;
+using detail::Operand;
+
+std::vector<Operand> as_operands(const std::vector<int>& qubits) {
+  std::vector<Operand> operands;
+  operands.reserve(qubits.size());
+  for (const int qubit : qubits) operands.push_back({.index = qubit});
+  return operands;
+}
+
+Formula as_formula(CircuitTree& tree, const Expression& expression) {
+  detail::NamedFormula named = detail::ExpressionAccess::contents(expression);
+  for (detail::Term& term : named.formula) {
+    if (term.op == Op::parameter) term.integer = tree.parameter(named.names[term.integer]);
+    if (!std::isfinite(term.real)) {
+      throw Error(ErrorKind::invalid_input,
+                  fmt::format("an angle or exponent must be finite, not {}", term.real));
+    }
+  }
+  // Finds a division by zero now, not when the circuit is run.
+  static_cast<void>(detail::AngleGraph(tree.sources, tree.parameter_names).evaluate(named.formula, {}));
+  return std::move(named.formula);
+}
+
+// Calls `add` with the arguments. If anything throws, parameters that they declared are taken back.
+template <typename Add>
+void add_call(CircuitTree& tree, const std::vector<int>& qubits, const std::vector<Expression>& angles,
+              const Modifiers& modifiers, const Add& add) {
+  const std::size_t declared = tree.parameter_names.size();
+  try {
+    CallArguments arguments = {.qubits = as_operands(qubits),
+                               .controls = as_operands(modifiers.controls),
+                               .negative_controls = as_operands(modifiers.negative_controls),
+                               .inverse = modifiers.inverse};
+    for (const Expression& angle : angles) arguments.angles.push_back(as_formula(tree, angle));
+    if (modifiers.power) arguments.power = as_formula(tree, *modifiers.power);
+    add(std::move(arguments));
+  } catch (...) {
+    for (; tree.parameter_names.size() > declared; tree.parameter_names.pop_back()) {
+      tree.parameter_index.erase(tree.parameter_names.back());
+    }
+    throw;
+  }
+}
+
+}  // namespace
+
+Circuit::Circuit(int qubits) : tree_(std::make_unique<CircuitTree>()) {
+  check_qubit_count(tree_->sources, qubits);
+  tree_->qubits = qubits;
+}
+
+Circuit::Circuit(const Circuit& other) : tree_(std::make_unique<CircuitTree>(*other.tree_)) {}
+Circuit::Circuit(Circuit&& other) noexcept = default;
+Circuit& Circuit::operator=(Circuit&& other) noexcept = default;
+Circuit::~Circuit() = default;
+
+Circuit& Circuit::operator=(const Circuit& other) {
+  if (this != &other) tree_ = std::make_unique<CircuitTree>(*other.tree_);
+  return *this;
+}
+
+int Circuit::qubits() const { return tree_->qubits; }
+const std::vector<std::string>& Circuit::parameter_names() const { return tree_->parameter_names; }
+const std::vector<ClassicalRegister>& Circuit::classical_registers() const {
+  return tree_->classical_registers;
+}
+const std::vector<std::string>& Circuit::warnings() const { return tree_->warnings; }
+
+Expression Circuit::parameter(std::string_view name) {
+  if (name.empty()) throw Error(ErrorKind::invalid_input, "a parameter needs a name");
+  tree_->parameter(name);
+  return detail::ExpressionAccess::parameter(name);
+}
+
+int Circuit::add_register(std::string_view name, int size) {
+  if (name.empty()) throw Error(ErrorKind::invalid_input, "a register needs a name");
+  if (std::ranges::count(tree_->classical_registers, name, &ClassicalRegister::name) > 0) {
+    throw Error(ErrorKind::invalid_input, fmt::format("register {} is already declared", in_quotes(name)));
+  }
+  return tree_->add_classical_register(name, size);
+}
+
+Circuit& Circuit::gate(std::string_view name, const std::vector<int>& qubits,
+                       const std::vector<Expression>& angles, const Modifiers& modifiers) {
+  add_call(*tree_, qubits, angles, modifiers,
+           [&](CallArguments arguments) { add_gate(*tree_, name, std::move(arguments)); });
+  return *this;
+}
+
+Circuit& Circuit::unitary(const std::vector<int>& qubits, std::vector<std::complex<double>> matrix,
+                          const Modifiers& modifiers) {
+  add_call(*tree_, qubits, {}, modifiers,
+           [&](CallArguments arguments) { add_unitary(*tree_, std::move(matrix), std::move(arguments)); });
+  return *this;
+}
+
+Circuit& Circuit::pauli_rotation(std::string_view paulis, const std::vector<int>& qubits,
+                                 const Expression& angle, const Modifiers& modifiers) {
+  add_call(*tree_, qubits, {angle}, modifiers,
+           [&](CallArguments arguments) { add_pauli_rotation(*tree_, paulis, std::move(arguments)); });
+  return *this;
+}
+
+Circuit& Circuit::global_phase(const Expression& angle, const Modifiers& modifiers) {
+  return gate("gphase", {}, {angle}, modifiers);
+}
+
+Circuit& Circuit::measure(int qubit, int bit) {
+  add_measurement(*tree_, {.index = qubit}, {.index = bit});
+  return *this;
+}
+
+Circuit& Circuit::measure_all(std::string_view register_name) {
+  const int first = add_register(register_name, qubits());
+  for (int qubit = 0; qubit < qubits(); ++qubit) measure(qubit, first + qubit);
+  return *this;
+}
+
+Circuit& Circuit::append(const Circuit& other, const std::vector<int>& qubits) {
+  const std::size_t room = qubits.empty() ? tree_->qubits : qubits.size();
+  if (qubits.empty() ? std::cmp_greater(other.qubits(), room) : std::cmp_not_equal(other.qubits(), room)) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("cannot append a circuit of {} on {}", detail::counted(other.qubits(), "qubit"),
+                            detail::counted(room, "qubit")));
+  }
+  check_qubits(*tree_, as_operands(qubits), "append");
+  append_tree(*tree_, *other.tree_, qubits);
+  return *this;
+}
+
+Circuit Circuit::inverse() const {
+  check(*tree_);
+  Circuit result = *this;
+  invert_tree(*result.tree_);
+  return result;
+}
+
+std::vector<double> bind_parameters(const Circuit& circuit, const std::map<std::string, double>& values) {
+  const CircuitTree& tree = detail::CircuitAccess::tree(circuit);
+  std::vector<std::string> unknown;
+  for (const auto& [name, value] : values) {
+    if (!tree.parameter_index.contains(name)) unknown.push_back(name);
+  }
+  std::vector<std::string> missing;
+  std::vector<double> bound;
+  for (const std::string& name : tree.parameter_names) {
+    if (const auto found = values.find(name); found != values.end()) {
+      bound.push_back(found->second);
+    } else {
+      missing.push_back(name);
+    }
+  }
+  if (unknown.empty() && missing.empty()) return bound;
+  const std::vector<std::string>& wrong = unknown.empty() ? missing : unknown;
+  throw Error(ErrorKind::invalid_input,
+              fmt::format("{} parameter{} {}; the circuit's parameters are: {}",
+                          unknown.empty() ? "no value for" : "unknown", wrong.size() == 1 ? "" : "s",
+                          detail::listed(wrong), detail::listed(tree.parameter_names)));
+}
+
+std::vector<Measurement> final_measurements(const Circuit& circuit) {
+  return check(detail::CircuitAccess::tree(circuit)).measurements;
+}
+
+}  // namespace ketwarp

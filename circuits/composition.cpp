@@ -1,0 +1,192 @@
+#include "circuits/composition.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iterator>
+#include <numeric>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "circuits/gates/gate_table.hpp"
+#include "circuits/limits.hpp"
+#include "circuits/text/characters.hpp"
+
+// NOLINTBEGIN(misc-no-recursion): the readers bound the nesting of loops.
+namespace ketwarp::detail {
+namespace {
+
+// Turns the indices of one tree into those they have once it is appended to another.
+struct Renumbering {
+  std::vector<int> qubits;
+  std::vector<int> bits;
+  std::vector<int> parameters;
+  int first_source = 0;
+  int first_list = 0;
+  int first_definition = 0;
+  int first_unitary = 0;
+  int first_pauli_string = 0;
+
+  void apply(Position& position) const {
+    if (position.is_known()) position.source += first_source;
+  }
+
+  void apply(Formula& formula) const {
+    for (Term& term : formula) {
+      apply(term.position);
+      if (term.op == Op::parameter) term.integer = parameters[term.integer];
+    }
+  }
+
+  // `wires` is null in a definition, whose operands are the gate's own.
+  void apply(Operand& operand, const std::vector<int>* wires) const {
+    apply(operand.position);
+    for (Formula& item : operand.selection.items) apply(item);
+    if (operand.list != Operand::kNoList) {
+      operand.list += first_list;
+    } else if (wires != nullptr) {
+      operand.index = (*wires)[operand.index];
+    }
+  }
+
+  void apply(GateCall& call, bool in_definition) const {
+    if (call.callee.kind == Callee::Kind::definition) call.callee.index += first_definition;
+    if (call.callee.kind == Callee::Kind::unitary) call.callee.index += first_unitary;
+    if (call.callee.kind == Callee::Kind::pauli_rotation) call.callee.index += first_pauli_string;
+    for (Modifier& modifier : call.modifiers) apply(modifier.exponent);
+    for (Formula& angle : call.angles) apply(angle);
+    for (Operand& operand : call.operands) apply(operand, in_definition ? nullptr : &qubits);
+  }
+
+  void apply(Block& block, bool in_definition) const {
+    for (Statement& statement : block) {
+      apply(statement.position);
+      if (auto* call = std::get_if<GateCall>(&statement.action)) {
+        apply(*call, in_definition);
+      } else if (auto* loop = std::get_if<Loop>(&statement.action)) {
+        for (Formula& item : loop->values.items) apply(item);
+        apply(loop->body, in_definition);
+      } else if (auto* measure = std::get_if<Measure>(&statement.action)) {
+        for (std::size_t k = 0; k < measure->operands.size(); ++k)
+          apply(measure->operands[k], k == 0 ? &qubits : &bits);
+      } else {
+        apply(std::get<Reset>(statement.action).qubits, &qubits);
+      }
+    }
+  }
+};
+
+// Returns the index of the first item moved.
+template <typename T>
+int move_to_end(std::vector<T>& list, std::vector<T>& items) {
+  const auto first = static_cast<int>(list.size());
+  list.insert(list.end(), std::make_move_iterator(items.begin()), std::make_move_iterator(items.end()));
+  return first;
+}
+
+// Where each bit of `other` goes. Changes `tree` only if all of them fit.
+std::vector<int> merge_registers(CircuitTree& tree, const CircuitTree& other) {
+  std::vector<ClassicalRegister> registers = tree.classical_registers;
+  int total = tree.bits;
+  std::vector<int> bits;
+  for (const ClassicalRegister& wanted : other.classical_registers) {
+    int first = 0;
+    auto found = registers.begin();
+    for (; found != registers.end() && found->name != wanted.name; ++found) first += found->size;
+    if (found == registers.end()) {
+      registers.push_back(wanted);
+      total += wanted.size;
+    } else if (found->size != wanted.size) {
+      throw Error(ErrorKind::invalid_input,
+                  fmt::format("register {} has {} here but {} in the appended circuit",
+                              in_quotes(wanted.name), counted(found->size, "bit"), wanted.size));
+    }
+    for (int k = 0; k < wanted.size; ++k) bits.push_back(first + k);
+  }
+  if (total > kMaxBits) {
+    throw Error(ErrorKind::unsupported,
+                fmt::format("the two circuits have more than {} classical bits", kMaxBits));
+  }
+  tree.classical_registers = std::move(registers);
+  tree.bits = total;
+  return bits;
+}
+
+// By the table's named inverse where there is one, so that the circuit reads as it would be written.
+void invert_call(GateCall& call) {
+  const GateInfo* gate = call.callee.kind == Callee::Kind::table ? &gate_table()[call.callee.index] : nullptr;
+  if (gate == nullptr || gate->inverse.name.empty() || !call.modifiers.empty()) {
+    call.modifiers.insert(call.modifiers.begin(), {.kind = Modifier::Kind::inverse});
+    return;
+  }
+  std::vector<Formula> angles;
+  for (std::size_t k = 0; k < call.angles.size(); ++k) {
+    const int source = gate->inverse.angles.at(k);
+    angles.push_back(call.angles[std::abs(source) - 1]);
+    if (source < 0) angles.back().push_back({.op = Op::negate});
+  }
+  call.callee.index = gate_index(gate->inverse.name, gate->dialect);
+  call.angles = std::move(angles);
+}
+
+void invert_block(Block& block) {
+  std::erase_if(block, [](const Statement& statement) {
+    return std::holds_alternative<Measure>(statement.action) ||
+           std::holds_alternative<Reset>(statement.action);
+  });
+  std::ranges::reverse(block);
+  for (Statement& statement : block) {
+    if (auto* loop = std::get_if<Loop>(&statement.action)) {
+      loop->backwards = !loop->backwards;
+      invert_block(loop->body);
+    } else {
+      auto& call = std::get<GateCall>(statement.action);
+      call.backwards = !call.backwards;
+      invert_call(call);
+    }
+  }
+}
+
+}  // namespace
+
+void append_tree(CircuitTree& tree, CircuitTree other, std::span<const int> qubits) {
+  Renumbering renumbering;
+  renumbering.bits = merge_registers(tree, other);
+  renumbering.qubits.assign(qubits.begin(), qubits.end());
+  if (qubits.empty()) {
+    renumbering.qubits.resize(other.qubits);
+    std::iota(renumbering.qubits.begin(), renumbering.qubits.end(), 0);
+  }
+  for (const std::string& name : other.parameter_names)
+    renumbering.parameters.push_back(tree.parameter(name));
+  for (WireList& list : other.wire_lists) {
+    for (int& wire : list.wires) wire = list.holds_bits ? renumbering.bits[wire] : renumbering.qubits[wire];
+  }
+  renumbering.first_source = tree.sources.append(other.sources);
+  renumbering.first_list = move_to_end(tree.wire_lists, other.wire_lists);
+  renumbering.first_unitary = move_to_end(tree.unitaries, other.unitaries);
+  renumbering.first_pauli_string = move_to_end(tree.pauli_strings, other.pauli_strings);
+  renumbering.first_definition = static_cast<int>(tree.definitions.size());
+
+  for (GateDefinition& definition : other.definitions) renumbering.apply(definition.body, true);
+  renumbering.apply(other.body, false);
+  move_to_end(tree.definitions, other.definitions);
+  move_to_end(tree.body, other.body);
+  for (std::string& warning : other.warnings) {
+    if (std::ranges::find(tree.warnings, warning) == tree.warnings.end())
+      tree.warnings.push_back(std::move(warning));
+  }
+}
+
+void invert_tree(CircuitTree& tree) {
+  invert_block(tree.body);
+  tree.classical_registers.clear();
+  tree.bits = 0;
+  // Operands refer to lists by index, so those of bits stay, empty.
+  for (WireList& list : tree.wire_lists) {
+    if (list.holds_bits) list.wires.clear();
+  }
+}
+
+}  // namespace ketwarp::detail
+// NOLINTEND(misc-no-recursion)

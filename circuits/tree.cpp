@@ -1,0 +1,84 @@
+#include "circuits/tree.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "circuits/gates/gate_table.hpp"
+#include "circuits/limits.hpp"
+#include "circuits/text/characters.hpp"
+
+namespace ketwarp::detail {
+
+int CircuitTree::parameter(std::string_view name) {
+  if (const auto found = parameter_index.find(name); found != parameter_index.end()) return found->second;
+  const auto index = static_cast<int>(parameter_names.size());
+  parameter_names.emplace_back(name);
+  parameter_index.emplace(name, index);
+  return index;
+}
+
+int CircuitTree::add_classical_register(std::string_view name, std::int64_t size, Position position) {
+  if (size < 1)
+    sources.fail(position, fmt::format("register {} needs at least 1 bit, not {}", in_quotes(name), size));
+  if (size > kMaxBits - bits) {
+    sources.fail(
+        position,
+        fmt::format("register {} takes the circuit past {} classical bits", in_quotes(name), kMaxBits),
+        ErrorKind::unsupported);
+  }
+  classical_registers.push_back({.name = std::string(name), .size = static_cast<int>(size)});
+  const int first = bits;
+  bits += static_cast<int>(size);
+  return first;
+}
+
+void CircuitTree::warn(Position position, std::string_view message) {
+  if (warnings.size() >= kMaxWarnings) return;
+  warnings.push_back(fmt::format("{}: warning: {}", sources.locate(position), message));
+}
+
+std::string CircuitTree::name_of(Callee callee) const {
+  switch (callee.kind) {
+    case Callee::Kind::table: return std::string(gate_table()[callee.index].name);
+    case Callee::Kind::definition: return definitions[callee.index].name;
+    case Callee::Kind::unitary: return "unitary";
+    case Callee::Kind::pauli_rotation: break;
+  }
+  return "pauli_rotation";
+}
+
+std::string CircuitTree::name_of_qubit(int qubit) const {
+  for (const WireList& list : wire_lists) {
+    const auto found = std::ranges::find(list.wires, qubit);
+    if (list.holds_bits || found == list.wires.end()) continue;
+    return fmt::format("{}[{}]", printable(list.name), found - list.wires.begin());
+  }
+  return fmt::format("qubit {}", qubit);
+}
+
+std::uint64_t least_calls(const CircuitTree& tree, const Block& block) {
+  const auto is_power = [](const Modifier& modifier) { return modifier.kind == Modifier::Kind::power; };
+  std::uint64_t calls = 0;
+  for (const Statement& statement : block) {
+    // A loop may make no turn, and a power may be 0.
+    const auto* call = std::get_if<GateCall>(&statement.action);
+    const bool runs_a_body = call != nullptr && call->callee.kind == Callee::Kind::definition &&
+                             std::ranges::none_of(call->modifiers, is_power);
+    calls = std::min(calls + (runs_a_body ? tree.definitions[call->callee.index].least_calls : 1),
+                     2 * kMaxExpansionSteps);
+  }
+  return calls;
+}
+
+int resolve_index(const CircuitTree& tree, const WireList& list, std::int64_t index, Position position) {
+  const std::int64_t size = std::ssize(list.wires);
+  if (index < -size || index >= size) {
+    tree.sources.fail(position, fmt::format("{0}[{1}] is out of range: register {0} has {2} (0 to {3})",
+                                            printable(list.name), index,
+                                            counted(size, list.holds_bits ? "bit" : "qubit"), size - 1));
+  }
+  return static_cast<int>(index < 0 ? index + size : index);
+}
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,136 @@
+#include "simulator/lowering/lower.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "circuits/expansion/expand.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+std::uint64_t bit(int qubit) { return std::uint64_t{1} << static_cast<unsigned>(qubit); }
+
+Controls controls_of(const Operation& operation) {
+  Controls controls;
+  for (const Control& control : operation.controls)
+    (control.value ? controls.ones : controls.zeros) |= bit(control.qubit);
+  return controls;
+}
+
+class Lowering {
+ public:
+  explicit Lowering(const CircuitTree& tree) : tree_(&tree), graph_(tree.sources, tree.parameter_names) {}
+
+  LoweredCircuit run() {
+    segment_.reserve(tree_->body.size());
+    const Expansion expansion =
+        expand(*tree_, graph_, [this](const Operation& operation) { add(operation); });
+    LoweredCircuit lowered = {.qubits = tree_->qubits,
+                              .gate_count = expansion.gate_count,
+                              .segment = std::move(segment_),
+                              .angles = AngleProgram(graph_, outputs_)};
+    for (const int qubit : expansion.reset_qubits) lowered.reset_qubits |= bit(qubit);
+    return lowered;
+  }
+
+ private:
+  void add(const Operation& operation) {
+    const GateInfo* gate = operation.gate;
+    if (operation.is_pauli_rotation()) {
+      add_rotation(operation, operation.paulis, operation.angles[0], 1);
+    } else if (gate == nullptr || (operation.is_constant() && gate->eigenvalues != Eigenvalues::rotation)) {
+      add_fixed(operation, operation.constant_matrix());
+    } else {
+      const std::size_t count = gate->factors.size();
+      for (std::size_t k = 0; k < count; ++k)
+        add_factor(operation, gate->factors[operation.inverse ? count - 1 - k : k]);
+    }
+  }
+
+  void add_fixed(const Operation& operation, Matrix matrix) {
+    segment_.emplace_back(FixedGate{.targets = {operation.targets.begin(), operation.targets.end()},
+                                    .matrix = std::move(matrix.entries),
+                                    .controls = controls_of(operation)});
+  }
+
+  void add_factor(const Operation& operation, const Factor& factor) {
+    if (!factor.fixed_gate.empty()) {
+      const Operation fixed = {.gate = &gate_table()[gate_index(factor.fixed_gate)],
+                               .inverse = operation.inverse};
+      add_fixed(operation, fixed.constant_matrix());
+      return;
+    }
+    const Value angle =
+        factor.angle == Factor::kConstant ? Value::of_real(1) : operation.angles[factor.angle];
+    // As in u(theta, 0, 0), which is one rotation.
+    if (angle.is_constant() && angle.real == 0) return;
+    add_rotation(operation, factor.rotation, angle, factor.weight);
+  }
+
+  void add_rotation(const Operation& operation, std::string_view letters, const Value& angle, double weight) {
+    PauliRotation rotation = {.angle = angle_of(angle, operation.inverse ? -weight : weight),
+                              .controls = controls_of(operation)};
+    for (std::size_t k = 0; k < letters.size(); ++k) {
+      const std::uint64_t qubit = bit(operation.targets[k]);
+      if (letters[k] == 'X' || letters[k] == 'Y') rotation.x |= qubit;
+      if (letters[k] == 'Z' || letters[k] == 'Y') rotation.z |= qubit;
+      if (letters[k] == '1') rotation.controls.ones |= qubit;
+      if (letters[k] == '0') rotation.controls.zeros |= qubit;
+    }
+    segment_.emplace_back(rotation);
+  }
+
+  Angle angle_of(const Value& value, double factor) {
+    if (value.is_constant())
+      return {.factor = graph_.combine(Op::multiply, value, Value::of_real(factor)).real};
+    int node = value.node;
+    // Constant factors move into the Angle, so that theta, -theta and theta / 2 share a slot.
+    constexpr int kMostFactorsMoved = 8;
+    for (int moved = 0; moved < kMostFactorsMoved; ++moved) {
+      const auto [inner, scale] = split_constant_factor(node);
+      if (inner == node || !std::isnormal(factor * scale)) break;
+      node = inner;
+      factor *= scale;
+    }
+    slot_of_node_.resize(graph_.nodes().size(), Angle::kConstant);
+    int& slot = slot_of_node_[node];
+    if (slot == Angle::kConstant) {
+      slot = static_cast<int>(outputs_.size());
+      outputs_.push_back({.node = node});
+    }
+    outputs_[slot].largest_factor = std::max(outputs_[slot].largest_factor, std::abs(factor));
+    return {.slot = slot, .factor = factor};
+  }
+
+  [[nodiscard]] std::pair<int, double> split_constant_factor(int index) const {
+    const std::vector<AngleGraph::Node>& nodes = graph_.nodes();
+    const AngleGraph::Node& node = nodes[index];
+    if (node.op == Op::negate) return {node.x, -1};
+    if (node.op == Op::multiply && nodes[node.x].op == Op::real) return {node.y, nodes[node.x].real};
+    if (node.op == Op::multiply && nodes[node.y].op == Op::real) return {node.x, nodes[node.y].real};
+    if (node.op == Op::divide && nodes[node.y].op == Op::real) return {node.x, 1 / nodes[node.y].real};
+    return {index, 1};
+  }
+
+  const CircuitTree* tree_;
+  AngleGraph graph_;
+  Segment segment_;
+  std::vector<AngleProgram::Output> outputs_;
+  std::vector<int> slot_of_node_;
+};
+
+}  // namespace
+
+LoweredCircuit lower(const Circuit& circuit) {
+  if (circuit.qubits() > kMaxLoweredQubits) {
+    throw Error(ErrorKind::out_of_memory,
+                fmt::format("{0} qubits need 2^{0} amplitudes; no memory holds more than 2^{1}",
+                            circuit.qubits(), kMaxLoweredQubits));
+  }
+  return Lowering(CircuitAccess::tree(circuit)).run();
+}
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,41 @@
+// Matrices and Pauli strings on a state vector, written for clarity rather than speed.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include "circuits/gates/matrix.hpp"
+
+namespace ketwarp::detail {
+
+// The basis states whose bits under `mask` equal `value`: where an operation's controls hold.
+struct Subspace {
+  std::uint64_t mask = 0;
+  std::uint64_t value = 0;
+};
+
+// X on the qubits only in `x`, Z on those only in `z`, Y on those in both.
+struct PauliString {
+  std::uint64_t x = 0;
+  std::uint64_t z = 0;
+};
+
+// Each acts on the part of a state in `where`. Those that return <bra| operator |ket> sum over it alone.
+void apply_matrix(Eigen::VectorXcd& state, const Matrix& matrix, std::span<const int> targets,
+                  Subspace where);
+[[nodiscard]] Complex matrix_element(const Eigen::VectorXcd& bra, const Matrix& matrix,
+                                     std::span<const int> targets, Subspace where,
+                                     const Eigen::VectorXcd& ket);
+// exp(-i angle P / 2)
+void apply_rotation(Eigen::VectorXcd& state, PauliString pauli, double angle, Subspace where);
+[[nodiscard]] Complex pauli_element(const Eigen::VectorXcd& bra, PauliString pauli, Subspace where,
+                                    const Eigen::VectorXcd& ket);
+
+// sum += coefficient P |ket>
+void add_pauli_product(Eigen::VectorXcd& sum, double coefficient, PauliString pauli,
+                       const Eigen::VectorXcd& ket);
+
+}  // namespace ketwarp::detail
