@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -12,6 +13,9 @@
 #include "circuits/text/source.hpp"
 
 namespace ketwarp::detail {
+
+inline constexpr std::string_view kTruncationWarning =
+    "this division of integers drops its remainder, and feeds an angle; write 1.0 / 2, not 1 / 2, for a half";
 
 // A finite number, or a node of an AngleGraph.
 struct Value {
