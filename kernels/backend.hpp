@@ -1,0 +1,118 @@
+// What the simulator asks of a device. Work may be queued: results are valid after synchronize(), except
+// from the calls that return them.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <ketwarp/array.hpp>
+#include <ketwarp/device.hpp>
+
+#include "kernels/layout.hpp"
+#include "kernels/pauli_table.hpp"
+#include "kernels/program.hpp"
+
+namespace ketwarp::detail {
+
+// A batch of states in a device's memory, each of 2^qubits amplitudes. Does not own them.
+struct Amplitudes {
+  void* data = nullptr;
+  int qubits = 0;
+  u32 batch = 1;
+  u64 stride = 0;  // from one member to the next, in amplitudes
+
+  [[nodiscard]] u64 size() const { return u64{1} << qubits; }
+  template <class Real>
+  [[nodiscard]] Complex<Real>* as() const {
+    return static_cast<Complex<Real>*>(data);
+  }
+};
+
+inline constexpr u32 kMaxBatch = 65535;  // the height of a CUDA grid
+
+// A Program with all the memory that running it takes.
+class LoadedProgram {
+ public:
+  virtual ~LoadedProgram() = default;
+
+  // [member][angle], for the caller to fill before bind().
+  [[nodiscard]] virtual std::span<double> angles() = 0;
+  // Fills the table of numbers from the angles.
+  virtual void bind() = 0;
+  // With `from_zero`, which only a pass accepts, the memory is not read: the state is |0...0>.
+  virtual void run_step(std::size_t step, const Amplitudes& state, bool from_zero) = 0;
+  // [member][overlap], once every step that has overlaps has run, in order.
+  [[nodiscard]] virtual std::span<const double> overlaps() const = 0;
+
+  // The compiled tier, where there is one. A failure in the background becomes a warning.
+  virtual void compile_now() {}
+  virtual void compile_in_background() {}
+  // Starts to use the passes compiled so far, and says whether that is all of them. Not while recording.
+  virtual bool adopt_compiled() { return false; }
+  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
+};
+
+class LoadedObservable {
+ public:
+  virtual ~LoadedObservable() = default;
+
+  // Takes <psi|H|psi>. With `keep_product`, also writes H psi directly after each member's psi.
+  virtual void measure(const Amplitudes& state, bool keep_product) = 0;
+  // One for each member.
+  [[nodiscard]] virtual std::span<const double> values() const = 0;
+};
+
+struct RankedState {
+  u64 basis = 0;
+  double probability = 0;
+
+  [[nodiscard]] bool comes_before(const RankedState& other) const {
+    return probability != other.probability ? probability > other.probability : basis < other.basis;
+  }
+};
+
+// What it loads must not outlive it.
+class DeviceBackend {
+ public:
+  virtual ~DeviceBackend() = default;
+
+  [[nodiscard]] virtual Device device() const = 0;
+  [[nodiscard]] virtual DType dtype() const = 0;
+  [[nodiscard]] virtual TileShape tile_shape(int qubits) const = 0;
+
+  [[nodiscard]] virtual std::unique_ptr<LoadedProgram> load(std::shared_ptr<const Program> program,
+                                                            u32 batch) = 0;
+  [[nodiscard]] virtual std::unique_ptr<LoadedObservable> load(const PauliTable& table, int qubits,
+                                                               u32 batch) = 0;
+
+  // Returns a function that queues the same work as `work`, at less cost a call.
+  [[nodiscard]] virtual std::function<void()> record(std::function<void()> work) = 0;
+  virtual void synchronize() = 0;
+
+  virtual void set_zero(const Amplitudes& state) = 0;
+
+  // These look at the first member of the batch. Indices are those of storage.
+  [[nodiscard]] virtual std::vector<Complex<double>> gather(const Amplitudes& state,
+                                                            std::span<const u64> indices) = 0;
+  [[nodiscard]] virtual std::vector<u64> sample(const Amplitudes& state, std::size_t shots, u64 seed) = 0;
+  // Includes the first `count` (1 to size()) basis states by RankedState's order; perhaps more, in any order.
+  [[nodiscard]] virtual std::vector<RankedState> likeliest(const Amplitudes& state, const Layout& layout,
+                                                           std::size_t count) = 0;
+};
+
+// `threads` of 0 takes OpenMP's default.
+[[nodiscard]] std::shared_ptr<DeviceBackend> make_cpu_backend(DType dtype, int threads);
+// `shape` overrides the tile shape for states that fill it.
+[[nodiscard]] std::shared_ptr<DeviceBackend> make_gpu_backend(int device, DType dtype,
+                                                              std::optional<TileShape> shape = {});
+
+[[nodiscard]] int default_cpu_threads();
+[[nodiscard]] TileShape cpu_tile_shape(int qubits);
+[[nodiscard]] TileShape gpu_tile_shape(int qubits, DType dtype, std::size_t shared_bytes_per_block);
+
+}  // namespace ketwarp::detail

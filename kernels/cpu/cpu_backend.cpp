@@ -1,0 +1,168 @@
+#include "kernels/cpu/cpu_backend.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "kernels/cpu/cpu_program.hpp"
+#include "kernels/sampling.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+template <class Real>
+class CpuObservable final : public LoadedObservable {
+ public:
+  CpuObservable(PauliTable table, int qubits, u32 batch, int threads)
+      : table_(std::move(table)),
+        threads_(threads),
+        parts_(u64{1} << (qubits - kPauliChunkBits)),
+        values_(batch) {}
+
+  void measure(const Amplitudes& state, bool keep_product) override {
+    for (u32 member = 0; member < values_.size(); ++member) {
+      Complex<Real>* psi = state.as<Real>() + (member * state.stride);
+      Complex<Real>* product = keep_product ? psi + state.size() : nullptr;
+      parallel_for(parts_.size(), threads_, [&](u64 chunk, int /*worker*/) {
+        parts_[chunk] = measure_chunk(PauliChunk<Real>{&table_, psi, product, chunk << kPauliChunkBits});
+      });
+      values_[member] = pairwise_sum(parts_);
+    }
+  }
+
+  [[nodiscard]] std::span<const double> values() const override { return values_; }
+
+ private:
+  PauliTable table_;
+  int threads_;
+  std::vector<double> parts_;
+  std::vector<double> values_;
+};
+
+// Fills `best` with the first best.size() states among the stored indices from `begin` to `end`.
+template <class Real>
+void select_likeliest(const Complex<Real>* state, const Layout& layout, u64 begin, u64 end,
+                      std::span<RankedState> best) {
+  const auto ranked = [&](u64 i) { return RankedState{layout.to_basis(i), probability(state[i])}; };
+  for (RankedState& entry : best) entry = ranked(begin++);
+  std::ranges::make_heap(best, &RankedState::comes_before);  // the front is the last of them
+  for (u64 i = begin; i < end; ++i) {
+    if (probability(state[i]) < best.front().probability) continue;
+    const RankedState candidate = ranked(i);
+    if (!candidate.comes_before(best.front())) continue;
+    std::ranges::pop_heap(best, &RankedState::comes_before);
+    best.back() = candidate;
+    std::ranges::push_heap(best, &RankedState::comes_before);
+  }
+}
+
+template <class Real>
+class CpuBackend final : public DeviceBackend {
+ public:
+  CpuBackend(int threads, std::function<TileShape(int)> shape, PassRunner<Real> runner)
+      : threads_(threads), shape_(std::move(shape)), runner_(std::move(runner)) {}
+
+  [[nodiscard]] Device device() const override { return Device::cpu(); }
+  [[nodiscard]] DType dtype() const override { return kDTypeOf<Real>; }
+  [[nodiscard]] TileShape tile_shape(int qubits) const override { return shape_(qubits); }
+
+  std::unique_ptr<LoadedProgram> load(std::shared_ptr<const Program> program, u32 batch) override {
+    const int qubits = program->steps.empty() ? 0 : program->steps.front().qubits;
+    return std::make_unique<CpuProgram<Real>>(std::move(program), batch, threads_for(qubits), runner_);
+  }
+
+  std::unique_ptr<LoadedObservable> load(const PauliTable& table, int qubits, u32 batch) override {
+    return std::make_unique<CpuObservable<Real>>(table, qubits, batch, threads_for(qubits));
+  }
+
+  std::function<void()> record(std::function<void()> work) override { return work; }
+  void synchronize() override {}
+
+  void set_zero(const Amplitudes& state) override {
+    constexpr u64 kChunk = u64{1} << kMinStoredQubits;
+    for (u32 member = 0; member < state.batch; ++member) {
+      Complex<Real>* first = state.as<Real>() + (member * state.stride);
+      parallel_for(state.size() / kChunk, threads_for(state.qubits), [&](u64 chunk, int /*worker*/) {
+        std::fill_n(first + (chunk * kChunk), kChunk, Complex<Real>{0, 0});
+      });
+      first->re = 1;
+    }
+  }
+
+  std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {
+    std::vector<Complex<double>> amplitudes(indices.size());
+    std::ranges::transform(indices, amplitudes.begin(),
+                           [&](u64 i) { return convert<double>(state.as<Real>()[i]); });
+    return amplitudes;
+  }
+
+  std::vector<u64> sample(const Amplitudes& state, std::size_t shots, u64 seed) override {
+    const ProbabilityTree tree(state.qubits);
+    const Complex<Real>* amplitudes = state.as<Real>();
+    std::vector<double> sums(tree.nodes);
+    for (int level = 0; level < tree.levels; ++level) {
+      const u64 children = tree.children(level);
+      const int bits = tree.size_bits[level];
+      parallel_for(
+          u64{1} << bits, threads_for(bits + ProbabilityTree::kBranchBits), [&](u64 node, int /*worker*/) {
+            double sum = 0;
+            for (u64 child = node * children; child < (node + 1) * children; ++child) {
+              sum += level == 0 ? probability(amplitudes[child]) : sums[tree.start[level - 1] + child];
+            }
+            sums[tree.start[level] + node] = sum;
+          });
+    }
+    constexpr std::size_t kFewShots = 4096;
+    std::vector<u64> indices(shots);
+    parallel_for(shots, shots > kFewShots ? threads_ : 1, [&](u64 shot, int /*worker*/) {
+      indices[shot] = draw_shot(tree, sums.data(), amplitudes, seed, shot);
+    });
+    return indices;
+  }
+
+  std::vector<RankedState> likeliest(const Amplitudes& state, const Layout& layout,
+                                     std::size_t count) override {
+    // Each share of the state offers its own best, so shares must be much longer than the list.
+    constexpr u64 kMostShares = 64;
+    const u64 shares = std::bit_floor(std::clamp<u64>(state.size() / count / kMostShares, 1, kMostShares));
+    const u64 length = state.size() / shares;
+    std::vector<RankedState> states(shares * count);
+    parallel_for(shares, threads_for(state.qubits), [&](u64 share, int /*worker*/) {
+      select_likeliest(state.as<Real>(), layout, share * length, (share + 1) * length,
+                       std::span(states).subspan(share * count, count));
+    });
+    return states;
+  }
+
+ private:
+  // Waking threads costs more than a small state's work.
+  [[nodiscard]] int threads_for(int qubits) const { return qubits >= 12 ? threads_ : 1; }
+
+  int threads_;
+  std::function<TileShape(int)> shape_;
+  PassRunner<Real> runner_;
+};
+
+}  // namespace
+
+int default_cpu_threads() { return omp_get_max_threads(); }
+
+std::shared_ptr<DeviceBackend> make_cpu_backend(DType dtype, int threads) {
+  // More threads than processors gain nothing, and OpenMP ends the process if it cannot start them.
+  constexpr int kAlwaysAllowed = 8;
+  threads =
+      std::min(threads == 0 ? default_cpu_threads() : threads, std::max(omp_get_num_procs(), kAlwaysAllowed));
+  if (dtype == DType::complex64) return std::make_shared<CpuBackend<float>>(threads, cpu_tile_shape, nullptr);
+  return std::make_shared<CpuBackend<double>>(threads, cpu_tile_shape, nullptr);
+}
+
+template <class Real>
+std::shared_ptr<DeviceBackend> make_host_backend(std::function<TileShape(int)> shape,
+                                                 PassRunner<Real> runner) {
+  return std::make_shared<CpuBackend<Real>>(1, std::move(shape), std::move(runner));
+}
+
+template std::shared_ptr<DeviceBackend> make_host_backend(std::function<TileShape(int)>, PassRunner<double>);
+template std::shared_ptr<DeviceBackend> make_host_backend(std::function<TileShape(int)>, PassRunner<float>);
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,149 @@
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "kernels/backend.hpp"
+#include "kernels/cuda/gpu_program.hpp"
+#include "kernels/cuda/readout.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+template <class Real>
+class GpuObservable final : public LoadedObservable {
+ public:
+  GpuObservable(const Queue& queue, const PauliTable& table, int qubits, u32 batch)
+      : queue_(queue),
+        batch_(batch),
+        group_count_(static_cast<u32>(table.groups.size())),
+        groups_(queue.upload(std::span(table.groups))),
+        terms_(queue.upload(std::span(table.terms))),
+        parts_(queue.allocate<double>(batch * pauli_blocks(qubits))),
+        values_(batch * sizeof(double)) {}
+  GpuObservable(const GpuObservable&) = delete;
+  GpuObservable& operator=(const GpuObservable&) = delete;
+  ~GpuObservable() override { queue_.drain(); }
+
+  void measure(const Amplitudes& state, bool keep_product) override {
+    const DeviceScope scope = queue_.make_current();
+    auto* parts = data_of<double>(parts_);
+    const PauliJob job{data_of<FlipGroup>(groups_), data_of<SignedTerm>(terms_), parts, group_count_,
+                       keep_product};
+    launch_pauli_sum<Real>(job, state, queue_.stream());
+    const u64 blocks = pauli_blocks(state.qubits);
+    launch_sums({parts, data_of<double>(values_), blocks, blocks, 1}, 1, batch_, queue_.stream());
+  }
+
+  [[nodiscard]] std::span<const double> values() const override { return {data_of<double>(values_), batch_}; }
+
+ private:
+  const Queue& queue_;
+  u32 batch_;
+  u32 group_count_;
+  Buffer groups_;
+  Buffer terms_;
+  Buffer parts_;
+  PinnedBuffer values_;
+};
+
+using GraphPointer = std::unique_ptr<std::remove_pointer_t<cudaGraph_t>, void (*)(cudaGraph_t)>;
+
+GraphPointer capture(cudaStream_t stream, const std::function<void()>& work) {
+  const auto own = [](cudaGraph_t graph) {
+    return GraphPointer(graph, [](cudaGraph_t owned) { tolerate_cuda(cudaGraphDestroy(owned)); });
+  };
+  // Relaxed, so that what the host's other threads ask of CUDA meanwhile is none of our business.
+  check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "recording a graph");
+  cudaGraph_t graph = nullptr;
+  try {
+    work();
+  } catch (...) {
+    if (tolerate_cuda(cudaStreamEndCapture(stream, &graph))) own(graph);
+    throw;
+  }
+  check_cuda(cudaStreamEndCapture(stream, &graph), "recording a graph");
+  return own(graph);
+}
+
+template <class Real>
+class GpuBackend final : public DeviceBackend {
+ public:
+  GpuBackend(int index, std::optional<TileShape> shape)
+      : gpu_(describe(Device::gpu(index))), queue_(index), shape_(shape) {
+    const DeviceScope scope = queue_.make_current();
+    allow_interpreter_shared_bytes<Real>(static_cast<int>(gpu_.shared_memory_per_block));
+  }
+
+  [[nodiscard]] Device device() const override { return gpu_.device; }
+  [[nodiscard]] DType dtype() const override { return kDTypeOf<Real>; }
+  [[nodiscard]] TileShape tile_shape(int qubits) const override {
+    if (shape_ && shape_->tile_bits <= qubits) return *shape_;
+    return gpu_tile_shape(qubits, dtype(), gpu_.shared_memory_per_block);
+  }
+
+  std::unique_ptr<LoadedProgram> load(std::shared_ptr<const Program> program, u32 batch) override {
+    const DeviceScope scope = queue_.make_current();
+    return std::make_unique<GpuProgram<Real>>(queue_, gpu_, std::move(program), batch);
+  }
+
+  std::unique_ptr<LoadedObservable> load(const PauliTable& table, int qubits, u32 batch) override {
+    const DeviceScope scope = queue_.make_current();
+    return std::make_unique<GpuObservable<Real>>(queue_, table, qubits, batch);
+  }
+
+  std::function<void()> record(std::function<void()> work) override {
+    const DeviceScope scope = queue_.make_current();
+    const GraphPointer graph = capture(queue_.stream(), work);
+    cudaGraphExec_t instance = nullptr;
+    check_cuda(cudaGraphInstantiate(&instance, graph.get(), 0), "preparing a graph");
+    const std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> owned(
+        instance, [](cudaGraphExec_t executable) { tolerate_cuda(cudaGraphExecDestroy(executable)); });
+    return [this, owned] {
+      const DeviceScope current = queue_.make_current();
+      check_cuda(cudaGraphLaunch(owned.get(), queue_.stream()), "launching a graph");
+    };
+  }
+
+  void synchronize() override { queue_.synchronize(); }
+
+  void set_zero(const Amplitudes& state) override {
+    const DeviceScope scope = queue_.make_current();
+    static constexpr Complex<Real> kOne = {1, 0};
+    for (u32 member = 0; member < state.batch; ++member) {
+      Complex<Real>* first = state.as<Real>() + (member * state.stride);
+      check_cuda(cudaMemsetAsync(first, 0, state.size() * sizeof(kOne), queue_.stream()), "clearing a state");
+      check_cuda(cudaMemcpyAsync(first, &kOne, sizeof(kOne), cudaMemcpyHostToDevice, queue_.stream()),
+                 "clearing a state");
+    }
+  }
+
+  std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {
+    const DeviceScope scope = queue_.make_current();
+    return GpuReadout<Real>::gather(queue_, state, indices);
+  }
+
+  std::vector<u64> sample(const Amplitudes& state, std::size_t shots, u64 seed) override {
+    const DeviceScope scope = queue_.make_current();
+    return GpuReadout<Real>::sample(queue_, state, shots, seed);
+  }
+
+  std::vector<RankedState> likeliest(const Amplitudes& state, const Layout& layout,
+                                     std::size_t count) override {
+    const DeviceScope scope = queue_.make_current();
+    return GpuReadout<Real>::likeliest(queue_, state, layout, count);
+  }
+
+ private:
+  DeviceInfo gpu_;
+  Queue queue_;
+  std::optional<TileShape> shape_;
+};
+
+}  // namespace
+
+std::shared_ptr<DeviceBackend> make_gpu_backend(int device, DType dtype, std::optional<TileShape> shape) {
+  if (dtype == DType::complex64) return std::make_shared<GpuBackend<float>>(device, shape);
+  return std::make_shared<GpuBackend<double>>(device, shape);
+}
+
+}  // namespace ketwarp::detail

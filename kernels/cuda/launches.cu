@@ -1,0 +1,82 @@
+#include "kernels/cuda/launches.hpp"
+
+#include <algorithm>
+
+#include "kernels/cuda/reduce.cuh"
+#include "linalg/cuda/runtime.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+// Both parts in one launch need a barrier between them, and so a single block for each member.
+template <class Real>
+__global__ void fill_table(const TableJob<Real> job, bool turns, bool entries) {
+  Complex<double>* values = job.turn_values + (u64{blockIdx.y} * job.turn_count);
+  for (u64 i = thread_in_grid(); turns && i < job.turn_count; i += threads_in_grid()) {
+    values[i] = evaluate_turn(job.turns[i], job.angles + (blockIdx.y * job.angle_count));
+  }
+  __syncthreads();
+  Complex<Real>* table = job.table + (u64{blockIdx.y} * job.entry_count);
+  for (u64 i = thread_in_grid(); entries && i < job.entry_count; i += threads_in_grid()) {
+    table[i] = evaluate_recipe<Real>(job.recipes[i], job.ingredients, values);
+  }
+}
+
+// Reads and writes each amplitude once.
+template <class Real>
+__global__ void run_sweep(const Sweep sweep, const PassBuffers<Real> buffers, u64 pairs) {
+  Complex<Real>* state = buffers.state + (blockIdx.y * buffers.state_stride);
+  const Complex<Real> turn = buffers.table[(blockIdx.y * buffers.table_stride) + sweep.number];
+  const u64 share = pairs / gridDim.x;
+  double overlap = 0;
+  for (u64 i = threadIdx.x; i < share; i += kBlockSize) {
+    overlap += sweep_pair(sweep, turn, state, (blockIdx.x * share) + i);
+  }
+  if (sweep.lambda_offset == 0) return;
+  overlap = block_sum(overlap);
+  if (threadIdx.x == 0) buffers.partial_sums[(blockIdx.y * buffers.partial_stride) + blockIdx.x] = overlap;
+}
+
+__global__ void add_rows(const SumJob job) {
+  const double* row = job.parts + (blockIdx.y * job.part_stride) + (blockIdx.x * job.length);
+  double sum = 0;
+#pragma unroll 8
+  for (u64 i = threadIdx.x; i < job.length; i += kBlockSize) sum += row[i];
+  sum = block_sum(sum);
+  if (threadIdx.x == 0) job.totals[(blockIdx.y * job.total_stride) + blockIdx.x] = sum;
+}
+
+}  // namespace
+
+template <class Real>
+void launch_fill_table(const TableJob<Real>& job, u32 batch, cudaStream_t stream) {
+  const u32 work = std::max(job.turn_count, job.entry_count);
+  if (work == 0) return;
+  constexpr u32 kThreads = 512;
+  if (work <= 4 * kThreads) {
+    fill_table<<<dim3(1, batch), work <= kBlockSize ? kBlockSize : kThreads, 0, stream>>>(job, true, true);
+  } else {
+    fill_table<<<dim3(blocks_for(work), batch), kBlockSize, 0, stream>>>(job, true, false);
+    fill_table<<<dim3(blocks_for(work), batch), kBlockSize, 0, stream>>>(job, false, true);
+  }
+  check_cuda(cudaGetLastError(), "filling a plan's table");
+}
+
+template <class Real>
+void launch_sweep(const Sweep& sweep, const PassBuffers<Real>& buffers, u64 pairs, dim3 blocks,
+                  cudaStream_t stream) {
+  run_sweep<<<blocks, kBlockSize, 0, stream>>>(sweep, buffers, pairs);
+  check_cuda(cudaGetLastError(), "launching a sweep");
+}
+
+void launch_sums(const SumJob& job, u32 rows, u32 batch, cudaStream_t stream) {
+  add_rows<<<dim3(rows, batch), kBlockSize, 0, stream>>>(job);
+  check_cuda(cudaGetLastError(), "adding partial sums");
+}
+
+template void launch_fill_table(const TableJob<double>&, u32, cudaStream_t);
+template void launch_fill_table(const TableJob<float>&, u32, cudaStream_t);
+template void launch_sweep(const Sweep&, const PassBuffers<double>&, u64, dim3, cudaStream_t);
+template void launch_sweep(const Sweep&, const PassBuffers<float>&, u64, dim3, cudaStream_t);
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,56 @@
+// The small kernels around the passes. Each function queues its work and returns.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "kernels/backend.hpp"
+
+namespace ketwarp::detail {
+
+// Each of `angles`, `turn_values` and `table` has a row for each member of the batch.
+template <class Real>
+struct TableJob {
+  const double* angles;
+  const Turn* turns;
+  const Ingredient* ingredients;
+  const Recipe* recipes;
+  Complex<double>* turn_values;
+  Complex<Real>* table;
+  u64 angle_count;
+  u32 turn_count;
+  u32 entry_count;
+};
+
+template <class Real>
+void launch_fill_table(const TableJob<Real>& job, u32 batch, cudaStream_t stream);
+
+// Writes `blocks` partial sums if the sweep takes an overlap.
+template <class Real>
+void launch_sweep(const Sweep& sweep, const PassBuffers<Real>& buffers, u64 pairs, dim3 blocks,
+                  cudaStream_t stream);
+
+// totals[member][row] = the sum of parts[member][row][0 .. length)
+struct SumJob {
+  const double* parts;
+  double* totals;
+  u64 length;
+  u64 part_stride;
+  u64 total_stride;
+};
+
+void launch_sums(const SumJob& job, u32 rows, u32 batch, cudaStream_t stream);
+
+struct PauliJob {
+  const FlipGroup* groups;
+  const SignedTerm* terms;
+  double* parts;  // [member][pauli_blocks(qubits)], which add up to the expectation value
+  u32 group_count;
+  bool keep_product;
+};
+
+[[nodiscard]] u64 pauli_blocks(int qubits);
+
+template <class Real>
+void launch_pauli_sum(const PauliJob& job, const Amplitudes& state, cudaStream_t stream);
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,37 @@
+// A Pauli sum as the kernels read it. Terms that flip the same bits share one read of the state:
+//   (H psi)[i] = sum over groups of (sum over terms of coefficient (-1)^|i & signs|) psi[i ^ flips]
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/body/arithmetic.hpp"
+
+namespace ketwarp::detail {
+
+struct alignas(16) SignedTerm {
+  u64 signs = 0;
+  double coefficient = 0;
+};
+
+struct alignas(16) FlipGroup {
+  u64 flips = 0;
+  u32 end = 0;        // of its terms, which follow those of the group before
+  u32 imaginary = 0;  // if 1, its coefficients are times i: these terms have an odd number of Y
+};
+
+struct PauliTable {
+  std::vector<FlipGroup> groups;
+  std::vector<SignedTerm> terms;
+};
+
+// X on the index bits only in `x`, Z on those only in `z`, Y on those in both.
+struct PlacedPauli {
+  u64 x = 0;
+  u64 z = 0;
+  double coefficient = 0;
+};
+
+[[nodiscard]] PauliTable group_by_flips(std::span<const PlacedPauli> terms);
+
+}  // namespace ketwarp::detail
