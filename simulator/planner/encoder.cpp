@@ -1,0 +1,196 @@
+#include "simulator/planner/encoder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "simulator/planner/bits.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+using Kind = Operation::Kind;
+
+Complex<double> entry_of(const FixedGate& gate, std::size_t row, std::size_t column) {
+  const std::complex<double> entry = gate.matrix[(row << gate.targets.size()) + column];
+  return {entry.real(), entry.imag()};
+}
+
+// A variable angle may turn out to be pi, where the cosine is at its floor.
+int growth_bits(const Turn& turn, DType dtype) {
+  const int most = dtype == DType::complex64 ? kCosineFloorBits<float> : kCosineFloorBits<double>;
+  if (!turn.is_constant() || turn.constant.re == 0) return most;
+  return std::clamp(-std::ilogb(turn.constant.re), 0, most);
+}
+
+// Short of the type's largest exponent, to leave room for the size of H psi. An overlap multiplies two
+// grown amplitudes.
+int allowed_growth_bits(const Encoder::Target& target) {
+  if (target.dtype == DType::complex64) return target.backward ? 50 : 100;
+  return target.backward ? 420 : 960;
+}
+
+}  // namespace
+
+void Encoder::add_passes(std::span<const ScheduledPass> passes, std::span<const Operation> operations,
+                         std::span<const FixedGate> matrices, bool settle) {
+  operations_ = operations;
+  matrices_ = matrices;
+  for (const ScheduledPass& pass : passes) {
+    PassWriter writer(program_, table_, pass.tile, pass.before, target_.shape.register_bits,
+                      size_of(target_.dtype));
+    add_stages(pass, writer);
+    if (settle && &pass == &passes.back()) {
+      phases_.flush_all(writer);
+      restore_scale(writer);
+    }
+    writer.finish(pass.after);
+  }
+}
+
+// The first stage is arranged for the load and the last for the store, with an empty one added if need be.
+void Encoder::add_stages(const ScheduledPass& pass, PassWriter& writer) {
+  const u64 low_after = low_wires(pass.after, target_.shape.low_bits);
+  if (pass.stages.empty()) writer.begin_stage_for_state(pass.before);
+  bool ready_to_store = false;
+  bool after_wide = false;
+  for (const ScheduledStage& stage : pass.stages) {
+    if (stage.registers == 0) {
+      const Operation& wide = operations_[stage.operations.front()];
+      if (after_wide && phases_.touch(wide.mixes)) writer.begin_stage_for_state(pass.before);
+      phases_.flush(wide.mixes, writer);
+      add_wide_matrix(matrices_[wide.matrix], writer);
+      after_wide = true;
+      ready_to_store = false;
+      continue;
+    }
+    after_wide = false;
+    if (&stage == &pass.stages.front()) {
+      writer.begin_stage_for_state(stage.registers, pass.before);
+      ready_to_store = pass.stages.size() == 1 && pass.before == pass.after;
+    } else if (&stage == &pass.stages.back() && (stage.registers & low_after) == 0) {
+      writer.begin_stage_for_state(stage.registers, pass.after);
+      ready_to_store = true;
+    } else {
+      writer.begin_inner_stage(stage.registers);
+    }
+    for (const u32 index : stage.operations) add_operation(operations_[index], writer);
+  }
+  if (!ready_to_store) writer.begin_stage_for_state(pass.after);
+}
+
+void Encoder::add_operation(const Operation& operation, PassWriter& writer) {
+  phases_.flush(operation.mixes, writer);
+  if (operation.kind == Kind::phase) {
+    phases_.add(operation.controls, operation.parity, operation.turn);
+  } else if (operation.kind == Kind::phase_overlap) {
+    add_overlap(Opcode::overlap_z, operation, writer);
+  } else if (operation.kind == Kind::rotation) {
+    add_rotation(operation, writer);
+  } else if (operation.kind == Kind::matrix) {
+    add_matrix(matrices_[operation.matrix], writer);
+  } else {
+    writer.make_room({});
+    Instruction flip = writer.locate(Opcode::flip, operation.controls);
+    flip.target = static_cast<u8>(writer.register_of(operation.mixes));
+    writer.add(flip);
+  }
+}
+
+void Encoder::add_rotation(const Operation& operation, PassWriter& writer) {
+  if (!operation.derivative.is_constant()) {
+    add_overlap(operation.about_y ? Opcode::overlap_y : Opcode::overlap_x, operation, writer);
+  }
+  // A scale must be the same for every amplitude, which a control would prevent.
+  const bool scaled = operation.reads() == 0;
+  const Ingredient turn{table_.add_turn(operation.turn)};
+  if (scaled) {
+    constexpr std::size_t kMostCosines = 64;  // one thread multiplies them all
+    const int growth = growth_bits(operation.turn, target_.dtype);
+    if (growth_bits_ + growth > allowed_growth_bits(target_) || cosines_.size() == kMostCosines)
+      restore_scale(writer);
+    growth_bits_ += growth;
+    cosines_.push_back(turn);
+  }
+  const Opcode about_x = scaled ? Opcode::scaled_x : Opcode::rotate_x;
+  const Opcode about_y = scaled ? Opcode::scaled_y : Opcode::rotate_y;
+  writer.make_room({});
+  Instruction in = writer.locate(operation.about_y ? about_y : about_x, operation.controls, operation.parity);
+  in.target = static_cast<u8>(writer.register_of(operation.mixes));
+  in.number =
+      writer.add_scalar(table_.recipe(scaled ? Formula::tangent : Formula::product, std::span(&turn, 1)));
+  writer.add(in);
+}
+
+// Waiting phases on other wires are the same in psi and lambda, and cancel. The waiting scale does not.
+void Encoder::add_overlap(Opcode opcode, const Operation& operation, PassWriter& writer) {
+  writer.make_room({.overlaps = 1});
+  Instruction in = writer.locate(opcode, operation.controls, operation.parity);
+  if (operation.mixes != 0) in.target = static_cast<u8>(writer.register_of(operation.mixes));
+  in.number = writer.add_scalar(table_.recipe(Formula::squared_cosines, cosines_));
+  in.count = writer.add_overlap();
+  writer.add(in);
+  derivatives_.push_back(operation.derivative);
+}
+
+void Encoder::add_matrix(const FixedGate& gate, PassWriter& writer) {
+  const std::size_t order = std::size_t{1} << gate.targets.size();
+  writer.make_room({.matrix_entries = order * order});
+  Instruction in = writer.locate(order == 2 ? Opcode::matrix1 : Opcode::matrix2, gate.controls);
+  const int first = writer.register_of(bit(gate.targets.front()));
+  const int last = writer.register_of(bit(gate.targets.back()));
+  in.target = static_cast<u8>(std::min(first, last));
+  if (order == 4) in.other = static_cast<u8>(std::max(first, last));
+
+  constexpr std::array<std::size_t, 4> kBitsExchanged = {0, 2, 1, 3};
+  const auto index = [&](std::size_t i) { return first > last ? kBitsExchanged[i] : i; };
+  std::vector<Complex<double>> entries(order * order);
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    entries[i] = entry_of(gate, index(i / order), index(i % order));
+  in.number = writer.add_matrix(entries);
+  writer.add(in);
+}
+
+void Encoder::add_wide_matrix(const FixedGate& gate, PassWriter& writer) {
+  writer.begin_wide_stage(gate.targets);
+  writer.make_room({});
+  Instruction in = writer.locate(Opcode::wide_matrix, gate.controls);
+  in.target = static_cast<u8>(gate.targets.size());
+  in.number = static_cast<u32>(program_.wide_matrices.size());
+  const std::size_t order = std::size_t{1} << gate.targets.size();
+  for (std::size_t i = 0; i < order * order; ++i)
+    program_.wide_matrices.push_back(entry_of(gate, i % order, i / order));
+  writer.add(in);
+}
+
+void Encoder::restore_scale(PassWriter& writer) {
+  if (cosines_.empty()) return;
+  writer.make_room({});
+  Instruction in = writer.locate(Opcode::scale);
+  in.number = writer.add_scalar(table_.recipe(Formula::cosines, cosines_));
+  writer.add(in);
+  cosines_.clear();
+  growth_bits_ = 0;
+}
+
+void Encoder::add_sweep(const Operation& operation, const Layout& places) {
+  const bool takes_overlap = !operation.derivative.is_constant();
+  const Recipe turn = table_.recipe(Formula::product, operation.turn);
+  const Sweep sweep{.x = places.to_stored(operation.mixes),
+                    .z = places.to_stored(operation.parity),
+                    .mask = places.to_stored(operation.controls.qubits()),
+                    .value = places.to_stored(operation.controls.ones),
+                    .y_count = static_cast<u32>(std::popcount(operation.mixes & operation.parity)),
+                    .number = table_.add_entries(std::span(&turn, 1)),
+                    .lambda_offset = takes_overlap ? bit(places.qubits - 1) : 0};
+  program_.steps.push_back({.work = sweep,
+                            .qubits = places.qubits,
+                            .blocks = bit(places.qubits - target_.shape.tile_bits),
+                            .first_overlap = static_cast<u32>(program_.overlap_count),
+                            .overlap_count = takes_overlap ? 1U : 0U});
+  if (!takes_overlap) return;
+  ++program_.overlap_count;
+  derivatives_.push_back(operation.derivative);
+}
+
+}  // namespace ketwarp::detail

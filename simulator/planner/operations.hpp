@@ -1,0 +1,50 @@
+// A segment rewritten in the shapes that kernels run. Operations act on wires: a wire is named after the
+// index bit that it starts in, and a swap gate only changes which qubit rides on which wire.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernels/layout.hpp"
+#include "kernels/numbers.hpp"
+#include "simulator/lowering/segment.hpp"
+
+namespace ketwarp::detail {
+
+struct Operation {
+  enum class Kind : std::uint8_t {
+    phase,          // multiplies by `turn` where `parity` is odd, or is 0
+    phase_overlap,  // only takes the derivative of a rotation about Z on `parity`
+    rotation,       // about X or Y on the wire of `mixes`, and Z on `parity`; `turn` is of half the angle
+    flip,
+    matrix,
+    sweep,  // a rotation about the Pauli string with x = `mixes` and z = `parity`
+  };
+
+  Kind kind = Kind::phase;
+  bool about_y = false;
+  u32 matrix = 0;  // in OperationList::matrices
+  u64 mixes = 0;   // the wires that must be at hand
+  u64 parity = 0;
+  Controls controls;
+  Turn turn;
+  Angle derivative;  // unless constant: the overlap here, times `factor`, adds to the derivative by `slot`
+
+  // The wires whose values matter, but do not change.
+  [[nodiscard]] u64 reads() const { return (controls.qubits() | parity) & ~mixes; }
+};
+
+struct OperationList {
+  std::vector<Operation> operations;
+  std::vector<FixedGate> matrices;  // on wires
+  std::vector<Turn> global_phase;
+  Layout exit_wires;  // of each qubit
+};
+
+// A rotation that flips more than `widest_flip` qubits becomes a sweep.
+[[nodiscard]] OperationList forward_operations(const Segment& segment, const Layout& entry, int widest_flip);
+
+// Undoes the segment as far back as its first variable angle, and takes the derivative of each.
+[[nodiscard]] OperationList backward_operations(const Segment& segment, const Layout& entry, int widest_flip);
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,153 @@
+#include "simulator/planner/schedule.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "simulator/planner/backlog.hpp"
+#include "simulator/planner/bits.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+constexpr std::size_t kTileWindow = 2048;
+constexpr std::size_t kStageWindow = 256;
+
+// No set of registers holds this wire, so an operation that mixes it waits until it is at the front.
+constexpr u64 kNoRegister = bit(63);
+
+// Exchanges places so that the wires `wanted` are the low ones.
+void move_to_low_bits(Layout& places, u64 wanted) {
+  const u64 low = low_wires(places, std::popcount(wanted));
+  const std::vector<int> leaving = positions_in(low & ~wanted);
+  const std::vector<int> arriving = positions_in(wanted & ~low);
+  for (std::size_t i = 0; i < leaving.size(); ++i)
+    std::swap(places.position[leaving[i]], places.position[arriving[i]]);
+}
+
+class Scheduler {
+ public:
+  Scheduler(std::span<const Operation> operations, const ScheduleRules& rules)
+      : operations_(operations), rules_(rules), pinned_count_(std::popcount(rules.pinned)) {}
+
+  std::vector<ScheduledPass> run(Layout places, bool any_entry) {
+    const int low_bits = rules_.shape.low_bits;
+    std::vector<Tile> tiles = choose_tiles(places, any_entry);
+    if (any_entry) move_to_low_bits(places, fill_up(0, tiles.front().wires, low_bits));
+
+    std::vector<ScheduledPass> passes;
+    for (std::size_t t = 0; t < tiles.size(); ++t) {
+      ScheduledPass pass{.tile = tiles[t].wires | rules_.pinned, .before = places};
+      const u64 low = low_wires(places, low_bits);
+      pass.stages = choose_stages(std::move(tiles[t].needs), tiles[t].wires, low);
+
+      // The store leaves wires of the next tile in the low bits. They must be thread bits by then, so
+      // taking them from the last stage's registers would cost one more stage.
+      const u64 shared = tiles[t].wires & (t + 1 < tiles.size() ? tiles[t + 1].wires : ~u64{0});
+      const u64 free = shared & ~pass.stages.back().registers;
+      move_to_low_bits(places, fill_up(fill_up(low & free, free, low_bits), shared, low_bits));
+      pass.after = places;
+      passes.push_back(std::move(pass));
+    }
+    return passes;
+  }
+
+ private:
+  struct Tile {
+    u64 wires = 0;
+    std::vector<Need> needs;
+  };
+
+  [[nodiscard]] std::vector<Tile> choose_tiles(const Layout& places, bool any_entry) const {
+    std::vector<Need> needs;
+    needs.reserve(operations_.size());
+    for (const Operation& operation : operations_) {
+      needs.push_back({operation.mixes, operation.reads(), static_cast<u32>(needs.size())});
+    }
+    Backlog backlog(std::move(needs), kTileWindow);
+    WireSearch search{.pool = bits_below(places.qubits) & ~rules_.pinned,
+                      .size = rules_.shape.tile_bits - pinned_count_,
+                      .shared = rules_.shape.low_bits,
+                      .steps = rules_.steps_per_pass};
+    search.previous = any_entry ? search.pool : low_wires(places, search.shared);
+    std::vector<Tile> tiles;
+    do {
+      search.previous = choose_wires(backlog, search);
+      tiles.push_back({search.previous, backlog.take(search.previous)});
+    } while (!backlog.empty());
+    return tiles;
+  }
+
+  [[nodiscard]] std::vector<ScheduledStage> choose_stages(std::vector<Need> needs, u64 tile, u64 low) const {
+    for (Need& need : needs) need.mixes |= is_wide(operations_[need.operation]) ? kNoRegister : 0;
+    Backlog backlog(std::move(needs), kStageWindow);
+    // An exchange between stages takes about a twentieth of a pass. The first stage loads the low wires by
+    // neighbouring threads.
+    constexpr u64 kStagesWorthAPass = 20;
+    WireSearch search{.pool = tile & ~low,
+                      .size = rules_.shape.register_bits - pinned_count_,
+                      .steps = rules_.steps_per_pass / kStagesWorthAPass};
+    std::vector<ScheduledStage> stages;
+    do {
+      if (!stages.empty() && (backlog.window().front().mixes & kNoRegister) != 0) {
+        stages.push_back({.operations = {backlog.take_front().operation}});
+        continue;
+      }
+      const u64 registers = choose_wires(backlog, search);
+      stages.push_back({.registers = registers | rules_.pinned});
+      for (const Need& need : backlog.take(registers)) stages.back().operations.push_back(need.operation);
+      search.pool = tile;
+    } while (!backlog.empty());
+    return stages;
+  }
+
+  std::span<const Operation> operations_;
+  ScheduleRules rules_;
+  int pinned_count_;
+};
+
+// Index bits for one reordering pass: the low ones, then wherever the wires in those belong, and so on.
+u64 reordering_tile(const Layout& places, const Layout& target, TileShape shape) {
+  u64 tile = bits_below(shape.low_bits);
+  while (std::popcount(tile) < shape.tile_bits) {
+    u64 destinations = 0;
+    u64 misplaced = 0;
+    for (int wire = 0; wire < places.qubits; ++wire) {
+      if (has_bit(tile, places.position[wire])) destinations |= bit(target.position[wire]);
+      if (places.position[wire] != target.position[wire]) misplaced |= bit(places.position[wire]);
+    }
+    const u64 next = (destinations & ~tile) != 0 ? destinations
+                     : (misplaced & ~tile) != 0  ? misplaced
+                                                 : ~tile;
+    tile |= lowest_bit(next & ~tile);
+  }
+  return tile;
+}
+
+}  // namespace
+
+u64 low_wires(const Layout& places, int count) { return places.to_basis(bits_below(count)); }
+
+std::vector<ScheduledPass> schedule(std::span<const Operation> operations, const Layout& places,
+                                    bool any_entry, const ScheduleRules& rules) {
+  return Scheduler(operations, rules).run(places, any_entry);
+}
+
+std::vector<ScheduledPass> schedule_reordering(Layout places, const Layout& target, TileShape shape) {
+  std::vector<ScheduledPass> passes;
+  while (places != target) {
+    u64 vacant = reordering_tile(places, target, shape);
+    ScheduledPass pass{.tile = places.to_basis(vacant), .before = places};
+    const u64 arriving = pass.tile & target.to_basis(vacant);
+    for (const int wire : positions_in(arriving)) places.position[wire] = target.position[wire];
+    vacant &= ~target.to_stored(arriving);
+    for (const int wire : positions_in(pass.tile & ~arriving)) {
+      places.position[wire] = static_cast<u8>(std::countr_zero(vacant));
+      vacant &= vacant - 1;
+    }
+    pass.after = places;
+    passes.push_back(std::move(pass));
+  }
+  return passes;
+}
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,46 @@
+// Decides which operations run in which pass and stage, and where the wires lie between passes.
+#pragma once
+
+#include <bit>
+#include <span>
+#include <vector>
+
+#include "kernels/layout.hpp"
+#include "kernels/program.hpp"
+#include "simulator/planner/operations.hpp"
+
+namespace ketwarp::detail {
+
+struct ScheduledStage {
+  u64 registers = 0;  // wires; none if the stage is a wide matrix
+  std::vector<u32> operations;
+};
+
+struct ScheduledPass {
+  u64 tile = 0;  // wires
+  std::vector<ScheduledStage> stages;
+  Layout before;  // the index bit of each wire
+  Layout after;
+};
+
+struct ScheduleRules {
+  TileShape shape;
+  u64 pinned = 0;  // the wire, if any, that stays in the top index bit and in registers throughout
+  u64 steps_per_pass = 0;
+};
+
+[[nodiscard]] inline bool is_wide(const Operation& operation) { return std::popcount(operation.mixes) > 2; }
+
+// The wires in the lowest `count` index bits.
+[[nodiscard]] u64 low_wires(const Layout& places, int count);
+
+// At least one pass. `operations` has no sweep. With `any_entry`, as for |0...0>, the first pass may assume
+// other places than those given.
+[[nodiscard]] std::vector<ScheduledPass> schedule(std::span<const Operation> operations, const Layout& places,
+                                                  bool any_entry, const ScheduleRules& rules);
+
+// Passes with no operations that move each wire from its place to its target, in place.
+[[nodiscard]] std::vector<ScheduledPass> schedule_reordering(Layout places, const Layout& target,
+                                                             TileShape shape);
+
+}  // namespace ketwarp::detail

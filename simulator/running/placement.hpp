@@ -1,0 +1,47 @@
+// Which back end takes a piece of work, whether it fits there, and about how long it will take.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include <ketwarp/circuit.hpp>
+#include <ketwarp/options.hpp>
+
+#include "kernels/backend.hpp"
+#include "simulator/lowering/lower.hpp"
+
+namespace ketwarp::detail {
+
+struct Demand {
+  int qubits = 0;
+  int vectors = 1;
+  double gates = 0;  // in one run; a term of an observable counts as one
+  double runs = 1;
+};
+
+[[nodiscard]] int stored_qubits(int qubits);
+[[nodiscard]] DType dtype_of(const Options& options);
+[[nodiscard]] double state_bytes(const Options& options, const Demand& demand);
+
+// The cost model: fixed figures for an H100 and for one core of a recent server. `options` names a back end.
+[[nodiscard]] double seconds_per_pass(const Options& options, int qubits);
+[[nodiscard]] double seconds_per_gate(const Options& options, int qubits);
+// Leaves the number of threads out: it must not change the plan, and so the last bits of a result.
+[[nodiscard]] double planning_seconds_per_pass(Options options, int qubits);
+
+// Checks `options`, and replaces Backend::automatic. Starts CUDA only if the GPU might win.
+[[nodiscard]] Options choose_backend(Options options, const Demand& demand);
+
+// Throws ErrorKind::out_of_memory, with the bytes needed, the bytes free and how many qubits fit.
+void require_memory(const Options& options, const Demand& demand, std::uint64_t other_bytes = 0);
+// For a result that is returned in the host's memory.
+void require_host_memory(double bytes, std::string_view what);
+
+// Reports a circuit too wide to lower as the shortage of memory that it is.
+[[nodiscard]] LoweredCircuit lower_for(const Circuit& circuit, const Options& options, int vectors);
+
+// The reference keeps its states where the CPU does.
+[[nodiscard]] std::shared_ptr<DeviceBackend> make_backend(const Options& options);
+
+}  // namespace ketwarp::detail

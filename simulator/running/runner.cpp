@@ -1,0 +1,119 @@
+#include "simulator/running/runner.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <ketwarp/error.hpp>
+
+#include "simulator/running/placement.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+constexpr double kSecondsBetweenReports = 0.02;
+
+// The way back works on two vectors and takes overlaps.
+constexpr double kBackwardCost = 2.5;
+
+// Compiling starts once the runs so far, or a first run alone, take this long. A first run must be long
+// enough to meet its own compiled passes.
+constexpr double kReusedSeconds = 0.05;
+constexpr double kLongRunSeconds = 1;
+constexpr double kSecondsForEachStep = 0.01;
+
+}  // namespace
+
+PlanRequest request_for(const Site& site, const LoweredCircuit& circuit, int qubits, double runs) {
+  return {.entry = Layout::natural(stored_qubits(qubits)),
+          .tile_shape = [backend = site.backend](int size) { return backend->tile_shape(size); },
+          .dtype = site.backend->dtype(),
+          .angle_count = circuit.angles.size(),
+          .seconds_per_pass = runs * planning_seconds_per_pass(site.options, qubits)};
+}
+
+Runner::Runner(Site site, PlannedCircuit plan, const LoweredCircuit& circuit, u32 batch)
+    : site_(std::move(site)),
+      plan_(std::move(plan)),
+      angles_(batch, circuit.angles),
+      angle_derivatives_(circuit.angles.size()),
+      resets_qubits_(circuit.reset_qubits != 0),
+      gate_seconds_(static_cast<double>(circuit.gate_count) *
+                    seconds_per_gate(site_.options, plan_.entry.qubits)),
+      pass_seconds_(seconds_per_pass(site_.options, plan_.entry.qubits)),
+      loaded_(site_.backend->load(plan_.program, batch)) {
+  if (site_.options.backend != Backend::gpu) return;
+  if (site_.options.compilation == Compilation::always) {
+    loaded_->compile_now();
+    tier_ = Tier::compiled;
+  }
+  if (site_.options.compilation == Compilation::automatic) tier_ = Tier::waiting;
+}
+
+double Runner::estimated_seconds(bool backward) const {
+  const double forward = gate_seconds_ + (static_cast<double>(plan_.forward_steps) * pass_seconds_);
+  return backward ? forward * (1 + kBackwardCost) : forward;
+}
+
+bool Runner::is_long(bool backward) const { return estimated_seconds(backward) > 2 * kSecondsBetweenReports; }
+
+void Runner::set_parameters(std::span<const double> parameters, u32 member) {
+  const std::size_t count = angles_[member].size();
+  angles_[member].evaluate(parameters, loaded_->angles().subspan(member * count, count));
+}
+
+bool Runner::count_run(bool backward) {
+  if (tier_ == Tier::waiting) {
+    const double enough = std::max(seconds_so_far_ == 0 ? kLongRunSeconds : kReusedSeconds,
+                                   kSecondsForEachStep * static_cast<double>(plan_.program->steps.size()));
+    seconds_so_far_ += estimated_seconds(backward);
+    if (seconds_so_far_ < enough) return false;
+    loaded_->compile_in_background();
+    tier_ = Tier::compiling;
+  }
+  if (tier_ != Tier::compiling || !loaded_->adopt_compiled()) return false;
+  tier_ = Tier::compiled;
+  return true;
+}
+
+void Runner::run_forward(const Amplitudes& state, bool from_zero, bool then_backward) {
+  loaded_->bind();
+  const auto& steps = plan_.program->steps;
+  if (from_zero && (plan_.forward_steps == 0 || !std::holds_alternative<Pass>(steps.front().work))) {
+    site_.backend->set_zero(state);
+    from_zero = false;
+  }
+  run_steps(0, plan_.forward_steps, state, from_zero, then_backward);
+}
+
+void Runner::run_backward(const Amplitudes& state) {
+  run_steps(plan_.forward_steps, plan_.program->steps.size(), state, false, true);
+}
+
+void Runner::run_steps(std::size_t first, std::size_t end, const Amplitudes& state, bool from_zero,
+                       bool backward) {
+  const auto total = static_cast<double>(backward ? plan_.program->steps.size() : plan_.forward_steps);
+  const bool pauses = is_long(backward) && (site_.options.progress || tier_ == Tier::compiling);
+  double unreported = 0;
+  for (std::size_t step = first; step < end; ++step) {
+    loaded_->run_step(step, state, from_zero && step == first);
+    unreported += estimated_seconds(backward) / total;
+    if (!pauses || unreported < kSecondsBetweenReports) continue;
+    unreported = 0;
+    if (tier_ == Tier::compiling) loaded_->adopt_compiled();
+    site_.backend->synchronize();
+    if (site_.options.progress && !site_.options.progress(static_cast<double>(step + 1) / total)) {
+      throw Error(ErrorKind::cancelled, "the run was cancelled");
+    }
+  }
+}
+
+void Runner::read_gradient(std::span<double> gradient, u32 member) {
+  const std::span<const double> overlaps = loaded_->overlaps().subspan(member * plan_.derivatives.size());
+  std::ranges::fill(angle_derivatives_, 0.0);
+  for (std::size_t i = 0; i < plan_.derivatives.size(); ++i) {
+    angle_derivatives_[plan_.derivatives[i].slot] += plan_.derivatives[i].factor * overlaps[i];
+  }
+  angles_[member].pull_back(angle_derivatives_, gradient);
+}
+
+}  // namespace ketwarp::detail

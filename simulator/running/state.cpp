@@ -1,0 +1,194 @@
+#include <ketwarp/state.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+#include <ketwarp/error.hpp>
+#include <ketwarp/reference.hpp>
+
+#include "simulator/running/alive.hpp"
+#include "simulator/running/observable.hpp"
+#include "simulator/running/placement.hpp"
+#include "simulator/running/plan_impl.hpp"
+#include "simulator/running/resident_state.hpp"
+
+namespace ketwarp {
+
+using namespace detail;
+
+struct State::Impl {
+  ResidentState resident;
+  std::vector<std::string> warnings;
+
+  static std::unique_ptr<Impl> make(const Options& options, const Demand& demand) {
+    const Options chosen = choose_backend(options, demand);
+    require_memory(chosen, demand);
+    return std::make_unique<Impl>(Impl{ResidentState({make_backend(chosen), chosen}, demand.qubits)});
+  }
+
+  [[nodiscard]] const Options& options() const { return resident.site().options; }
+  [[nodiscard]] bool is_reference() const { return options().backend == Backend::reference; }
+  [[nodiscard]] std::uint64_t size() const { return std::uint64_t{1} << resident.qubits(); }
+
+  void warn(const std::vector<std::string>& more) {
+    for (const std::string& warning : more) {
+      if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+    }
+  }
+
+  Eigen::VectorXcd to_eigen() {
+    Eigen::VectorXcd vector(static_cast<Eigen::Index>(size()));
+    resident.copy_to({vector.data(), size()});
+    return vector;
+  }
+
+  void apply_reference(const Circuit& circuit, std::span<const double> parameters) {
+    Eigen::VectorXcd vector = to_eigen();
+    reference::apply(circuit, parameters, vector);
+    resident.assign({vector.data(), size()});
+  }
+};
+
+namespace {
+
+// For choosing a back end before any circuit is known.
+constexpr double kTypicalGates = 1000;
+
+bool same_place(const Options& a, const Options& b) {
+  return a.backend == b.backend && dtype_of(a) == dtype_of(b) &&
+         (a.backend != Backend::gpu || a.device == b.device);
+}
+
+std::string place_name(const Options& options) {
+  const std::string index = options.backend == Backend::gpu ? fmt::format(" {}", options.device) : "";
+  return fmt::format("{} on {}{}", to_string(dtype_of(options)), to_string(options.backend), index);
+}
+
+}  // namespace
+
+State::State(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
+State::State(int qubits, const Options& options)
+    : impl_(Impl::make(options, {.qubits = qubits, .gates = kTypicalGates})) {}
+
+State::State(const Plan& plan) : State(plan.summary().qubits, alive(plan.impl_, "plan").options) {}
+
+State::State(State&&) noexcept = default;
+State& State::operator=(State&&) noexcept = default;
+State::~State() = default;
+
+int State::qubits() const { return alive(impl_, "state").resident.qubits(); }
+Backend State::backend() const { return alive(impl_, "state").options().backend; }
+std::vector<std::string> State::warnings() const { return alive(impl_, "state").warnings; }
+
+void State::reset() { alive(impl_, "state").resident.reset(); }
+
+void State::assign(std::span<const std::complex<double>> amplitudes) {
+  Impl& self = alive(impl_, "state");
+  if (amplitudes.size() != self.size()) {
+    throw Error(ErrorKind::invalid_input, fmt::format("a state of {} qubits has {} amplitudes, not {}",
+                                                      qubits(), self.size(), amplitudes.size()));
+  }
+  const auto bad =
+      std::ranges::find_if(amplitudes, [](std::complex<double> z) { return !std::isfinite(std::norm(z)); });
+  if (bad != amplitudes.end()) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("amplitude {} is not finite", bad - amplitudes.begin()));
+  }
+  self.resident.assign(amplitudes);
+}
+
+void State::apply(const Circuit& circuit, std::span<const double> parameters) {
+  Impl& self = alive(impl_, "state");
+  if (circuit.qubits() > qubits()) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("the circuit has {} qubits but the state only {}", circuit.qubits(), qubits()));
+  }
+  if (self.is_reference()) return self.apply_reference(circuit, parameters);
+  self.warn(self.resident.apply(lower(circuit), parameters));
+}
+
+void State::apply(Plan& plan, std::span<const double> parameters) {
+  Impl& self = alive(impl_, "state");
+  Plan::Impl& planned = alive(plan.impl_, "plan");
+  if (planned.summary.qubits != qubits()) {
+    throw Error(ErrorKind::invalid_input, fmt::format("the plan is for {} qubits but the state has {}",
+                                                      planned.summary.qubits, qubits()));
+  }
+  if (!same_place(planned.options, self.options())) {
+    if (!planned.chose_backend) {
+      throw Error(ErrorKind::invalid_input,
+                  fmt::format("the plan is for {} but the state is {}", place_name(planned.options),
+                              place_name(self.options())));
+    }
+    Options moved = planned.options;
+    moved.backend = self.options().backend;
+    moved.device = self.options().device;
+    moved.precision = self.options().precision;
+    planned.prepare(lower(planned.circuit), moved);
+  }
+  if (!planned.runner) return self.apply_reference(planned.circuit, parameters);
+  self.resident.apply(*planned.runner, parameters);
+}
+
+std::vector<std::complex<double>> State::amplitudes(std::span<const std::uint64_t> indices) const {
+  Impl& self = alive(impl_, "state");
+  for (const std::uint64_t index : indices) {
+    if (index < self.size()) continue;
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("amplitude {} is out of range: {} qubits have indices 0 to {}", index, qubits(),
+                            self.size() - 1));
+  }
+  return self.resident.amplitudes(indices);
+}
+
+std::vector<BasisProbability> State::likeliest(std::size_t count) const {
+  Impl& self = alive(impl_, "state");
+  count = std::min<std::uint64_t>(count, self.size());
+  require_host_memory(2.0 * sizeof(BasisProbability) * static_cast<double>(count),
+                      fmt::format("{} basis states", count));
+  std::vector<BasisProbability> states;
+  states.reserve(count);
+  for (const RankedState& state : self.resident.likeliest(count))
+    states.push_back({state.basis, state.probability});
+  return states;
+}
+
+std::vector<std::uint64_t> State::sample(std::size_t shots, std::uint64_t seed) const {
+  require_host_memory(sizeof(std::uint64_t) * static_cast<double>(shots), fmt::format("{} shots", shots));
+  return alive(impl_, "state").resident.sample(shots, seed);
+}
+
+double State::expectation(const PauliSum& observable) const {
+  Impl& self = alive(impl_, "state");
+  check_observable(observable, qubits());
+  return finite_result(self.is_reference() ? reference::expectation(self.to_eigen(), observable)
+                                           : self.resident.expectation(observable));
+}
+
+Array State::view() { return alive(impl_, "state").resident.view(); }
+
+std::vector<std::complex<double>> State::to_vector() {
+  Impl& self = alive(impl_, "state");
+  require_host_memory(sizeof(std::complex<double>) * static_cast<double>(self.size()),
+                      fmt::format("{} amplitudes", self.size()));
+  std::vector<std::complex<double>> amplitudes(self.size());
+  self.resident.copy_to(amplitudes);
+  return amplitudes;
+}
+
+State simulate(const Circuit& circuit, std::span<const double> parameters, const Options& options) {
+  const LoweredCircuit lowered = lower_for(circuit, options, 1);
+  auto state = State::Impl::make(
+      options, {.qubits = lowered.qubits, .gates = static_cast<double>(lowered.gate_count)});
+  if (state->is_reference()) {
+    state->apply_reference(circuit, parameters);
+  } else {
+    state->warn(state->resident.apply(lowered, parameters));
+  }
+  return State(std::move(state));
+}
+
+}  // namespace ketwarp
