@@ -52,6 +52,7 @@ std::string CircuitTree::name_of_qubit(int qubit) const {
   for (const WireList& list : wire_lists) {
     const auto found = std::ranges::find(list.wires, qubit);
     if (list.holds_bits || found == list.wires.end()) continue;
+    if (list.is_scalar) return printable(list.name);
     return fmt::format("{}[{}]", printable(list.name), found - list.wires.begin());
   }
   return fmt::format("qubit {}", qubit);

@@ -23,6 +23,7 @@ struct WireList {
   std::string name;
   std::vector<int> wires;
   bool holds_bits = false;
+  bool is_scalar = false;  // One wire that takes no index, and is repeated in a broadcast.
 };
 
 // Members of a wire list, or the values of a loop variable.

@@ -47,8 +47,8 @@ void QasmParser::parse_register(const Token& keyword, Block& block) {
   parse_size();
   if (version_ == 2 && !size) lexer_.fail_expecting("'['");
   const Symbol symbol = {.kind = holds_bits ? Symbol::Kind::bits : Symbol::Kind::qubits,
-                         .index = add_wire_list(name, size.value_or(1), holds_bits),
-                         .is_scalar = !size};
+                         .index = add_wire_list(name, size.value_or(1), holds_bits)};
+  tree_->wire_lists.back().is_scalar = !size;
   declare(name, symbol);
 
   if (holds_bits && lexer_.accept("=")) {

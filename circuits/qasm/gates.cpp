@@ -262,12 +262,13 @@ const QasmParser::Symbol& QasmParser::find_register(const Token& name) const {
 }
 
 Operand QasmParser::parse_members(const Token& name, const Symbol& symbol) {
+  const WireList& list = tree_->wire_lists[symbol.index];
   Operand operand = {.list = symbol.index, .position = name.position};
   if (!lexer_.at("[")) {
-    if (!symbol.is_scalar) operand.selection.kind = Selection::Kind::all;
+    if (!list.is_scalar) operand.selection.kind = Selection::Kind::all;
     return operand;
   }
-  if (symbol.is_scalar)
+  if (list.is_scalar)
     fail(name, fmt::format("{} is not a register, and takes no index", in_quotes(name.text)));
   operand.selection = parse_selection();
   const std::optional<Value> index = operand.selection.kind == Selection::Kind::index
@@ -277,7 +278,7 @@ Operand QasmParser::parse_members(const Token& name, const Symbol& symbol) {
     fail(name, fmt::format("in OpenQASM 2, an index into {} is one integer from 0", in_quotes(name.text)));
   }
   if (index && index->is_whole()) {
-    operand.index = resolve_index(*tree_, tree_->wire_lists[symbol.index], index->whole(), name.position);
+    operand.index = resolve_index(*tree_, list, index->whole(), name.position);
     operand.selection = {};
   }
   if (lexer_.at("["))

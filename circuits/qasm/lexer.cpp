@@ -65,15 +65,15 @@ std::string_view Lexer::take_line() {
 }
 
 void Lexer::fail_expecting(std::string_view what) const {
-  // What is missing at the end of a line belongs to that line, not to whatever comes next.
-  const bool follows_a_break =
-      text_.substr(previous_end_, token_start_ - previous_end_).find_first_of("\r\n") !=
-      std::string_view::npos;
-  const bool is_missing = at(Token::Kind::end) || (follows_a_break && what == "';'");
+  if (at(Token::Kind::end)) fail(position_of(previous_end_), fmt::format("expected {} but found {}", what, end_name_));
+  // A semicolon missing at the end of a line belongs to that line, not to whatever comes next.
+  const bool is_missing = what == "';'" && text_.find_first_of("\r\n", previous_end_) < token_start_;
+  const std::string ending = at_last_token() ? fmt::format(" and then {}", end_name_) : "";
   fail(is_missing ? position_of(previous_end_) : token_.position,
-       fmt::format("expected {} but found {}", what,
-                   at(Token::Kind::end) ? std::string(end_name_) : in_quotes(token_.text)));
+       fmt::format("expected {} but found {}{}", what, in_quotes(token_.text), ending));
 }
+
+bool Lexer::at_last_token() const { return std::ranges::all_of(text_.substr(next_), is_space); }
 
 void Lexer::fail(Position position, std::string_view message, ErrorKind kind) const {
   sources_->fail(position, message, kind);

@@ -28,6 +28,8 @@ class Lexer {
   [[nodiscard]] const Token& peek() const { return token_; }
   [[nodiscard]] bool at(Token::Kind kind) const { return token_.kind == kind; }
   [[nodiscard]] bool at(std::string_view text) const { return token_.text == text; }
+  // A file that was cut off may end in half a token.
+  [[nodiscard]] bool at_last_token() const;
 
   Token take();
   bool accept(std::string_view text);

@@ -30,7 +30,6 @@ class QasmParser {
     enum class Kind : std::uint8_t { value, qubits, bits, gate_qubit, unusable };
     Kind kind = Kind::value;
     int index = 0;  // Of the wire list, or among the gate's qubits.
-    bool is_scalar = false;
     Formula formula = {};  // No assignment is supported, so a value is always what it was declared as.
     std::size_t scope = 0;
   };

@@ -179,7 +179,7 @@ void QasmParser::parse_assignment(const Token& name, Block& block) {
       lexer_.expect(";");
       return;
     }
-    if (lexer_.at(Token::Kind::end)) lexer_.fail_expecting("a measurement");
+    if (lexer_.at_last_token()) lexer_.fail_expecting("a measurement");
   }
   fail(name, fmt::format("classical assignment, here to {}, is not supported yet", in_quotes(name.text)),
        ErrorKind::unsupported);
