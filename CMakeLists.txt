@@ -56,6 +56,8 @@ if(KETWARP_TESTS)
   foreach(layer linalg circuits kernels simulator)
     ketwarp_add_tests(${layer} ketwarp_${layer})
   endforeach()
+  # These also reach into the kernels, and choose among the instruction sets.
+  target_link_libraries(ketwarp_simulator_tests PRIVATE ketwarp_kernels hwy::hwy)
 endif()
 
 include(cmake/bench.cmake OPTIONAL)

@@ -1,0 +1,114 @@
+// Values and adjoint gradients against the reference, on every engine.
+#include <numbers>
+
+#include <gmock/gmock.h>
+
+#include "simulator/gradients/resident_objective.hpp"
+#include "tests/simulator/engine/engines.hpp"
+#include "tests/simulator/engine/random_inputs.hpp"
+
+namespace ketwarp::test {
+namespace {
+
+using testing::DoubleNear;
+using testing::Pointwise;
+
+// Makes every qubit matter to every term, so that derivatives are not 0 by accident.
+Circuit spread(RandomInputs& random, int qubits) {
+  Circuit circuit = RandomInputs::blank_circuit(qubits);
+  for (int qubit = 0; qubit < qubits; ++qubit)
+    circuit.gate("u", {qubit}, {random.angle(), random.angle(), 0});
+  return circuit;
+}
+
+// Terms on few qubits keep large values in a scrambled state.
+PauliSum local_observable(RandomInputs& random, int qubits) {
+  PauliSum sum = random.observable(qubits, 6);
+  for (int qubit = 0; qubit < qubits; ++qubit) {
+    const std::uint64_t pauli = random.between(1, 3);
+    sum.add({(pauli & 1) << qubit, (pauli >> 1) << qubit, random.angle() / 7 / qubits});
+  }
+  return sum;
+}
+
+// Evaluates the rows as one batch, on a plan made once, for each of `rounds`.
+void expect_derivatives(const Engine& engine, const Circuit& circuit, const PauliSum& observable,
+                        const std::vector<std::vector<std::vector<double>>>& rounds) {
+  const auto batch = static_cast<detail::u32>(rounds.front().size());
+  detail::ResidentObjective objective(engine.site(), detail::lower(circuit), observable, {.evaluations = 10},
+                                      batch);
+  for (const auto& rows : rounds) {
+    for (detail::u32 row = 0; row < batch; ++row) objective.runner().set_parameters(rows[row], row);
+    const double value_alone = objective.evaluate(false).back();
+    const std::span<const double> values = objective.evaluate(true);
+    EXPECT_EQ(values.back(), value_alone);
+    for (detail::u32 row = 0; row < batch; ++row) {
+      std::vector<double> results(rows[row].size() + 1, values[row]);
+      objective.runner().read_gradient(std::span(results).subspan(1), row);
+      EXPECT_THAT(results, Pointwise(DoubleNear(engine.tolerance()),
+                                     reference_derivatives(circuit, observable, rows[row])));
+    }
+  }
+}
+
+TEST_P(OnEveryEngine, DerivativesOfEveryGate) {
+  RandomInputs random(11);
+  for (const int qubits : {5, engine().tile_bits() + 1}) {
+    Circuit all = spread(random, qubits);
+    for (const GateDescription& gate : list_gates()) {
+      if (gate.parameters.empty()) continue;
+      random.add_gate(all, gate);
+      if (engine().kind == Engine::Kind::compiled) continue;
+      SCOPED_TRACE(gate.name);
+      Circuit circuit = spread(random, qubits);
+      for (int placement = 0; placement < 5; ++placement) random.add_gate(circuit, gate);
+      expect_derivatives(engine(), circuit, local_observable(random, qubits), {{random.angles()}});
+    }
+    expect_derivatives(engine(), all, local_observable(random, qubits), {{random.angles()}});
+  }
+}
+
+TEST_P(OnEveryEngine, GradientsOfRandomCircuits) {
+  for (int seed = 0; seed < engine().repeats(20); ++seed) {
+    SCOPED_TRACE(seed);
+    RandomInputs random(200 + seed);
+    const int qubits = seed % 2 == 0 ? engine().tile_bits() + random.between(0, 2) : random.between(1, 12);
+    const Circuit circuit = spread(random, qubits).append(random.circuit(qubits, random.between(1, 60)));
+    expect_derivatives(engine(), circuit, local_observable(random, qubits),
+                       {{random.angles()}, {random.special_angles()}});
+  }
+}
+
+TEST_P(OnEveryEngine, MembersOfABatchAreIndependent) {
+  RandomInputs random(12);
+  const int qubits = engine().tile_bits() + 1;
+  Circuit circuit = spread(random, qubits).append(random.circuit(qubits, 30));
+  for (int i = 0; i < 6; ++i) random.add_pauli_rotation(circuit, qubits - (i % 2));
+  expect_derivatives(engine(), circuit, local_observable(random, qubits),
+                     {{random.angles(), random.special_angles(), random.angles()}});
+}
+
+TEST_P(OnEveryEngine, ManyHalfTurnsAndMoreOverlapsThanAPassHolds) {
+  RandomInputs random(13);
+  constexpr int kQubits = 4;
+  constexpr int kRotations = 150;
+  Circuit circuit(kQubits);
+  for (int qubit = 0; qubit < kQubits; ++qubit)
+    circuit.gate("u", {qubit}, {random.angle(), random.angle(), 0});
+  for (int i = 0; i < kRotations; ++i) {
+    circuit.gate(i % 3 == 0 ? "rx" : "ry", {i % kQubits}, {circuit.parameter(numbered(i))});
+    if (i % 7 == 0) circuit.gate("cx", {i % kQubits, (i + 1) % kQubits});
+  }
+  expect_derivatives(engine(), circuit, local_observable(random, kQubits),
+                     {{std::vector(kRotations, std::numbers::pi)}, {random.angles(kRotations)}});
+}
+
+TEST_P(OnEveryEngine, ObjectivesWithNothingToDo) {
+  RandomInputs random(14);
+  expect_derivatives(engine(), spread(random, 3), local_observable(random, 3), {{random.angles()}});
+  expect_derivatives(engine(), Circuit(2), local_observable(random, 2), {{{}}});
+  expect_derivatives(engine(), random.circuit(3, 5), PauliSum(), {{random.angles()}});
+}
+
+}  // namespace
+}  // namespace ketwarp::test
