@@ -1,0 +1,86 @@
+#include <ketwarp/counts.hpp>
+
+#include <algorithm>
+#include <unordered_map>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <ketwarp/error.hpp>
+
+namespace ketwarp {
+namespace {
+
+// Bounds the memory that any number of shots takes.
+constexpr std::uint64_t kShotsPerBatch = std::uint64_t{1} << 22;
+// Added to the seed for each batch. Large and odd, so that the batches of nearby seeds do not coincide.
+constexpr std::uint64_t kSeedStride = 0x9e3779b97f4a7c15;
+
+// Turns a basis index into a key.
+class KeyWriter {
+ public:
+  explicit KeyWriter(const Circuit& circuit) {
+    std::vector<Measurement> measurements = final_measurements(circuit);
+    std::vector<ClassicalRegister> registers = circuit.classical_registers();
+    if (measurements.empty()) {
+      registers = {{.size = circuit.qubits()}};
+      for (int qubit = 0; qubit < circuit.qubits(); ++qubit) measurements.push_back({qubit, qubit});
+    }
+    std::vector<std::size_t> distance_from_right;
+    for (const ClassicalRegister& each : registers) {
+      if (!blank_.empty()) blank_ += ' ';
+      for (int bit = 0; bit < each.size; ++bit) {
+        distance_from_right.push_back(blank_.size());
+        blank_ += '0';
+      }
+    }
+    std::ranges::reverse(blank_);
+    for (const Measurement& measurement : measurements) {
+      const std::uint64_t mask = std::uint64_t{1} << measurement.qubit;
+      digits_.push_back(
+          {mask, blank_.size() - 1 - distance_from_right[static_cast<std::size_t>(measurement.bit)]});
+      measured_ |= mask;
+    }
+  }
+
+  // Indices that agree on these bits have the same key.
+  [[nodiscard]] std::uint64_t measured() const { return measured_; }
+
+  [[nodiscard]] std::string key(std::uint64_t index) const {
+    std::string key = blank_;
+    for (const Digit& digit : digits_) {
+      if ((index & digit.qubit_mask) != 0) key[digit.position] = '1';
+    }
+    return key;
+  }
+
+ private:
+  struct Digit {
+    std::uint64_t qubit_mask;
+    std::size_t position;
+  };
+  std::string blank_;
+  std::vector<Digit> digits_;
+  std::uint64_t measured_ = 0;
+};
+
+}  // namespace
+
+Counts sample_counts(const State& state, const Circuit& circuit, std::uint64_t shots, std::uint64_t seed) {
+  if (circuit.qubits() > state.qubits()) {
+    throw Error(ErrorKind::invalid_input, fmt::format("the circuit has {} qubits, but the state only {}",
+                                                      circuit.qubits(), state.qubits()));
+  }
+  const KeyWriter writer(circuit);
+  std::unordered_map<std::uint64_t, std::uint64_t> tally;
+  for (std::uint64_t left = shots; left > 0; seed += kSeedStride) {
+    const std::uint64_t batch = std::min(left, kShotsPerBatch);
+    for (const std::uint64_t index : state.sample(batch, seed)) ++tally[index & writer.measured()];
+    left -= batch;
+  }
+  Counts counts;
+  for (const auto& [index, count] : tally) counts.emplace(writer.key(index), count);
+  return counts;
+}
+
+}  // namespace ketwarp
