@@ -44,7 +44,8 @@ ketwarp_add_layer(linalg PRIVATE fmt::fmt)
 ketwarp_add_layer(circuits PUBLIC ketwarp_linalg PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
 ketwarp_add_layer(kernels PUBLIC ketwarp_linalg
                   PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
-ketwarp_add_layer(simulator PUBLIC ketwarp_circuits Eigen3::Eigen PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp)
+ketwarp_add_layer(simulator PUBLIC ketwarp_linalg ketwarp_circuits Eigen3::Eigen
+                  PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp)
 include(cmake/kernels.cmake OPTIONAL)
 
 # The one target that other projects link.
@@ -60,4 +61,5 @@ if(KETWARP_TESTS)
   target_link_libraries(ketwarp_simulator_tests PRIVATE ketwarp_kernels hwy::hwy)
 endif()
 
+include(cmake/programs.cmake)
 include(cmake/bench.cmake OPTIONAL)

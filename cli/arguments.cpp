@@ -1,0 +1,57 @@
+#include "cli/arguments.hpp"
+
+#include <charconv>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <ketwarp/error.hpp>
+
+namespace ketwarp::cli {
+namespace {
+
+template <typename Number>
+std::optional<Number> parse_whole_text(std::string_view text) {
+  Number number{};
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && stop == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+void refuse(const std::string& message) { throw Error(ErrorKind::invalid_input, message); }
+
+std::uint64_t parse_integer(std::string_view what, std::string_view text, std::uint64_t least,
+                            std::uint64_t most) {
+  const std::optional number = parse_whole_text<std::uint64_t>(text);
+  if (!number || *number < least || *number > most) {
+    refuse(fmt::format("{}: '{}' is not a whole number from {} to {}", what, text, least, most));
+  }
+  return *number;
+}
+
+double parse_real(std::string_view what, std::string_view text) {
+  const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
+  const std::optional number = parse_whole_text<double>(text.substr(has_plus ? 1 : 0));
+  if (!number || !std::isfinite(*number)) refuse(fmt::format("{}: '{}' is not a finite number", what, text));
+  return *number;
+}
+
+std::vector<std::string> Arguments::all(const std::string& name) const {
+  return has(name) ? values_.at(name) : std::vector<std::string>();
+}
+
+std::optional<std::uint64_t> Arguments::integer(const std::string& name, std::uint64_t least,
+                                                std::uint64_t most) const {
+  if (!has(name)) return std::nullopt;
+  return parse_integer(name, text(name), least, most);
+}
+
+std::optional<double> Arguments::tolerance(const std::string& name) const {
+  if (!has(name)) return std::nullopt;
+  const double value = parse_real(name, text(name));
+  if (value < 0) refuse(fmt::format("{}: '{}' is negative", name, text(name)));
+  return value;
+}
+
+}  // namespace ketwarp::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace ketwarp::cli {
+
+// Throws ErrorKind::invalid_input.
+[[noreturn]] void refuse(const std::string& message);
+
+// Plain decimal digits only. `what` names the option in messages.
+[[nodiscard]] std::uint64_t parse_integer(std::string_view what, std::string_view text, std::uint64_t least,
+                                          std::uint64_t most);
+// A finite decimal number.
+[[nodiscard]] double parse_real(std::string_view what, std::string_view text);
+
+// The values given for each option, as text. The accessors convert them, and refuse what does not convert.
+class Arguments {
+ public:
+  void set(const std::string& name, std::vector<std::string> values) { values_[name] = std::move(values); }
+
+  [[nodiscard]] bool has(const std::string& name) const { return values_.contains(name); }
+  [[nodiscard]] std::vector<std::string> all(const std::string& name) const;
+  // Of an option that was given.
+  [[nodiscard]] const std::string& text(const std::string& name) const { return values_.at(name).at(0); }
+  [[nodiscard]] std::optional<std::uint64_t> integer(const std::string& name, std::uint64_t least,
+                                                     std::uint64_t most) const;
+  [[nodiscard]] std::optional<double> tolerance(const std::string& name) const;
+
+  // The first choice is the default.
+  template <typename Value>
+  [[nodiscard]] Value choice(const std::string& name,
+                             std::initializer_list<std::pair<std::string_view, Value>> choices) const {
+    std::string words;
+    for (const auto& [word, value] : choices) {
+      if (!has(name) || text(name) == word) return value;
+      words.append(words.empty() ? "" : ", ").append(word);
+    }
+    refuse(name + ": '" + text(name) + "' is not one of " + words);
+  }
+
+ private:
+  std::map<std::string, std::vector<std::string>> values_;
+};
+
+}  // namespace ketwarp::cli

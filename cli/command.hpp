@@ -1,0 +1,46 @@
+// A subcommand as plain data, so that only command_line.cpp depends on the argument parser.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+
+namespace ketwarp::cli {
+
+enum class ExitStatus : std::uint8_t {
+  done = 0,
+  difference = 1,
+  bad_input = 2,
+  resource_failure = 3,  // Memory, a device, or standard output.
+  interrupted = 130,
+};
+
+struct OptionSpec {
+  std::string name;   // "--shots", or a bare word for a positional argument.
+  std::string value;  // What the help calls the value; empty for a flag.
+  std::string help;
+  bool required = false;
+  bool repeatable = false;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<OptionSpec> options;
+  // Options that are reserved for features still to come. They are refused by name.
+  std::vector<std::string> unsupported;
+  std::string examples;
+  ExitStatus (*run)(const Arguments&, Console&) = nullptr;
+};
+
+Command run_command();
+Command verify_command();
+Command gradient_command();
+Command vqe_command();
+Command plan_command();
+Command devices_command();
+
+}  // namespace ketwarp::cli

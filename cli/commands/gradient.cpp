@@ -1,0 +1,51 @@
+#include <ketwarp/objective.hpp>
+
+#include "cli/simulation.hpp"
+#include "cli/table.hpp"
+
+namespace ketwarp::cli {
+namespace {
+
+std::string as_text(const Circuit& circuit, std::span<const double> parameters, double value,
+                    std::span<const double> gradient) {
+  Table summary;
+  summary.add({"value", format_value(value)});
+  if (gradient.empty()) return summary.render() + "The circuit has no parameters.\n";
+  Table table({"parameter", "at", "derivative"}, {1, 2});
+  for (std::size_t i = 0; i < gradient.size(); ++i) {
+    table.add({circuit.parameter_names()[i], format_value(parameters[i]), format_value(gradient[i])});
+  }
+  return table.render().append("\n").append(summary.render());
+}
+
+ExitStatus run(const Arguments& arguments, Console& console) {
+  const Simulation simulation(arguments, console);
+  const PauliSum observable = simulation.observables("--observable").front();
+  const std::vector<double> parameters = simulation.parameters();
+  Objective objective(simulation.circuit(), observable, simulation.options(), {.evaluations = 1});
+  std::vector<double> gradient(parameters.size());
+  const double value = objective.value_and_gradient(parameters, gradient);
+  simulation.warn(objective.warnings());
+  if (simulation.wants_json()) {
+    JsonWriter json = simulation.start_json(objective.backend());
+    json.key("value").number(value);
+    simulation.write_by_name(json.key("gradient"), gradient);
+    console.print(json.finish());
+  } else {
+    simulation.print_text(as_text(simulation.circuit(), parameters, value, gradient), objective.backend());
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command gradient_command() {
+  return with_simulation_options(
+      {.name = "gradient",
+       .summary = "Compute an expectation value and its derivative by every parameter",
+       .options = {circuit_argument(), {"--observable", "OBS", "Pauli text, or its file", /*required=*/true}},
+       .examples = "  ketwarp gradient examples/rotation.qasm --observable Z1 --param theta=0.5\n",
+       .run = run});
+}
+
+}  // namespace ketwarp::cli

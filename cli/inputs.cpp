@@ -1,0 +1,89 @@
+#include "cli/inputs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "cli/arguments.hpp"
+#include "cli/table.hpp"
+
+namespace ketwarp::cli {
+namespace {
+
+constexpr std::string_view kStandardInput = "-";
+// Stops an endless stream before it takes all memory.
+constexpr std::size_t kLargestText = std::size_t{1} << 30;
+
+[[noreturn]] void refuse_unreadable(const std::string& path) {
+  refuse(fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
+}
+
+std::string read_stream(std::FILE* stream, const std::string& path) {
+  std::string text;
+  std::array<char, 1 << 16> block;
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), stream)) {
+    if (text.size() + count > kLargestText)
+      refuse(fmt::format("cannot read '{}': it is longer than 1 GiB", path));
+    text.append(block.data(), count);
+  }
+  if (std::ferror(stream) != 0) refuse_unreadable(path);
+  return text;
+}
+
+// Tells a mistyped file name from mistyped Pauli text, so that each gets the message that helps.
+bool looks_like_a_path(const std::string& argument) {
+  if (argument.find_first_of(" \n#*") != std::string::npos) return false;
+  const std::filesystem::path path = argument;
+  const std::string extension = path.extension().string();
+  return path.has_parent_path() || (extension.size() > 2 && extension[1] >= 'a' && extension[2] >= 'a');
+}
+
+PauliSum read_or_parse_observable(const std::string& argument) {
+  std::error_code ignored;
+  if (argument == kStandardInput || std::filesystem::exists(argument, ignored) ||
+      looks_like_a_path(argument)) {
+    return parse_pauli_sum(read_text(argument), argument);
+  }
+  return parse_pauli_sum(argument);
+}
+
+}  // namespace
+
+std::string read_text(const std::string& path) {
+  if (path == kStandardInput) {
+    static bool taken = false;
+    if (std::exchange(taken, true)) refuse("'-' is given twice, but standard input can be read only once");
+    return read_stream(stdin, path);
+  }
+  const auto close = [](std::FILE* file) { std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"));
+  if (!file) refuse_unreadable(path);
+  return read_stream(file.get(), path);
+}
+
+Circuit load_circuit(const std::string& path) { return parse_circuit(read_text(path), path); }
+
+PauliSum load_observable(const std::string& argument, int qubits) {
+  PauliSum observable = read_or_parse_observable(argument);
+  if (observable.qubits() > qubits) {
+    refuse(fmt::format("the observable '{}' acts on qubit {}, but the circuit has {}, numbered from 0",
+                       observable_label(argument), observable.qubits() - 1, format_count(qubits, "qubit")));
+  }
+  return observable;
+}
+
+std::string observable_label(const std::string& argument) {
+  constexpr std::size_t kLongest = 60;
+  std::string label = argument.size() <= kLongest ? argument : argument.substr(0, kLongest - 3) + "...";
+  std::ranges::replace(label, '\n', ';');
+  return label;
+}
+
+}  // namespace ketwarp::cli

@@ -1,0 +1,22 @@
+// Reads what a command line names: files, standard input, or text given in place.
+#pragma once
+
+#include <string>
+
+#include <ketwarp/circuit.hpp>
+#include <ketwarp/pauli_sum.hpp>
+
+namespace ketwarp::cli {
+
+// A path of "-" is standard input, which can be read once.
+[[nodiscard]] std::string read_text(const std::string& path);
+
+[[nodiscard]] Circuit load_circuit(const std::string& path);
+
+// `argument` is a file if there is one of that name, and Pauli text otherwise. It must fit in `qubits`.
+[[nodiscard]] PauliSum load_observable(const std::string& argument, int qubits);
+
+// `argument` on one short line, for a table or a message.
+[[nodiscard]] std::string observable_label(const std::string& argument);
+
+}  // namespace ketwarp::cli

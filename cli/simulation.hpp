@@ -1,0 +1,69 @@
+// What every command that simulates has in common: its options, its circuit, and the frame of its output.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <ketwarp/circuit.hpp>
+#include <ketwarp/options.hpp>
+#include <ketwarp/pauli_sum.hpp>
+
+#include "cli/command.hpp"
+#include "cli/json_writer.hpp"
+
+namespace ketwarp::cli {
+
+[[nodiscard]] OptionSpec circuit_argument();
+[[nodiscard]] OptionSpec json_option();
+[[nodiscard]] Command with_simulation_options(Command command);
+
+// The fields that every JSON result starts with.
+[[nodiscard]] JsonWriter start_json(int qubits, Backend backend, double seconds);
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+class Simulation {
+ public:
+  // Reads the common options, and the circuit that `circuit_option` names.
+  Simulation(const Arguments& arguments, Console& console, const std::string& circuit_option = "circuit");
+
+  [[nodiscard]] const Circuit& circuit() const { return circuit_; }
+  // Its progress callback draws the bar.
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] bool is_single_precision() const { return options_.precision == Precision::complex64; }
+  [[nodiscard]] bool wants_json() const { return arguments_.has("--json"); }
+  [[nodiscard]] std::vector<double> parameters() const;
+  [[nodiscard]] std::vector<PauliSum> observables(const std::string& option) const;
+  // Once asked for, the seed is reported with the result.
+  [[nodiscard]] std::uint64_t seed();
+
+  void warn(const std::vector<std::string>& warnings) const;
+
+  [[nodiscard]] JsonWriter start_json(Backend backend) const;
+  // Writes an object that maps each parameter's name to its entry in `values`.
+  void write_by_name(JsonWriter& json, std::span<const double> values) const;
+  // Prints `body`, then a line that says what ran where.
+  void print_text(const std::string& body, Backend backend) const;
+
+ private:
+  Stopwatch stopwatch_;
+  const Arguments& arguments_;
+  Console& console_;
+  Options options_;
+  std::optional<std::uint64_t> seed_;
+  Circuit circuit_;
+};
+
+}  // namespace ketwarp::cli

@@ -1,0 +1,150 @@
+// Help, output for people, and refusals.
+#include <sstream>
+
+#include <gmock/gmock.h>
+
+#include "tests/cli/program.hpp"
+
+namespace ketwarp::test {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+constexpr const char* kBell = "examples/bell.qasm";
+constexpr const char* kRotation = "examples/rotation.qasm";
+constexpr const char* kTooWide = "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[50]; h q;";
+
+void expect_refusal(const Words& arguments, const std::string& words, const std::string& input = "",
+                    int status = 2) {
+  SCOPED_TRACE(::testing::PrintToString(arguments));
+  const Outcome outcome = run_ketwarp(arguments, input);
+  EXPECT_EQ(outcome.status, status) << outcome;
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_THAT(outcome.err.substr(0, outcome.err.find('\n')), HasSubstr(words));
+}
+
+// Splits at spaces outside single quotes.
+Words split(const std::string& line) {
+  Words words(1);
+  bool quoted = false;
+  for (const char each : line) {
+    if (each == '\'') {
+      quoted = !quoted;
+    } else if (each == ' ' && !quoted) {
+      words.emplace_back();
+    } else {
+      words.back() += each;
+    }
+  }
+  return words;
+}
+
+TEST(Help, NamesEveryCommandAndItsExamplesRun) {
+  const std::string overview = run_ketwarp({"--help"}).out;
+  for (const std::string command : {"run", "verify", "gradient", "vqe", "plan", "devices"}) {
+    EXPECT_THAT(overview, HasSubstr("\n  " + command + " "));
+    std::istringstream help(run_ketwarp({command, "--help"}).out);
+    int examples = 0;
+    for (std::string line; std::getline(help, line);) {
+      if (!line.starts_with("  ketwarp ")) continue;
+      Words arguments = split(line.substr(line.find(command)));
+      if (command == "vqe") arguments.insert(arguments.end(), {"--max-iterations", "5"});
+      EXPECT_EQ(run_ketwarp(arguments).status, 0) << line;
+      ++examples;
+    }
+    EXPECT_GE(examples, 1) << command;
+  }
+  EXPECT_THAT(run_ketwarp({"--version"}).out, ContainsRegex("^ketwarp [0-9]+\\.[0-9]+\\.[0-9]+\n$"));
+}
+
+TEST(Text, CountsAreAChartAndTheBackEndIsNamed) {
+  const Outcome outcome = run_ketwarp({"run", "-", "--shots", "5", "--seed", "9", "--backend", "cpu"},
+                                      "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[2]; x q[0];");
+  EXPECT_THAT(outcome.out, StartsWith("outcome  count   share\n"
+                                      "01           5  100.0%  ################################\n\n"
+                                      "2 qubits, cpu back end, double precision, seed 9, "));
+  EXPECT_EQ(outcome.err, "");
+}
+
+TEST(Text, ALongChartIsCutAndSaysSo) {
+  const Outcome outcome =
+      run_ketwarp({"run", "-", "--shots", "9999"}, "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[6]; h q;");
+  EXPECT_THAT(outcome.out, HasSubstr("32 most frequent of 64 outcomes"));
+}
+
+TEST(Refusal, OfBadUsage) {
+  expect_refusal({}, "a command is missing");
+  expect_refusal({"walk"}, "'walk' is not a command");
+  expect_refusal({"run"}, "CIRCUIT is missing");
+  expect_refusal({"run", kBell, kBell}, "unexpected argument");
+  expect_refusal({"run", kBell, "--shot", "3"}, "unknown option '--shot'");
+  expect_refusal({"run", kBell, "--shots"}, "--shots needs a value");
+  expect_refusal({"run", kBell, "--observable", "--json"}, "--observable needs a value");
+  expect_refusal({"run", kBell, "--shots", "1", "--shots", "2"}, "more than once");
+  expect_refusal({"run", kBell, "--backend", "tpu"}, "'tpu' is not one of auto, gpu, cpu, reference");
+  expect_refusal({"run", kBell, "--backend", "reference", "--precision", "single"},
+                 "always computes in double");
+  expect_refusal({"gradient", kBell}, "--observable OBS is missing");
+  expect_refusal({"verify", kBell, "--tolerance", "-1"}, "negative");
+  for (const char* number : {"0", "-1", "1e3", "0x10", "1.0", "", "99999999999999999999999"}) {
+    expect_refusal({"run", kBell, "--shots", number}, "is not a whole number");
+  }
+}
+
+TEST(Refusal, OfWhatIsNotSupportedYet) {
+  for (const std::string option :
+       {"--noise", "--method", "--plot", "--save-state", "--initial-state", "--distribute"}) {
+    expect_refusal({"run", kBell, option, "x"}, option + " is not supported yet");
+    expect_refusal({"run", option + "=x", kBell}, option + " is not supported yet");
+  }
+  expect_refusal({"vqe", "--hamiltonian", "Z0", "--ansatz", "uccsd"}, "--ansatz is not supported yet");
+  expect_refusal({"vqe", "--hamiltonian", "Z0", "--circuit", kBell, "--optimizer", "adam"},
+                 "adam is not supported");
+  expect_refusal({"qaoa", "graph.txt"}, "'qaoa' is not supported yet");
+}
+
+TEST(Refusal, OfBadFilesGivesThePlaceFirst) {
+  const Outcome outcome =
+      run_ketwarp({"run", "-"}, "OPENQASM 3;\nqubit q;\nU(1 / 2, 0, 0) q;\n  nonesuch q;\n");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, ContainsRegex("^-:4:3: [^\n]*nonesuch"));
+  expect_refusal({"run", "missing.qasm"}, "cannot read 'missing.qasm'");
+  expect_refusal({"run", "examples"}, "cannot read 'examples'");
+  expect_refusal({"run", kBell, "--observable", "missing.pauli"}, "cannot read 'missing.pauli'");
+  expect_refusal({"run", kBell, "--observable", "0.5 Q0"}, ":1:5: ");
+  expect_refusal({"run", "-", "--observable", "-"}, "only once", "OPENQASM 3; qubit q;");
+}
+
+TEST(Refusal, OfBadParameters) {
+  expect_refusal({"run", kRotation}, "theta");
+  expect_refusal({"run", kRotation, "--param", "theta=1", "--param", "phi=1"}, "phi");
+  expect_refusal({"run", kRotation, "--param", "theta"}, "NAME=VALUE");
+  expect_refusal({"run", kRotation, "--param", "theta=nan"}, "not a finite number");
+  expect_refusal({"run", kRotation, "--param", "theta=1", "--param", "theta=2"}, "more than once");
+  const Words from_input = {"run", kRotation, "--params", "-"};
+  expect_refusal(from_input, "-:1:1: the list has 2 values, but the circuit has 1 parameter: theta",
+                 "[1, 2]");
+  expect_refusal(from_input, "-:2:2: the value of 'theta' is not a number", "{\n \"theta\": \"pi\"}");
+  expect_refusal(from_input, "-:1:14: \"theta\" is given twice", R"({"theta": 1, "theta": 2})");
+  expect_refusal(from_input, "-:1:4: unexpected end of file", "[1,");
+  expect_refusal(from_input, "too large", "[1e999]");
+  expect_refusal(from_input, "object or list", "1");
+}
+
+TEST(Refusal, OfCheapMistakesComesBeforeTheSimulation) {
+  expect_refusal({"run", "-", "--observable", "Z50"}, "acts on qubit 50", kTooWide);
+  expect_refusal({"run", "-", "--amplitude", "1125899906842624"}, "from 0 to 1125899906842623", kTooWide);
+  expect_refusal({"run", "-", "--param", "a=1"}, "unknown parameter", kTooWide);
+}
+
+TEST(Refusal, OfTooManyQubitsOrAMissingGpuIsExitThree) {
+  expect_refusal({"run", "-"}, "qubits fit", kTooWide, 3);
+  expect_refusal({"verify", "-"}, "qubits fit", kTooWide, 3);
+  expect_refusal({"gradient", "-", "--observable", "Z0"}, "qubits fit", kTooWide, 3);
+  expect_refusal({"run", kBell, "--backend", "gpu", "--device", "4096"}, "no GPU", "", 3);
+}
+
+}  // namespace
+}  // namespace ketwarp::test
