@@ -46,7 +46,7 @@ ketwarp_add_layer(kernels PUBLIC ketwarp_linalg
                   PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 ketwarp_add_layer(simulator PUBLIC ketwarp_linalg ketwarp_circuits Eigen3::Eigen
                   PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp)
-include(cmake/kernels.cmake OPTIONAL)
+include(cmake/kernels.cmake)
 
 # The one target that other projects link.
 add_library(ketwarp::ketwarp ALIAS ketwarp_simulator)
@@ -62,4 +62,4 @@ if(KETWARP_TESTS)
 endif()
 
 include(cmake/programs.cmake)
-include(cmake/bench.cmake OPTIONAL)
+include(cmake/bench.cmake)
