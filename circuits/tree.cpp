@@ -60,15 +60,16 @@ std::string CircuitTree::name_of_qubit(int qubit) const {
 
 std::uint64_t least_calls(const CircuitTree& tree, const Block& block) {
   const auto is_power = [](const Modifier& modifier) { return modifier.kind == Modifier::Kind::power; };
-  std::uint64_t calls = 0;
-  for (const Statement& statement : block) {
-    // A loop may make no turn, and a power may be 0.
+  const auto calls_of = [&](const Statement& statement) -> std::uint64_t {
+    if (const auto* loop = std::get_if<Loop>(&statement.action)) return loop->least_calls;
     const auto* call = std::get_if<GateCall>(&statement.action);
+    // A power may be 0.
     const bool runs_a_body = call != nullptr && call->callee.kind == Callee::Kind::definition &&
                              std::ranges::none_of(call->modifiers, is_power);
-    calls = std::min(calls + (runs_a_body ? tree.definitions[call->callee.index].least_calls : 1),
-                     2 * kMaxExpansionSteps);
-  }
+    return runs_a_body ? tree.definitions[call->callee.index].least_calls : 1;
+  };
+  std::uint64_t calls = 0;
+  for (const Statement& statement : block) calls = std::min(calls + calls_of(statement), kMaxExpansionSteps);
   return calls;
 }
 

@@ -88,6 +88,7 @@ using Block = std::vector<Statement>;
 struct Loop {
   Selection values;
   Block body;
+  std::uint64_t least_calls = 1;  // Made by all its turns, as far as that is known before it runs.
   bool backwards = false;
 };
 

@@ -1,5 +1,6 @@
 #include "circuits/angles/angle_graph.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -57,6 +58,21 @@ Integer combine_integers(Op op, std::int64_t x, std::int64_t y) {
   }
 }
 // NOLINTEND(*-signed-bitwise)
+
+std::size_t hash_of(const AngleGraph::Node& node) {
+  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
+  auto hash = std::bit_cast<std::uint64_t>(node.real);
+  for (const int part : {static_cast<int>(node.op), node.x, node.y}) {
+    hash = (hash + static_cast<std::uint64_t>(part)) * kOdd;
+    hash ^= hash >> 32U;
+  }
+  return hash;
+}
+
+bool are_equal(const AngleGraph::Node& a, const AngleGraph::Node& b) {
+  return a.op == b.op && a.x == b.x && a.y == b.y &&
+         std::bit_cast<std::uint64_t>(a.real) == std::bit_cast<std::uint64_t>(b.real);
+}
 
 }  // namespace
 
@@ -136,35 +152,33 @@ Value AngleGraph::combine_reals(Op op, double x, double y, Position position) co
 }
 
 int AngleGraph::intern(const Node& node) {
-  const auto [entry, is_new] = index_.try_emplace(node, static_cast<int>(nodes_.size()));
-  if (is_new) {
-    if (nodes_.size() == kMaxAngleNodes) {
-      sources_->fail(node.position,
-                     fmt::format("the angles take more than {} operations on parameters", kMaxAngleNodes),
-                     ErrorKind::unsupported);
-    }
-    nodes_.push_back(node);
+  if (2 * nodes_.size() >= buckets_.size()) {
+    buckets_.assign(std::max<std::size_t>(4 * buckets_.size(), 16), Value::kNoNode);
+    for (int k = 0; k < std::ssize(nodes_); ++k) bucket_of(nodes_[k]) = k;
   }
-  return entry->second;
+  int& bucket = bucket_of(node);
+  if (bucket != Value::kNoNode) return bucket;
+  if (nodes_.size() == kMaxAngleNodes) {
+    sources_->fail(node.position,
+                   fmt::format("the angles take more than {} operations on parameters", kMaxAngleNodes),
+                   ErrorKind::unsupported);
+  }
+  bucket = static_cast<int>(nodes_.size());
+  nodes_.push_back(node);
+  return bucket;
+}
+
+// The bucket that holds an equal node, or else the empty one where it belongs.
+int& AngleGraph::bucket_of(const Node& node) {
+  for (std::size_t at = hash_of(node);; ++at) {
+    int& bucket = buckets_[at & (buckets_.size() - 1)];
+    if (bucket == Value::kNoNode || are_equal(nodes_[bucket], node)) return bucket;
+  }
 }
 
 int AngleGraph::node_of(const Value& value, Position position) {
   return value.is_constant() ? intern({.op = Op::real, .real = value.real, .position = position})
                              : value.node;
-}
-
-std::size_t AngleGraph::Identity::operator()(const Node& node) const {
-  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
-  auto hash = std::bit_cast<std::uint64_t>(node.real);
-  for (const int part : {static_cast<int>(node.op), node.x, node.y}) {
-    hash = (std::rotl(hash, 23) ^ static_cast<std::uint64_t>(part)) * kOdd;
-  }
-  return hash;
-}
-
-bool AngleGraph::Identity::operator()(const Node& a, const Node& b) const {
-  return a.op == b.op && a.x == b.x && a.y == b.y &&
-         std::bit_cast<std::uint64_t>(a.real) == std::bit_cast<std::uint64_t>(b.real);
 }
 
 }  // namespace ketwarp::detail

@@ -6,7 +6,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "circuits/angles/formula.hpp"
@@ -59,20 +58,18 @@ class AngleGraph {
   [[nodiscard]] const std::vector<std::string>& parameter_names() const { return *parameter_names_; }
 
  private:
-  struct Identity {
-    std::size_t operator()(const Node& node) const;
-    bool operator()(const Node& a, const Node& b) const;
-  };
-
   [[nodiscard]] Value combine_values(Op op, const Value& x, const Value& y, Position position);
   [[nodiscard]] Value combine_reals(Op op, double x, double y, Position position) const;
   int intern(const Node& node);
+  [[nodiscard]] int& bucket_of(const Node& node);
   int node_of(const Value& value, Position position);
 
   const SourceSet* sources_;
   const std::vector<std::string>* parameter_names_;
   std::vector<Node> nodes_;
-  std::unordered_map<Node, int, Identity, Identity> index_;
+  // Node numbers by hash, open-addressed and at most half full. std::unordered_map, which allocates for
+  // each entry, takes several times as long over a million angles.
+  std::vector<int> buckets_;
   std::vector<Value> stack_;
 };
 

@@ -113,13 +113,14 @@ void QasmParser::parse_call(const Token& first, Block& block) {
   call.callee = gate.callee;
 
   if (lexer_.accept("(")) {
+    call.angles.reserve(gate.parameters);
     while (!lexer_.at(")")) {
       call.angles.push_back(parse_formula());
       if (!lexer_.accept(",")) break;
     }
     lexer_.expect(")");
   }
-  call.operands = parse_qubit_list();
+  call.operands = parse_qubit_list(gate.qubits);
 
   if (gate.callee.kind == Callee::Kind::table && call.angles.size() + 1 == gate.parameters) {
     if (const auto angle = gate_table()[gate.callee.index].default_last_angle)
@@ -198,8 +199,9 @@ const QasmParser::Gate& QasmParser::resolve_gate(const Token& name) {
 }
 
 // Up to and including the semicolon.
-std::vector<Operand> QasmParser::parse_qubit_list() {
+std::vector<Operand> QasmParser::parse_qubit_list(std::size_t expected) {
   std::vector<Operand> operands;
+  operands.reserve(expected);
   while (!lexer_.at(";")) {
     operands.push_back(parse_qubits());
     if (!lexer_.accept(",")) break;
@@ -270,6 +272,10 @@ Operand QasmParser::parse_members(const Token& name, const Symbol& symbol) {
   }
   if (list.is_scalar)
     fail(name, fmt::format("{} is not a register, and takes no index", in_quotes(name.text)));
+  if (const std::optional<int> plain = lexer_.accept_plain_index(list.wires.size())) {
+    operand.index = *plain;
+    return operand;
+  }
   operand.selection = parse_selection();
   const std::optional<Value> index = operand.selection.kind == Selection::Kind::index
                                          ? constant_value(operand.selection.items[0])
@@ -281,9 +287,6 @@ Operand QasmParser::parse_members(const Token& name, const Symbol& symbol) {
     operand.index = resolve_index(*tree_, list, index->whole(), name.position);
     operand.selection = {};
   }
-  if (lexer_.at("["))
-    fail(name, fmt::format("a second index into {} is not supported", in_quotes(name.text)),
-         ErrorKind::unsupported);
   return operand;
 }
 

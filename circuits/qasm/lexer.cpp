@@ -57,6 +57,17 @@ Token Lexer::expect(Token::Kind kind, std::string_view what) {
   return take();
 }
 
+std::optional<int> Lexer::accept_plain_index(std::size_t bound) {
+  if (!at("[")) return {};
+  std::size_t index = 0;
+  std::size_t end = next_;
+  for (; is_digit(char_at(end)) && index < bound; ++end) index = (10 * index) + (text_[end] - '0');
+  if (end == next_ || char_at(end) != ']' || index >= bound) return {};
+  next_ = end + 1;
+  advance();
+  return static_cast<int>(index);
+}
+
 std::string_view Lexer::take_line() {
   next_ = std::min(text_.find_first_of("\r\n", token_start_), text_.size());
   const std::string_view line = text_.substr(token_start_, next_ - token_start_);
@@ -65,7 +76,8 @@ std::string_view Lexer::take_line() {
 }
 
 void Lexer::fail_expecting(std::string_view what) const {
-  if (at(Token::Kind::end)) fail(position_of(previous_end_), fmt::format("expected {} but found {}", what, end_name_));
+  if (at(Token::Kind::end))
+    fail(position_of(previous_end_), fmt::format("expected {} but found {}", what, end_name_));
   // A semicolon missing at the end of a line belongs to that line, not to whatever comes next.
   const bool is_missing = what == "';'" && text_.find_first_of("\r\n", previous_end_) < token_start_;
   const std::string ending = at_last_token() ? fmt::format(" and then {}", end_name_) : "";

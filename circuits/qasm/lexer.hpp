@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "circuits/text/source.hpp"
@@ -36,6 +37,9 @@ class Lexer {
   void expect(std::string_view text);
   // `what` describes the token for the message, as in "a register name".
   Token expect(Token::Kind kind, std::string_view what);
+  // Takes `[digits]` if that is next and the number is below `bound`. Most of a large file is such
+  // indices, and this spares them the expression parser.
+  std::optional<int> accept_plain_index(std::size_t bound);
   // From the current token to the end of its line, uninterpreted.
   std::string_view take_line();
 

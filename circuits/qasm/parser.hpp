@@ -29,7 +29,7 @@ class QasmParser {
   struct Symbol {
     enum class Kind : std::uint8_t { value, qubits, bits, gate_qubit, unusable };
     Kind kind = Kind::value;
-    int index = 0;  // Of the wire list, or among the gate's qubits.
+    int index = 0;         // Of the wire list, or among the gate's qubits.
     Formula formula = {};  // No assignment is supported, so a value is always what it was declared as.
     std::size_t scope = 0;
   };
@@ -73,6 +73,7 @@ class QasmParser {
   void parse_box(const Token& keyword, Block& block);
   void parse_for(const Token& keyword, Block& block);
   void refuse_statement(const Token& keyword, Block& block);
+  [[nodiscard]] std::uint64_t least_turns(const Selection& values);
   void skip_until(std::string_view closer);
   [[nodiscard]] static const Keyword* find_keyword(std::string_view word);
 
@@ -95,7 +96,7 @@ class QasmParser {
   void parse_call(const Token& first, Block& block);
   Modifier parse_modifier(const Token& word);
   const Gate& resolve_gate(const Token& name);
-  std::vector<Operand> parse_qubit_list();
+  std::vector<Operand> parse_qubit_list(std::size_t expected = 0);
   Operand parse_qubits();
   Operand parse_bits(const Token& name);
   Operand parse_members(const Token& name, const Symbol& symbol);

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "circuits/limits.hpp"
 #include "circuits/qasm/dialects.hpp"
 #include "circuits/qasm/parser.hpp"
 #include "circuits/text/characters.hpp"
@@ -30,6 +32,9 @@ QasmParser::QasmParser(CircuitTree& tree, const ReadOptions& options)
 void QasmParser::parse(CircuitTree& tree, const ReadOptions& options) {
   QasmParser parser(tree, options);
   if (!parser.lexer_.at("OPENQASM")) parser.version_ = guess_version(tree.sources, 0);
+  // Growing the list would touch twice the memory, which is much of the time for a large file.
+  constexpr std::ptrdiff_t kMostReserved = 4'000'000;
+  tree.body.reserve(std::min(std::ranges::count(tree.sources.text(0), ';'), kMostReserved));
   parser.parse_file(tree.body);
   if (tree.qubits == 0) parser.lexer_.fail_expecting("a declaration of qubits");
   if (parser.uses_braket_ && !parser.has_include_) use_braket_u(tree);
@@ -281,7 +286,20 @@ void QasmParser::parse_for(const Token& keyword, Block& block) {
   parse_body(loop.body);
   --locals_;
   close_scope();
+  loop.least_calls = 1 + (least_turns(loop.values) * (1 + least_calls(*tree_, loop.body)));
   block.push_back({.action = std::move(loop), .position = keyword.position});
+}
+
+// 0 if it depends on an outer loop.
+std::uint64_t QasmParser::least_turns(const Selection& values) {
+  if (values.kind == Selection::Kind::set) return values.items.size();
+  const std::optional<Value> start = constant_value(values.items[0]);
+  const std::optional<Value> step =
+      values.items[1].empty() ? Value::of_integer(1) : constant_value(values.items[1]);
+  const std::optional<Value> stop = constant_value(values.items[2]);
+  if (!start || !step || !stop || step->real == 0) return 0;
+  const double turns = std::floor((stop->real - start->real) / step->real) + 1;
+  return static_cast<std::uint64_t>(std::clamp(turns, 0.0, static_cast<double>(kMaxExpansionSteps)));
 }
 
 void QasmParser::refuse_statement(const Token& keyword, Block& /*block*/) {

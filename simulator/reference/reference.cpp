@@ -1,12 +1,12 @@
 #include <bit>
 #include <cstdint>
-#include <new>
 #include <ranges>
 #include <utility>
 #include <vector>
 
 #include <fmt/core.h>
 
+#include <ketwarp/device.hpp>
 #include <ketwarp/reference.hpp>
 
 #include "circuits/expansion/expand.hpp"
@@ -17,7 +17,6 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr int kMaxReferenceQubits = 50;
 constexpr int kNoSlot = -1;
 
 std::uint64_t bit(int qubit) { return std::uint64_t{1} << static_cast<unsigned>(qubit); }
@@ -107,17 +106,22 @@ BoundCircuit bind_circuit(const Circuit& circuit, std::span<const double> parame
   return bound;
 }
 
+// The system may grant more than it has, and end the process when the memory is used.
+void require_memory(int qubits, int vectors) {
+  constexpr int kAlwaysFits = 20;
+  if (qubits <= kAlwaysFits) return;
+  const std::uint64_t free_bytes = available_bytes(Device::cpu());
+  const std::uint64_t bytes_per_amplitude = sizeof(Complex) * vectors;
+  const int most_qubits = static_cast<int>(std::bit_width(free_bytes / bytes_per_amplitude)) - 1;
+  if (qubits <= most_qubits) return;
+  throw Error(
+      ErrorKind::out_of_memory,
+      fmt::format("{0} qubits need {1} x 2^{0} bytes but the CPU has {2} free; at most {3} qubits fit",
+                  qubits, bytes_per_amplitude, free_bytes, most_qubits));
+}
+
 Eigen::VectorXcd zero_vector(int qubits) {
-  const auto refusal = [&] {
-    return Error(ErrorKind::out_of_memory,
-                 fmt::format("{} qubits need 2^{} bytes, which cannot be allocated", qubits, qubits + 4));
-  };
-  if (qubits > kMaxReferenceQubits) throw refusal();
-  try {
-    return Eigen::VectorXcd::Zero(static_cast<Eigen::Index>(bit(qubits)));
-  } catch (const std::bad_alloc&) {
-    throw refusal();
-  }
+  return Eigen::VectorXcd::Zero(static_cast<Eigen::Index>(bit(qubits)));
 }
 
 int qubits_of(const Eigen::VectorXcd& state) {
@@ -140,6 +144,7 @@ void check_fits(std::string_view what, int qubits, int state_qubits) {
 namespace ketwarp::reference {
 
 Eigen::VectorXcd simulate(const Circuit& circuit, std::span<const double> parameters) {
+  detail::require_memory(circuit.qubits(), 1);
   Eigen::VectorXcd state = detail::zero_vector(circuit.qubits());
   state[0] = 1;
   detail::bind_circuit(circuit, parameters).apply(state);
@@ -174,6 +179,7 @@ double expectation(const Eigen::VectorXcd& state, const PauliSum& observable) {
 double value_and_gradient(const Circuit& circuit, const PauliSum& observable,
                           std::span<const double> parameters, std::span<double> gradient) {
   detail::check_fits("observable", observable.qubits(), circuit.qubits());
+  detail::require_memory(circuit.qubits(), 2);
   Eigen::VectorXcd ket = detail::zero_vector(circuit.qubits());
   Eigen::VectorXcd bra = detail::zero_vector(circuit.qubits());
   detail::BoundCircuit bound = detail::bind_circuit(circuit, parameters);

@@ -169,6 +169,7 @@ TEST(OpenQasm, RefusesPastItsLimits) {
                       {chain_of_gates(60, 2), "gate 'g60'"},
                       {chain_of_gates(5000, 1), "nested"},
                       {"for int i in [-9223372036854775807 - 1:9223372036854775807] { }", "too large"},
+                      {"for int i in [0:99999] for int j in [0:99999] h q[0];", "this loop"},
                       {"pow(1000000000000) @ u3(w, 1, 2) q[0];", "too large"},
                       {"rx(" + repeated("(", 100000), "nested"},
                       {"rx(" + repeated("-", 100000), "nested"},
