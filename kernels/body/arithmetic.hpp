@@ -82,6 +82,20 @@ KW_INLINE bool has_odd_parity(u64 bits) {
 
 KW_INLINE constexpr bool has_bit(u64 bits, int position) { return ((bits >> position) & 1) != 0; }
 
+template <int Value>
+struct Constant {
+  static constexpr int kValue = Value;
+  KW_INLINE constexpr operator int() const { return Value; }
+};
+
+// Calls `body(Constant<i>())` for each i below `Count`. Left to unroll hundreds of loops in one pass, the
+// compiler takes minutes and then gives up, with the amplitudes in local memory.
+template <int Count, class Body>
+KW_INLINE void unrolled(const Body& body) {
+  if constexpr (Count > 1) unrolled<Count - 1>(body);
+  body(Constant<Count - 1>());
+}
+
 // Spreads `bits` out, leaving a zero at each set position of `gaps`.
 KW_INLINE u64 insert_zeros(u64 bits, u64 gaps) {
   for (; gaps != 0; gaps &= gaps - 1) {
@@ -95,8 +109,7 @@ KW_INLINE u64 insert_zeros(u64 bits, u64 gaps) {
 template <int Count, class Column>
 KW_INLINE Column combine(const Column* columns, u32 selection) {
   Column sum = 0;
-  KW_UNROLL
-  for (int i = 0; i < Count; ++i) sum ^= has_bit(selection, i) ? columns[i] : Column{0};
+  unrolled<Count>([&](auto i) { sum ^= has_bit(selection, i) ? columns[i] : Column{0}; });
   return sum;
 }
 

@@ -5,7 +5,7 @@
 
 namespace ketwarp::detail {
 
-// Amplitudes are indexed only by constants, once the loops are unrolled, so they never leave registers.
+// Amplitudes are indexed only by constants, so they never leave registers.
 template <class Real, int RegisterBits>
 struct Registers {
   using Amplitude = Complex<Real>;
@@ -13,13 +13,20 @@ struct Registers {
 
   Amplitude v[kCount];
 
+  // Calls `body(k)` for each active k below `Count` that has none of the bits `Without`.
+  template <int Count = kCount, int Without = 0, class Body>
+  KW_INLINE static void for_each(u32 active, const Body& body) {
+    unrolled<Count>([&](auto k) {
+      if constexpr ((decltype(k)::kValue & Without) == 0) {
+        if (has_bit(active, k)) body(k);
+      }
+    });
+  }
+
   // Calls `update(k, low, high)` for each active pair of amplitudes that differ in bit `Target`.
   template <int Target, class Update>
   KW_INLINE void for_pairs(u32 active, Update update) {
-    KW_UNROLL
-    for (int k = 0; k < kCount; ++k) {
-      if (!has_bit(k, Target) && has_bit(active, k)) update(k, v[k], v[k | (1 << Target)]);
-    }
+    for_each<kCount, 1 << Target>(active, [&](auto k) { update(k, v[k], v[k | (1 << Target)]); });
   }
 
   // The tangent is unbounded but finite, and relative rounding does not depend on its size.
@@ -55,15 +62,11 @@ struct Registers {
   }
 
   KW_INLINE void scale(Real factor) {
-    KW_UNROLL
-    for (Amplitude& a : v) a = {a.re * factor, a.im * factor};
+    unrolled<kCount>([&](auto k) { v[k] = {v[k].re * factor, v[k].im * factor}; });
   }
 
   KW_INLINE void multiply_by(Amplitude factor, u32 active) {
-    KW_UNROLL
-    for (int k = 0; k < kCount; ++k) {
-      if (has_bit(active, k)) v[k] = multiply(v[k], factor);
-    }
+    for_each(active, [&](auto k) { v[k] = multiply(v[k], factor); });
   }
 
   // Selects rather than branches: the lanes of a warp often disagree on `enabled`.
@@ -91,9 +94,7 @@ struct Registers {
   KW_INLINE void apply_matrix(const Amplitude* m, u32 active) {
     constexpr int kLow = 1 << Low;
     constexpr int kHigh = 1 << High;
-    KW_UNROLL
-    for (int k = 0; k < kCount; ++k) {
-      if ((k & (kLow | kHigh)) != 0 || !has_bit(active, k)) continue;
+    for_each<kCount, kLow | kHigh>(active, [&](auto k) {
       const Amplitude a = v[k];
       const Amplitude b = v[k | kLow];
       const Amplitude c = v[k | kHigh];
@@ -105,7 +106,7 @@ struct Registers {
       v[k | kLow] = dot(m + 4);
       v[k | kHigh] = dot(m + 8);
       v[k | kLow | kHigh] = dot(m + 12);
-    }
+    });
   }
 
   // Im <lambda|P|psi> over this thread's amplitudes; psi is the lower half of them and lambda the upper.
@@ -114,9 +115,7 @@ struct Registers {
     constexpr int kHalf = kCount / 2;
     constexpr int kFlip = Op == Opcode::overlap_z ? 0 : 1 << Target;
     Real sums[2] = {0, 0};  // two chains, to hide the latency of one
-    KW_UNROLL
-    for (int k = 0; k < kHalf; ++k) {
-      if (!has_bit(active, k)) continue;
+    for_each<kHalf>(active, [&](auto k) {
       const Amplitude lambda = v[k | kHalf];
       Amplitude psi = v[k ^ kFlip];
       if constexpr (Op == Opcode::overlap_y) {
@@ -125,7 +124,7 @@ struct Registers {
       if (has_bit(signs, k)) psi = {-psi.re, -psi.im};
       sums[0] = fused(lambda.re, psi.im, sums[0]);
       sums[1] = fused(lambda.im, psi.re, sums[1]);
-    }
+    });
     return sums[0] - sums[1];
   }
 };

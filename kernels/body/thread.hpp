@@ -49,22 +49,19 @@ class PassThread {
 
   KW_INLINE void load_state() {
     if (buffers_.from_zero) {
-      KW_UNROLL
-      for (Amplitude& a : registers_.v) a = {0, 0};
+      unrolled<kCount>([&](auto k) { registers_.v[k] = {0, 0}; });
       registers_.v[0].re = key_ == 0 ? 1 : 0;
       return;
     }
     const Amplitude* first = first_amplitude(pass_.load);
-    KW_UNROLL
-    for (int k = 0; k < kCount; ++k)
-      registers_.v[k] = first[combine<RegisterBits>(pass_.load.of_register, k)];
+    unrolled<kCount>(
+        [&](auto k) { registers_.v[k] = first[combine<RegisterBits>(pass_.load.of_register, k)]; });
   }
 
   KW_INLINE void store_state() const {
     Amplitude* first = first_amplitude(pass_.store);
-    KW_UNROLL
-    for (int k = 0; k < kCount; ++k)
-      first[combine<RegisterBits>(pass_.store.of_register, k)] = registers_.v[k];
+    unrolled<kCount>(
+        [&](auto k) { first[combine<RegisterBits>(pass_.store.of_register, k)] = registers_.v[k]; });
   }
 
   // This thread's share of copying the scalars to shared memory, where no later read can miss a cache.
@@ -75,14 +72,12 @@ class PassThread {
 
   KW_INLINE void load_tile(const Stage& stage) {
     const u32 first = combine<kMaxThreadBits>(stage.thread_slots, place_.thread);
-    KW_UNROLL
-    for (int k = 0; k < kCount; ++k) registers_.v[k] = slot(first, stage, k);
+    unrolled<kCount>([&](auto k) { registers_.v[k] = slot(first, stage, k); });
   }
 
   KW_INLINE void store_tile(const Stage& stage) const {
     const u32 first = combine<kMaxThreadBits>(stage.thread_slots, place_.thread);
-    KW_UNROLL
-    for (int k = 0; k < kCount; ++k) slot(first, stage, k) = registers_.v[k];
+    unrolled<kCount>([&](auto k) { slot(first, stage, k) = registers_.v[k]; });
   }
 
   // In place of load_tile: each thread works out one row of the product, for all its registers.
@@ -96,10 +91,9 @@ class PassThread {
     for (u32 column = 0; column < order; ++column) {
       const Amplitude entry = convert<Real>(buffers_.wide_matrices[wide.number + (column * order) + row]);
       const u32 first = combine<kMaxThreadBits>(stage.thread_slots, place_.thread ^ row ^ column);
-      KW_UNROLL
-      for (int k = 0; k < kCount; ++k) {
-        if (has_bit(active, k)) registers_.v[k] = multiply_add(entry, slot(first, stage, k), registers_.v[k]);
-      }
+      registers_.for_each(active, [&](auto k) {
+        registers_.v[k] = multiply_add(entry, slot(first, stage, k), registers_.v[k]);
+      });
     }
   }
 
@@ -178,9 +172,7 @@ class PassThread {
     double& sum = warp_sums()[(overlap * warps()) + (place_.thread / kWarpSize)];
     const bool first_lane = place_.thread % kWarpSize == 0;
 #ifdef __CUDA_ARCH__
-    KW_UNROLL
-    for (int distance = kWarpSize / 2; distance > 0; distance /= 2)
-      value += __shfl_xor_sync(~0U, value, distance);
+    unrolled<5>([&](auto round) { value += __shfl_xor_sync(~0U, value, 1 << round); });
     if (first_lane) sum = value;
 #else
     sum = first_lane ? value : sum + value;
