@@ -11,7 +11,12 @@ namespace ketwarp {
 namespace {
 
 bool is_json(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  constexpr std::string_view kSpaces = " \t\r\n";
+  std::size_t first = text.find_first_not_of(kSpaces);
+  // JSON has no comments, but it is the JSON reader that should say so.
+  while (first != std::string_view::npos && text.substr(first).starts_with("//")) {
+    first = text.find_first_not_of(kSpaces, text.find_first_of("\r\n", first));
+  }
   return first != std::string_view::npos && (text[first] == '{' || text[first] == '[');
 }
 

@@ -26,7 +26,7 @@ struct CountingIterator {
   using pointer = const char*;
   using reference = const char&;
 
-  const char* at;
+  std::string_view::const_iterator at;
   std::size_t* count;
 
   reference operator*() const { return *at; }
@@ -49,8 +49,8 @@ class Recorder {
         strings_(&strings) {}
 
   void run() {
-    nlohmann::json::sax_parse(CountingIterator{text_.data(), &read_},
-                              CountingIterator{text_.data() + text_.size(), &read_}, this);
+    nlohmann::json::sax_parse(CountingIterator{text_.begin(), &read_}, CountingIterator{text_.end(), &read_},
+                              this);
     // The parser takes a null character for the end.
     if (const std::size_t null = text_.find('\0'); null != std::string_view::npos)
       fail(null, "malformed JSON: a null character");
@@ -82,6 +82,7 @@ class Recorder {
   bool parse_error(std::size_t read, const std::string& /*token*/, const nlohmann::json::exception& error) {
     const std::size_t last = text_.find_last_not_of(" \t\r\n") + 1;
     if (read > text_.size()) fail(last, "malformed JSON: unexpected end of file");
+    if (text_[read - 1] == '/') fail(read - 1, "malformed JSON: it cannot hold comments");
     // What follows its own account of the position, without the echo of the input.
     std::string_view reason = error.what();
     const std::size_t dash = reason.find(" - ");

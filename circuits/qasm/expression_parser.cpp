@@ -223,14 +223,15 @@ Term number_term(const Lexer& lexer, const Token& number) {
   const char prefix = digits.size() > 1 && digits[0] == '0' ? to_upper(digits[1]) : '0';
   const int base = prefix == 'X' ? 16 : prefix == 'O' ? 8 : prefix == 'B' ? 2 : 10;
   if (base != 10) digits.remove_prefix(2);
-  const char* end = digits.data() + digits.size();
+  const char* begin = digits.data();
+  const char* end = begin + digits.size();
 
   Term term = {.op = Op::integer, .position = number.position};
-  if (const auto read = std::from_chars(digits.data(), end, term.integer, base);
+  if (const auto read = std::from_chars(begin, end, term.integer, base);
       read.ec == std::errc() && read.ptr == end)
     return term;
   term = {.op = Op::real, .position = number.position};
-  if (base == 10 && std::from_chars(digits.data(), end, term.real).ec == std::errc()) return term;
+  if (base == 10 && std::from_chars(begin, end, term.real).ec == std::errc()) return term;
   lexer.fail(number.position, fmt::format("the number {} is {}out of range", printable(number.text),
                                           base == 10 ? "" : "malformed or "));
 }

@@ -245,6 +245,7 @@ TEST(OpenQasm, IncludesOnlyFilesItIsMeantToSee) {
 }
 
 TEST(Json, RefusesWithAPosition) {
+  expect_refusals("\n", kInvalid, {{"// a title\n{\"format\": 1}", "comments"}});
   expect_refusals(
       "{\"format\": 1, \"qubits\": 2, \"parameters\": [\"t\"], \"operations\": [\n", kInvalid,
       {
@@ -264,6 +265,7 @@ TEST(Json, RefusesWithAPosition) {
           {R"({"gate": "measure", "qubits": [0], "bits": [0]}]})", "bit 0 is out of range"},
           {R"({"gate": "h", "qubits": [0]},]})", "f:2:30: malformed JSON"},
           {R"({"gate": "h", "qubi)", "end of file"},
+          {"// none\n]}", "comments"},
           {R"(], "extra": 1})", "unknown key 'extra'"},
       });
   expect_refusals("\n", kUnsupported,
