@@ -72,7 +72,10 @@ class CpuBackend final : public DeviceBackend {
   }
 
   std::unique_ptr<LoadedObservable> load(const PauliTable& table, int qubits, u32 batch) override {
-    return std::make_unique<CpuObservable<Real>>(table, qubits, batch, threads_for(qubits));
+    // About this many terms are the work of one pass.
+    constexpr std::size_t kTermsPerPass = 256;
+    const auto passes_bits = static_cast<int>(std::bit_width(table.terms.size() / kTermsPerPass / 2));
+    return std::make_unique<CpuObservable<Real>>(table, qubits, batch, threads_for(qubits + passes_bits));
   }
 
   std::function<void()> record(std::function<void()> work) override { return work; }
@@ -136,7 +139,7 @@ class CpuBackend final : public DeviceBackend {
 
  private:
   // Waking threads costs more than a small state's work.
-  [[nodiscard]] int threads_for(int qubits) const { return qubits >= 12 ? threads_ : 1; }
+  [[nodiscard]] int threads_for(int qubits) const { return qubits >= 14 ? threads_ : 1; }
 
   int threads_;
   std::function<TileShape(int)> shape_;

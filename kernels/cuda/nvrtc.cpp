@@ -117,6 +117,7 @@ class Nvrtc {
   }
 
   void* library_ = open_library();
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
 #define KW_NVRTC(member, function) decltype(function)* member = find<decltype(function)>(#function)
   KW_NVRTC(version_, nvrtcVersion);
   KW_NVRTC(error_string_, nvrtcGetErrorString);

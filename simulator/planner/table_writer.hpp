@@ -43,7 +43,10 @@ class TableWriter {
   }
   u32 add_patterns(Recipe recipe, int bits) {
     const auto first = static_cast<u32>(program_.recipes.size());
-    for (; recipe.pattern < 1U << bits; ++recipe.pattern) program_.recipes.push_back(recipe);
+    for (u32 pattern = 0; pattern < 1U << bits; ++pattern) {
+      recipe.pattern = static_cast<u16>(pattern);
+      program_.recipes.push_back(recipe);
+    }
     return first;
   }
 

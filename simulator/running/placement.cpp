@@ -104,7 +104,7 @@ Options choose_backend(Options options, const Demand& demand) {
   static_cast<void>(to_string(options.backend));
   if (options.backend != Backend::automatic) return options;
 
-  const Options cpu = on(options, Backend::cpu);
+  Options cpu = on(options, Backend::cpu);
   const Options gpu = on(options, Backend::gpu);
   const auto seconds = [&](const Options& where) {
     constexpr double kPassesAtLeast = 4;  // writing the state and reading results off it

@@ -16,7 +16,7 @@ struct PlanSummary {
   int qubits = 0;
   std::uint64_t gates = 0;       ///< After gate definitions, broadcasts and loops are expanded.
   std::uint64_t passes = 0;      ///< Reads and writes of the whole state.
-  std::uint64_t bytes = 0;       ///< Memory for the state and the plan's tables.
+  std::uint64_t bytes = 0;       ///< Memory for the state and the plan's tables, up to 2^64 - 1.
   double estimated_seconds = 0;  ///< From a fixed cost model: a guide to the order of magnitude.
 };
 
