@@ -65,7 +65,7 @@ RandomInputs::Placement RandomInputs::place(const Circuit& circuit, int targets)
 }
 
 Expression RandomInputs::expression(Circuit& circuit) {
-  const Expression first = circuit.parameter(numbered(between(0, kParameters - 1)));
+  Expression first = circuit.parameter(numbered(between(0, kParameters - 1)));
   const Expression second = circuit.parameter(numbered(between(0, kParameters - 2)));
   switch (between(0, 7)) {
     case 0:
