@@ -9,7 +9,7 @@
 namespace ketwarp::detail {
 namespace {
 
-using Kind = Operation::Kind;
+using Kind = WireOperation::Kind;
 
 Complex<double> entry_of(const FixedGate& gate, std::size_t row, std::size_t column) {
   const std::complex<double> entry = gate.matrix[(row << gate.targets.size()) + column];
@@ -32,7 +32,7 @@ int allowed_growth_bits(const Encoder::Target& target) {
 
 }  // namespace
 
-void Encoder::add_passes(std::span<const ScheduledPass> passes, std::span<const Operation> operations,
+void Encoder::add_passes(std::span<const ScheduledPass> passes, std::span<const WireOperation> operations,
                          std::span<const FixedGate> matrices, bool settle) {
   operations_ = operations;
   matrices_ = matrices;
@@ -56,7 +56,7 @@ void Encoder::add_stages(const ScheduledPass& pass, PassWriter& writer) {
   bool after_wide = false;
   for (const ScheduledStage& stage : pass.stages) {
     if (stage.registers == 0) {
-      const Operation& wide = operations_[stage.operations.front()];
+      const WireOperation& wide = operations_[stage.operations.front()];
       if (after_wide && phases_.touch(wide.mixes)) writer.begin_stage_for_state(pass.before);
       phases_.flush(wide.mixes, writer);
       add_wide_matrix(matrices_[wide.matrix], writer);
@@ -79,7 +79,7 @@ void Encoder::add_stages(const ScheduledPass& pass, PassWriter& writer) {
   if (!ready_to_store) writer.begin_stage_for_state(pass.after);
 }
 
-void Encoder::add_operation(const Operation& operation, PassWriter& writer) {
+void Encoder::add_operation(const WireOperation& operation, PassWriter& writer) {
   phases_.flush(operation.mixes, writer);
   if (operation.kind == Kind::phase) {
     phases_.add(operation.controls, operation.parity, operation.turn);
@@ -97,7 +97,7 @@ void Encoder::add_operation(const Operation& operation, PassWriter& writer) {
   }
 }
 
-void Encoder::add_rotation(const Operation& operation, PassWriter& writer) {
+void Encoder::add_rotation(const WireOperation& operation, PassWriter& writer) {
   if (!operation.derivative.is_constant()) {
     add_overlap(operation.about_y ? Opcode::overlap_y : Opcode::overlap_x, operation, writer);
   }
@@ -123,7 +123,7 @@ void Encoder::add_rotation(const Operation& operation, PassWriter& writer) {
 }
 
 // Waiting phases on other wires are the same in psi and lambda, and cancel. The waiting scale does not.
-void Encoder::add_overlap(Opcode opcode, const Operation& operation, PassWriter& writer) {
+void Encoder::add_overlap(Opcode opcode, const WireOperation& operation, PassWriter& writer) {
   writer.make_room({.overlaps = 1});
   Instruction in = writer.locate(opcode, operation.controls, operation.parity);
   if (operation.mixes != 0) in.target = static_cast<u8>(writer.register_of(operation.mixes));
@@ -173,7 +173,7 @@ void Encoder::restore_scale(PassWriter& writer) {
   growth_bits_ = 0;
 }
 
-void Encoder::add_sweep(const Operation& operation, const Layout& places) {
+void Encoder::add_sweep(const WireOperation& operation, const Layout& places) {
   const bool takes_overlap = !operation.derivative.is_constant();
   const Recipe turn = table_.recipe(Formula::product, operation.turn);
   const Sweep sweep{.x = places.to_stored(operation.mixes),

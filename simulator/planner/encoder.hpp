@@ -25,15 +25,15 @@ class Encoder {
   // Applied by the next call of add_passes.
   void add_global_phase(const Turn& turn) { phases_.add({}, 0, turn); }
   // With `settle`, leaves no phase or scale waiting.
-  void add_passes(std::span<const ScheduledPass> passes, std::span<const Operation> operations,
+  void add_passes(std::span<const ScheduledPass> passes, std::span<const WireOperation> operations,
                   std::span<const FixedGate> matrices, bool settle);
-  void add_sweep(const Operation& operation, const Layout& places);
+  void add_sweep(const WireOperation& operation, const Layout& places);
 
  private:
   void add_stages(const ScheduledPass& pass, PassWriter& writer);
-  void add_operation(const Operation& operation, PassWriter& writer);
-  void add_rotation(const Operation& operation, PassWriter& writer);
-  void add_overlap(Opcode opcode, const Operation& operation, PassWriter& writer);
+  void add_operation(const WireOperation& operation, PassWriter& writer);
+  void add_rotation(const WireOperation& operation, PassWriter& writer);
+  void add_overlap(Opcode opcode, const WireOperation& operation, PassWriter& writer);
   void add_matrix(const FixedGate& gate, PassWriter& writer);
   void add_wide_matrix(const FixedGate& gate, PassWriter& writer);
   void restore_scale(PassWriter& writer);
@@ -42,7 +42,7 @@ class Encoder {
   TableWriter& table_;
   std::vector<Angle>& derivatives_;
   Target target_;
-  std::span<const Operation> operations_;
+  std::span<const WireOperation> operations_;
   std::span<const FixedGate> matrices_;
 
   WaitingPhases phases_;

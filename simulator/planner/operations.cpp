@@ -13,7 +13,7 @@ namespace ketwarp::detail {
 namespace {
 
 using Number = std::complex<double>;
-using Kind = Operation::Kind;
+using Kind = WireOperation::Kind;
 
 Turn constant_turn(Number value) { return {.constant = {value.real(), value.imag()}}; }
 
@@ -211,12 +211,12 @@ class Rewriter {
   // Flips from a pivot onto the string's other X and Y wires leave X or Y on the pivot alone. An odd number
   // of Y leaves Y, and every two of them change the sign.
   void add_flipping_rotation(const PauliRotation& rotation, Angle derivative) {
-    Operation operation{.kind = Kind::sweep,
-                        .mixes = rotation.x,
-                        .parity = rotation.z,
-                        .controls = rotation.controls,
-                        .turn = turn_of(rotation.angle, 0.5),
-                        .derivative = derivative};
+    WireOperation operation{.kind = Kind::sweep,
+                            .mixes = rotation.x,
+                            .parity = rotation.z,
+                            .controls = rotation.controls,
+                            .turn = turn_of(rotation.angle, 0.5),
+                            .derivative = derivative};
     if (std::popcount(rotation.x) > widest_flip_) return list_.operations.push_back(operation);
 
     const u64 pivot = lowest_bit(rotation.x);

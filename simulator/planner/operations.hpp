@@ -11,7 +11,7 @@
 
 namespace ketwarp::detail {
 
-struct Operation {
+struct WireOperation {
   enum class Kind : std::uint8_t {
     phase,          // multiplies by `turn` where `parity` is odd, or is 0
     phase_overlap,  // only takes the derivative of a rotation about Z on `parity`
@@ -35,7 +35,7 @@ struct Operation {
 };
 
 struct OperationList {
-  std::vector<Operation> operations;
+  std::vector<WireOperation> operations;
   std::vector<FixedGate> matrices;  // on wires
   std::vector<Turn> global_phase;
   Layout exit_wires;  // of each qubit

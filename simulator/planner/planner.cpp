@@ -78,10 +78,10 @@ class Planner {
     const bool backward = rules.pinned != 0;
     const auto end = list.operations.end();
     for (auto first = list.operations.begin();;) {
-      const auto sweep = std::ranges::find(first, end, Operation::Kind::sweep, &Operation::kind);
+      const auto sweep = std::ranges::find(first, end, WireOperation::Kind::sweep, &WireOperation::kind);
       const bool at_start = first == list.operations.begin();
       if (first != sweep || (at_start && !list.global_phase.empty())) {
-        const std::span<const Operation> piece(first, sweep);
+        const std::span<const WireOperation> piece(first, sweep);
         const auto passes = schedule(piece, places, at_start && request_.only_from_zero && !backward, rules);
         // Nothing looks at the vectors after the last overlap.
         encoder.add_passes(passes, piece, list.matrices, !backward || sweep != end);

@@ -26,7 +26,7 @@ void move_to_low_bits(Layout& places, u64 wanted) {
 
 class Scheduler {
  public:
-  Scheduler(std::span<const Operation> operations, const ScheduleRules& rules)
+  Scheduler(std::span<const WireOperation> operations, const ScheduleRules& rules)
       : operations_(operations), rules_(rules), pinned_count_(std::popcount(rules.pinned)) {}
 
   std::vector<ScheduledPass> run(Layout places, bool any_entry) {
@@ -60,7 +60,7 @@ class Scheduler {
   [[nodiscard]] std::vector<Tile> choose_tiles(const Layout& places, bool any_entry) const {
     std::vector<Need> needs;
     needs.reserve(operations_.size());
-    for (const Operation& operation : operations_) {
+    for (const WireOperation& operation : operations_) {
       needs.push_back({operation.mixes, operation.reads(), static_cast<u32>(needs.size())});
     }
     Backlog backlog(std::move(needs), kTileWindow);
@@ -100,7 +100,7 @@ class Scheduler {
     return stages;
   }
 
-  std::span<const Operation> operations_;
+  std::span<const WireOperation> operations_;
   ScheduleRules rules_;
   int pinned_count_;
 };
@@ -127,7 +127,7 @@ u64 reordering_tile(const Layout& places, const Layout& target, TileShape shape)
 
 u64 low_wires(const Layout& places, int count) { return places.to_basis(bits_below(count)); }
 
-std::vector<ScheduledPass> schedule(std::span<const Operation> operations, const Layout& places,
+std::vector<ScheduledPass> schedule(std::span<const WireOperation> operations, const Layout& places,
                                     bool any_entry, const ScheduleRules& rules) {
   return Scheduler(operations, rules).run(places, any_entry);
 }

@@ -29,15 +29,18 @@ struct ScheduleRules {
   u64 steps_per_pass = 0;
 };
 
-[[nodiscard]] inline bool is_wide(const Operation& operation) { return std::popcount(operation.mixes) > 2; }
+[[nodiscard]] inline bool is_wide(const WireOperation& operation) {
+  return std::popcount(operation.mixes) > 2;
+}
 
 // The wires in the lowest `count` index bits.
 [[nodiscard]] u64 low_wires(const Layout& places, int count);
 
 // At least one pass. `operations` has no sweep. With `any_entry`, as for |0...0>, the first pass may assume
 // other places than those given.
-[[nodiscard]] std::vector<ScheduledPass> schedule(std::span<const Operation> operations, const Layout& places,
-                                                  bool any_entry, const ScheduleRules& rules);
+[[nodiscard]] std::vector<ScheduledPass> schedule(std::span<const WireOperation> operations,
+                                                  const Layout& places, bool any_entry,
+                                                  const ScheduleRules& rules);
 
 // Passes with no operations that move each wire from its place to its target, in place.
 [[nodiscard]] std::vector<ScheduledPass> schedule_reordering(Layout places, const Layout& target,
