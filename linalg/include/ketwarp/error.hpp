@@ -15,6 +15,7 @@ enum class ErrorKind : std::uint8_t {
   device_fault,   ///< CUDA or one of its libraries reported a failure.
   cancelled,      ///< The caller's progress callback asked to stop.
   internal,       ///< A defect in ketwarp.
+  numerical,      ///< The matrix has no such result (it is singular, say), or an iteration did not converge.
 };
 
 /// What the library throws. It never prints or exits.
