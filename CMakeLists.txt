@@ -40,7 +40,12 @@ find_path(LBFGSPP_INCLUDE_DIR LBFGSpp/BFGSMat.h REQUIRED)
 add_library(ketwarp_lbfgspp INTERFACE IMPORTED)
 target_include_directories(ketwarp_lbfgspp INTERFACE ${LBFGSPP_INCLUDE_DIR})
 
-ketwarp_add_layer(linalg PRIVATE fmt::fmt)
+ketwarp_add_layer(linalg PRIVATE Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+if(KETWARP_WITH_CUDA)
+  # cuBLAS, cuSOLVER and cuFFT are never linked, but loaded on first use.
+  set_source_files_properties(linalg/cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS
+    "KETWARP_CUDA_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
+endif()
 ketwarp_add_layer(circuits PUBLIC ketwarp_linalg PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
 ketwarp_add_layer(kernels PUBLIC ketwarp_linalg
                   PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})

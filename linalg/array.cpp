@@ -152,7 +152,7 @@ std::int64_t Array::size() const {
 
 bool Array::is_contiguous() const { return size() == 0 || find_runs(*this).axes.empty(); }
 
-Array Array::slice(int axis, std::int64_t begin, std::int64_t end) const {
+Array Array::slice(int axis, std::int64_t begin, std::int64_t end, std::int64_t /*step*/) const {
   if (axis < 0 || std::cmp_greater_equal(axis, shape_.size())) {
     throw Error(ErrorKind::invalid_input,
                 fmt::format("an array of shape {} has no axis {}", format_shape(shape_), axis));
