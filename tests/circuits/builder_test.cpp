@@ -111,8 +111,8 @@ TEST(PauliText, ReadsItAsPeopleTypeIt) {
 }
 
 TEST(PauliText, RefusesWithAPosition) {
-  const auto refuses = [](std::string_view text, std::string_view words, ErrorKind kind = kInvalid) {
-    return fails_with(kind, words, [&] { return parse_pauli_sum(text, "h"); });
+  const auto refuses = [](std::string_view text, std::string_view words) {
+    return fails_with(kInvalid, words, [&] { return parse_pauli_sum(text, "h"); });
   };
   EXPECT_TRUE(refuses("# nothing\n", "end of file"));
   EXPECT_TRUE(refuses("Z0 +", "h:1:4: end of file"));
@@ -126,9 +126,6 @@ TEST(PauliText, RefusesWithAPosition) {
   EXPECT_TRUE(refuses("nan Z0", "'nan'"));
   EXPECT_TRUE(refuses("1e999 Z0", "out of range"));
   EXPECT_TRUE(refuses("1e308 Z0 + 1e308 Z0", "finite"));
-  EXPECT_TRUE(refuses("(0.5+0j) [X0 Y1] +", "OpenFermion", ErrorKind::unsupported));
-  EXPECT_TRUE(refuses(R"([["ZZ", 1.0]])", "Qiskit", ErrorKind::unsupported));
-  EXPECT_TRUE(refuses(" &FCI NORB=2", "FCIDUMP", ErrorKind::unsupported));
 }
 
 }  // namespace

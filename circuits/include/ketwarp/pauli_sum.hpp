@@ -39,8 +39,8 @@ class PauliSum {
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> index_;
 };
 
-/// Reads Pauli text, such as `0.5 Z0 Z1 - X2 + 1.25`. `source_name` is the FILE of messages.
-/// Throws InputError.
+/// Reads Pauli text, such as `0.5 Z0 Z1 - X2 + 1.25`, and the other formats of parse_hamiltonian.
+/// `source_name` is the FILE of messages. Throws InputError.
 [[nodiscard]] PauliSum parse_pauli_sum(std::string_view text, std::string_view source_name = "<observable>");
 [[nodiscard]] PauliSum read_pauli_sum(const std::filesystem::path& path);
 

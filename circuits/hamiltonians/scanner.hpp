@@ -1,0 +1,58 @@
+// A cursor over the text of a Hamiltonian, with the pieces that its formats share.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "circuits/text/source.hpp"
+
+namespace ketwarp::detail {
+
+// A copy looks ahead without moving the original.
+class Scanner {
+ public:
+  Scanner(std::string text, std::string_view name);
+
+  [[nodiscard]] std::size_t offset() const { return at_; }
+  [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
+  [[nodiscard]] std::string_view since(std::size_t start) const { return text_.substr(start, at_ - start); }
+  [[nodiscard]] char peek(std::size_t ahead = 0) const {
+    return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+  }
+  [[nodiscard]] bool at_end() const { return at_ == text_.size(); }
+  // A comment ends a line too.
+  [[nodiscard]] bool at_line_end() const;
+  [[nodiscard]] bool at_number() const;
+  [[nodiscard]] bool at_sign() const;
+  // The letters, digits and underscores ahead.
+  [[nodiscard]] std::string_view word() const;
+  // What comes next, for a message.
+  [[nodiscard]] std::string describe_next() const;
+
+  void advance(std::size_t bytes = 1) { at_ += bytes; }
+  // Passes over `token` if it is next.
+  bool take(std::string_view token);
+  void expect(std::string_view token, std::string_view purpose);
+  void skip_spaces();
+  void skip_blank_lines();
+
+  // -1 after a minus; 1 after a plus, or if there is no sign.
+  double read_sign();
+  // As Python prints one: `-0.5`, `2j` or `(0.5+0j)`.
+  std::complex<double> read_coefficient();
+
+  [[noreturn]] void fail(std::size_t offset, std::string_view message,
+                         ErrorKind kind = ErrorKind::invalid_input) const;
+  [[noreturn]] void fail_expecting(std::string_view what) const;
+
+ private:
+  std::complex<double> read_real_or_imaginary();
+
+  SourceSet sources_;
+  std::string_view text_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <utility>
+
+#include <ketwarp/pauli_sum.hpp>
+
+#include "circuits/hamiltonians/scanner.hpp"
+
+namespace ketwarp::detail {
+
+// Adds up terms with complex coefficients, as other packages write them. Imaginary parts are judged at the
+// end: they may cancel between equal strings, and what counts as rounding noise depends on the whole sum.
+class TermCollector {
+ public:
+  explicit TermCollector(const Scanner& scanner) : scanner_(scanner) {}
+
+  // Ignores the coefficient of `string`. Messages point at `offset`.
+  void add(PauliTerm string, std::complex<double> coefficient, std::size_t offset);
+  [[nodiscard]] PauliSum finish();
+
+ private:
+  struct ImaginaryPart {
+    double value = 0;
+    std::size_t offset = 0;
+  };
+
+  const Scanner& scanner_;
+  PauliSum sum_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, ImaginaryPart> imaginary_;
+  double largest_ = 0;
+};
+
+// `letter` is one of I, X, Y and Z.
+void set_factor(PauliTerm& term, char letter, unsigned qubit);
+
+}  // namespace ketwarp::detail
