@@ -1,38 +1,40 @@
+// Making arrays and views of them.
 #include <ketwarp/array.hpp>
 
 #include <algorithm>
-#include <cstring>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/elementwise.hpp"
 #include "linalg/gpu.hpp"
 #include "linalg/memory.hpp"
+#include "linalg/shape.hpp"
 
 namespace ketwarp {
 namespace {
 
-using Extents = std::vector<std::int64_t>;
-
-std::string format_shape(const Extents& shape) { return fmt::format("({})", fmt::join(shape, ", ")); }
+using detail::checked_axis;
+using detail::Extents;
+using detail::shape_text;
 
 // The number of elements. Throws `too_large` unless every stride and byte offset fits 63 bits.
 std::int64_t checked_count(const Extents& shape, DType dtype, ErrorKind too_large) {
   auto span_bytes = static_cast<double>(size_of(dtype));
   for (const std::int64_t extent : shape) {
     if (extent < 0) {
-      throw Error(ErrorKind::invalid_input,
-                  fmt::format("shape {} has a negative extent", format_shape(shape)));
+      throw Error(ErrorKind::invalid_input, fmt::format("shape {} has a negative extent", shape_text(shape)));
     }
     span_bytes *= static_cast<double>(std::max<std::int64_t>(extent, 1));
   }
   if (span_bytes > 0x1p62) {
     throw Error(too_large,
                 fmt::format("a {} array of shape {} spans {}, more than can be addressed", to_string(dtype),
-                            format_shape(shape), detail::format_bytes(span_bytes)));
+                            shape_text(shape), detail::format_bytes(span_bytes)));
   }
   std::int64_t count = 1;
   for (const std::int64_t extent : shape) count *= extent;
@@ -49,64 +51,22 @@ Extents row_major_strides(const Extents& shape) {
   return strides;
 }
 
-// A view as equal runs of adjacent bytes, and the axes that step between the runs, innermost first.
-struct Runs {
-  struct Axis {
-    std::size_t extent;
-    std::size_t pitch;
-  };
-  std::size_t bytes = 0;
-  std::vector<Axis> axes;
-};
-
-Runs find_runs(const Array& array) {
-  const std::size_t element = size_of(array.dtype());
-  Runs runs = {.bytes = element};
-  for (std::size_t axis = array.shape().size(); axis-- > 0;) {
-    const auto extent = static_cast<std::size_t>(array.shape()[axis]);
-    const std::size_t pitch = static_cast<std::size_t>(array.strides()[axis]) * element;
-    if (extent == 1) continue;
-    if (runs.axes.empty() && pitch == runs.bytes) {
-      runs.bytes *= extent;
-    } else {
-      runs.axes.push_back({extent, pitch});
-    }
+void check_strides(const Extents& shape, const Extents& strides, DType dtype) {
+  double span = 0;
+  for (std::size_t axis = 0; axis < std::min(shape.size(), strides.size()); ++axis) {
+    span += std::abs(static_cast<double>(strides[axis])) * std::max(static_cast<double>(shape[axis]), 1.0);
   }
-  return runs;
-}
-
-void copy_rows(Device device, const detail::RowCopy& copy) {
-  if (device.is_gpu()) {
-    detail::gpu_copy(device.index(), copy);
-    return;
-  }
-  for (std::size_t row = 0; row < copy.rows; ++row) {
-    std::memmove(copy.destination + row * copy.destination_pitch, copy.source + row * copy.source_pitch,
-                 copy.row_bytes);
-  }
-}
-
-// Calls `copy(first, rows, row_bytes, host_offset)` for each two-dimensional piece of the view: the most
-// that one CUDA transfer can move.
-template <typename Copy>
-void for_each_plane(const Array& array, std::size_t host_bytes, const Copy& copy) {
-  const std::size_t bytes = static_cast<std::size_t>(array.size()) * size_of(array.dtype());
-  if (host_bytes != bytes) {
+  if (strides.size() != shape.size() || span * static_cast<double>(size_of(dtype)) > 0x1p62) {
     throw Error(ErrorKind::invalid_input,
-                fmt::format("a {} array of shape {} has {} bytes, but the host memory has {}",
-                            to_string(array.dtype()), format_shape(array.shape()), bytes, host_bytes));
+                fmt::format("{} cannot be the strides of shape {}", shape_text(strides), shape_text(shape)));
   }
-  if (bytes == 0) return;
-  const Runs runs = find_runs(array);
-  const Runs::Axis rows = runs.axes.empty() ? Runs::Axis{1, runs.bytes} : runs.axes.front();
-  const std::size_t plane_bytes = rows.extent * runs.bytes;
-  for (std::size_t plane = 0; plane < bytes / plane_bytes; ++plane) {
-    auto* first = static_cast<std::byte*>(array.data());
-    for (std::size_t axis = 1, rest = plane; axis < runs.axes.size(); ++axis) {
-      first += rest % runs.axes[axis].extent * runs.axes[axis].pitch;
-      rest /= runs.axes[axis].extent;
-    }
-    copy(first, rows, runs.bytes, plane * plane_bytes);
+}
+
+// A misaligned access would cost the whole process its GPU.
+void check_alignment(const void* data, DType dtype, Device device) {
+  if (device.is_gpu() && reinterpret_cast<std::uintptr_t>(data) % size_of(dtype) != 0) {
+    throw Error(ErrorKind::invalid_input, fmt::format("on a GPU, {} elements must be aligned to {} bytes",
+                                                      to_string(dtype), size_of(dtype)));
   }
 }
 
@@ -144,30 +104,135 @@ Array Array::empty(Extents shape, DType dtype, Device device) {
   return array;
 }
 
+Array Array::zeros(Extents shape, DType dtype, Device device) {
+  Array array = empty(std::move(shape), dtype, device);
+  detail::fill_elements(array, 0);
+  return array;
+}
+
+Array Array::identity(std::int64_t order, DType dtype, Device device) {
+  Array array = zeros({order, order}, dtype, device);
+  detail::fill_elements(array.diagonal(), 1);
+  return array;
+}
+
+Array Array::wrap(void* data, Extents shape, DType dtype, Device device, Extents strides) {
+  if (checked_count(shape, dtype, ErrorKind::invalid_input) > 0 && data == nullptr) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("cannot view a null pointer as shape {}", shape_text(shape)));
+  }
+  if (!strides.empty()) check_strides(shape, strides, dtype);
+  if (device.is_gpu()) detail::require_gpu(device.index());
+  check_alignment(data, dtype, device);
+  Array array;
+  array.data_ = std::shared_ptr<std::byte>(std::shared_ptr<void>(), static_cast<std::byte*>(data));
+  array.strides_ = strides.empty() ? row_major_strides(shape) : std::move(strides);
+  array.shape_ = std::move(shape);
+  array.dtype_ = dtype;
+  array.device_ = device;
+  return array;
+}
+
+std::int64_t Array::extent(int axis) const { return shape_[checked_axis(*this, axis)]; }
+
 std::int64_t Array::size() const {
   std::int64_t count = data_ ? 1 : 0;
   for (const std::int64_t extent : shape_) count *= extent;
   return count;
 }
 
-bool Array::is_contiguous() const { return size() == 0 || find_runs(*this).axes.empty(); }
+bool Array::is_contiguous() const {
+  if (size() == 0) return true;
+  std::int64_t expected = 1;
+  for (int axis = rank(); axis-- > 0; expected *= shape_[axis]) {
+    if (shape_[axis] != 1 && strides_[axis] != expected) return false;
+  }
+  return true;
+}
 
-Array Array::slice(int axis, std::int64_t begin, std::int64_t end, std::int64_t /*step*/) const {
-  if (axis < 0 || std::cmp_greater_equal(axis, shape_.size())) {
-    throw Error(ErrorKind::invalid_input,
-                fmt::format("an array of shape {} has no axis {}", format_shape(shape_), axis));
-  }
-  const auto at = static_cast<std::size_t>(axis);
-  if (begin < 0 || end < begin || end > shape_[at]) {
-    throw Error(ErrorKind::invalid_input, fmt::format("[{}, {}) is not a range of axis {} of shape {}", begin,
-                                                      end, axis, format_shape(shape_)));
-  }
+Array Array::advanced(std::int64_t elements) const {
   Array view = *this;
-  view.shape_[at] = end - begin;
-  if (view.size() > 0) {
-    const std::size_t offset = static_cast<std::size_t>(begin * strides_[at]) * size_of(dtype_);
+  if (size() > 0) {
+    const std::int64_t offset = elements * static_cast<std::int64_t>(size_of(dtype_));
     view.data_ = std::shared_ptr<std::byte>(data_, data_.get() + offset);
   }
+  return view;
+}
+
+Array Array::slice(int axis, std::int64_t begin, std::int64_t end, std::int64_t step) const {
+  axis = checked_axis(*this, axis);
+  if (begin < 0 || end < begin || end > shape_[axis]) {
+    throw Error(ErrorKind::invalid_input, fmt::format("[{}, {}) is not a range of axis {} of shape {}", begin,
+                                                      end, axis, shape_text(shape_)));
+  }
+  if (step == 0) throw Error(ErrorKind::invalid_input, "the step of a slice cannot be 0");
+  const std::int64_t count = begin == end ? 0 : std::abs((end - begin - 1) / step) + 1;
+  Array view = count == 0 ? *this : advanced((step > 0 ? begin : end - 1) * strides_[axis]);
+  view.shape_[axis] = count;
+  if (count > 1) view.strides_[axis] *= step;
+  return view;
+}
+
+Array Array::at(int axis, std::int64_t index) const {
+  axis = checked_axis(*this, axis);
+  if (index < 0 || index >= shape_[axis]) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("{} is not an index of axis {} of shape {}", index, axis, shape_text(shape_)));
+  }
+  Array view = advanced(index * strides_[axis]);
+  view.shape_.erase(view.shape_.begin() + axis);
+  view.strides_.erase(view.strides_.begin() + axis);
+  return view;
+}
+
+Array Array::transposed() const {
+  detail::require_matrices("transposed", *this);
+  Array view = *this;
+  std::swap(view.shape_[rank() - 2], view.shape_.back());
+  std::swap(view.strides_[rank() - 2], view.strides_.back());
+  return view;
+}
+
+Array Array::permuted(const std::vector<int>& axes) const {
+  Extents order;
+  for (const int axis : axes) order.push_back(checked_axis(*this, axis));
+  Extents all(shape_.size());
+  std::iota(all.begin(), all.end(), 0);
+  if (!std::is_permutation(order.begin(), order.end(), all.begin(), all.end())) {
+    throw Error(ErrorKind::invalid_input, fmt::format("{} does not name each axis of shape {} once",
+                                                      shape_text(order), shape_text(shape_)));
+  }
+  Array view = *this;
+  for (int axis = 0; axis < rank(); ++axis) {
+    view.shape_[axis] = shape_[order[axis]];
+    view.strides_[axis] = strides_[order[axis]];
+  }
+  return view;
+}
+
+Array Array::diagonal() const {
+  detail::require_matrices("diagonal", *this);
+  Array view = *this;
+  view.shape_.pop_back();
+  view.strides_.pop_back();
+  view.shape_.back() = std::min(view.shape_.back(), shape_.back());
+  view.strides_.back() += strides_.back();
+  return view;
+}
+
+Array Array::interleaved_as_complex() const {
+  bool is_paired = !is_complex(dtype_) && extent(-1) % 2 == 0 && strides_.back() == 1;
+  for (int axis = 0; axis + 1 < rank(); ++axis) is_paired &= shape_[axis] <= 1 || strides_[axis] % 2 == 0;
+  if (!is_paired) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("a {} array of shape {} and strides {} does not hold adjacent pairs of reals",
+                            to_string(dtype_), shape_text(shape_), shape_text(strides_)));
+  }
+  Array view = *this;
+  view.dtype_ = detail::complex_type(dtype_);
+  check_alignment(data(), view.dtype_, device_);
+  view.shape_.back() /= 2;
+  for (int axis = 0; axis + 1 < rank(); ++axis) view.strides_[axis] /= 2;
   return view;
 }
 
@@ -175,29 +240,13 @@ Array Array::reshape(Extents shape) const {
   const bool same_size = checked_count(shape, dtype_, ErrorKind::invalid_input) == size();
   if (!same_size || !is_contiguous()) {
     throw Error(ErrorKind::invalid_input,
-                fmt::format("cannot view shape {} as {}: {}", format_shape(shape_), format_shape(shape),
+                fmt::format("cannot view shape {} as {}: {}", shape_text(shape_), shape_text(shape),
                             same_size ? "the array is not contiguous" : "the numbers of elements differ"));
   }
   Array view = *this;
   view.strides_ = row_major_strides(shape);
   view.shape_ = std::move(shape);
   return view;
-}
-
-void Array::copy_to_host(std::span<std::byte> destination) const {
-  for_each_plane(*this, destination.size(),
-                 [&](const std::byte* first, Runs::Axis rows, std::size_t row_bytes, std::size_t offset) {
-                   copy_rows(device_,
-                             {&destination[offset], row_bytes, first, rows.pitch, row_bytes, rows.extent});
-                 });
-}
-
-void Array::copy_from_host(std::span<const std::byte> source) const {
-  for_each_plane(*this, source.size(),
-                 [&](std::byte* first, Runs::Axis rows, std::size_t row_bytes, std::size_t offset) {
-                   copy_rows(device_,
-                             {first, rows.pitch, &source[offset], row_bytes, row_bytes, rows.extent});
-                 });
 }
 
 }  // namespace ketwarp

@@ -22,17 +22,7 @@ void require_gpu(int index);
 void gpu_free(int index, void* data, std::size_t bytes) noexcept;
 void gpu_trim(int index);
 
-// `rows` runs of `row_bytes` each, whose starts lie a pitch apart.
-struct RowCopy {
-  std::byte* destination = nullptr;
-  std::size_t destination_pitch = 0;
-  const std::byte* source = nullptr;
-  std::size_t source_pitch = 0;
-  std::size_t row_bytes = 0;
-  std::size_t rows = 0;
-};
-
 // Either side may be host memory. Returns with the copy done.
-void gpu_copy(int index, const RowCopy& copy);
+void gpu_copy(int index, void* destination, const void* source, std::size_t bytes);
 
 }  // namespace ketwarp::detail

@@ -3,6 +3,8 @@
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/routines.hpp"
+
 #if !KETWARP_WITH_CUDA
 namespace ketwarp::detail {
 namespace {
@@ -22,7 +24,20 @@ std::uint64_t gpu_available_bytes(int /*index*/) { refuse(); }
 void* gpu_allocate(int /*index*/, std::size_t /*bytes*/) { refuse(); }
 void gpu_free(int /*index*/, void* /*data*/, std::size_t /*bytes*/) noexcept {}
 void gpu_trim(int /*index*/) { refuse(); }
-void gpu_copy(int /*index*/, const RowCopy& /*copy*/) { refuse(); }
+void gpu_copy(int /*index*/, void* /*destination*/, const void* /*source*/, std::size_t /*bytes*/) {
+  refuse();
+}
+
+void gpu_map(int /*index*/, element::Map /*map*/, const element::Walk& /*walk*/,
+             const element::Operands& /*operands*/) {
+  refuse();
+}
+element::Number gpu_reduce(int /*index*/, element::Reduction /*reduction*/, const element::Walk& /*walk*/,
+                           const element::Operands& /*operands*/) {
+  refuse();
+}
+void gpu_multiply(int /*index*/, const BlasProduct& /*product*/) { refuse(); }
+void gpu_fourier(int /*index*/, const FourierRows& /*job*/) { refuse(); }
 
 }  // namespace ketwarp::detail
 #endif

@@ -55,10 +55,16 @@ TEST(CudaRuntime, FreedMemoryGoesBackToTheDriver) {
   const std::size_t before = driver_free();
   std::vector<Buffer> buffers(33);
   for (Buffer& buffer : buffers) buffer = Buffer(Device::gpu(0), 32 * kMebibyte);
-  buffers.back() = Buffer(Device::gpu(0), 1024 * kMebibyte);
-  EXPECT_LT(driver_free() + 1900 * kMebibyte, before);
+  buffers.back() = Buffer(Device::gpu(0), 2048 * kMebibyte);
+  EXPECT_LT(driver_free() + 2900 * kMebibyte, before);
   buffers.clear();
   EXPECT_GT(driver_free() + 400 * kMebibyte, before);
+
+  // A block of middling size is kept for the next result, until the pool is trimmed.
+  const std::size_t without_spare = driver_free();
+  const void* spare = Buffer(Device::gpu(0), 200 * kMebibyte).data();
+  EXPECT_LT(driver_free() + 150 * kMebibyte, without_spare);
+  EXPECT_EQ(Buffer(Device::gpu(0), 200 * kMebibyte).data(), spare);
   trim_pool(Device::gpu(0));
   EXPECT_GT(driver_free() + 100 * kMebibyte, before);
 }
