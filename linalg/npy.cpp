@@ -1,0 +1,188 @@
+// Reading and writing .npy files, through a bounded piece of host memory at a time.
+#include <ketwarp/npy.hpp>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include <ketwarp/error.hpp>
+
+#include "linalg/npy_header.hpp"
+
+namespace ketwarp {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::NpyHeader;
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr std::size_t kLongestHeader = 65535;
+constexpr std::size_t kMostAxes = 64;  // As in NumPy.
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+[[noreturn]] void refuse(const std::string& reason) { throw Error(ErrorKind::invalid_input, reason); }
+[[noreturn]] void refuse_with_errno() { refuse(std::generic_category().message(errno)); }
+
+// Fortran order is row-major order with the axes reversed.
+Array with_axes_reversed(const Array& array) {
+  std::vector<int> axes(array.shape().size());
+  std::iota(axes.rbegin(), axes.rend(), 0);
+  return array.permuted(axes);
+}
+
+class Reader {
+ public:
+  explicit Reader(const fs::path& path) {
+    std::error_code error;
+    left_ = fs::file_size(path, error);  // First, since it refuses pipes, which would block.
+    if (error) refuse(error.message());
+    file_.reset(std::fopen(path.c_str(), "rbe"));
+    if (!file_) refuse_with_errno();
+  }
+
+  Array array(Device device) {
+    NpyHeader header = read_header();
+    // Before allocating, so that a damaged shape cannot claim memory.
+    auto bytes = static_cast<double>(size_of(header.dtype));
+    for (const std::int64_t extent : header.shape) bytes *= static_cast<double>(extent);
+    if (bytes != static_cast<double>(left_)) {
+      refuse(fmt::format("a {} array of shape {} has {} bytes, but {} follow the header",
+                         to_string(header.dtype), detail::shape_text(header.shape), bytes, left_));
+    }
+    if (header.fortran_order) std::ranges::reverse(header.shape);
+    const Array result = Array::empty(header.shape, header.dtype, device);
+    detail::for_each_piece(result, [&](const Array& piece) {
+      const Array host = device.is_gpu() ? Array::empty(piece.shape(), piece.dtype()) : piece;
+      read(host.data(), detail::byte_count(host));
+      piece.assign(host);
+    });
+    return header.fortran_order ? with_axes_reversed(result) : result;
+  }
+
+ private:
+  void read(void* destination, std::size_t bytes) {
+    if (bytes > left_) refuse("the file ends too soon");
+    if (bytes > 0 && std::fread(destination, 1, bytes, file_.get()) != bytes)
+      refuse("the file cannot be read to its end");
+    left_ -= bytes;
+  }
+
+  NpyHeader read_header() {
+    std::array<char, 8> start{};
+    if (left_ >= start.size()) read(start.data(), start.size());
+    if (std::string_view(start.data(), kMagic.size()) != kMagic) refuse("it is not a .npy file");
+    const int version = static_cast<unsigned char>(start[kMagic.size()]);
+    if (version < 1 || version > 3) {
+      throw Error(ErrorKind::unsupported,
+                  fmt::format("its format is version {}, and not 1, 2 or 3", version));
+    }
+    std::uint32_t length = 0;
+    read(&length, version == 1 ? 2 : 4);
+    if (length > kLongestHeader) refuse(fmt::format("damaged header: it claims {} bytes", length));
+    std::string text(length, ' ');
+    read(text.data(), length);
+    NpyHeader header = detail::parse_npy_header(text);
+    if (header.shape.size() > kMostAxes)
+      refuse(fmt::format("damaged header: it has {} axes", header.shape.size()));
+    return header;
+  }
+
+  File file_;
+  std::uintmax_t left_ = 0;
+};
+
+// Writes beside the target, and takes its name only when whole.
+class AtomicFile {
+ public:
+  explicit AtomicFile(const fs::path& path) {
+    static std::atomic<std::uint64_t> serial = 0;
+    std::error_code error;
+    target_ = fs::weakly_canonical(path, error);  // A link keeps pointing at the file.
+    if (error) refuse(error.message());
+    if (fs::exists(target_, error) && !fs::is_regular_file(target_, error))
+      refuse("it is not a regular file");
+    do {
+      partial_ = target_.parent_path() / fmt::format(".ketwarp-{}-{}.part", getpid(), serial++);
+      file_.reset(std::fopen(partial_.c_str(), "wbxe"));
+    } while (!file_ && errno == EEXIST);
+    if (!file_) refuse_with_errno();
+  }
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile() {
+    std::error_code ignored;
+    if (!is_committed_) fs::remove(partial_, ignored);
+  }
+
+  void write(const void* source, std::size_t bytes) {
+    if (bytes > 0 && std::fwrite(source, 1, bytes, file_.get()) != bytes) refuse_with_errno();
+  }
+
+  void commit() {
+    if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 ||
+        std::fclose(file_.release()) != 0 || std::rename(partial_.c_str(), target_.c_str()) != 0) {
+      refuse_with_errno();
+    }
+    is_committed_ = true;
+  }
+
+ private:
+  fs::path target_;
+  fs::path partial_;
+  File file_;
+  bool is_committed_ = false;
+};
+
+// Version 1.0, padded so that the elements start at a multiple of 64 bytes.
+std::string preamble(const NpyHeader& header) {
+  constexpr std::size_t kAlignment = 64;
+  constexpr std::size_t kBytesBeforeText = 10;
+  std::string text = detail::format_npy_header(header);
+  text.append(kAlignment - 1 - (kBytesBeforeText + text.size()) % kAlignment, ' ');
+  text += '\n';
+  const std::string version_and_length = {1, 0, static_cast<char>(text.size() % 256),
+                                          static_cast<char>(text.size() / 256)};
+  return std::string(kMagic) + version_and_length + text;
+}
+
+}  // namespace
+
+Array read_npy(const fs::path& path, Device device) {
+  try {
+    return Reader(path).array(device);
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("cannot read {}: {}", path.string(), error.what()));
+  }
+}
+
+void write_npy(const fs::path& path, const Array& array, Order order) {
+  detail::require_initialised("write_npy", array);
+  try {
+    if (array.shape().size() > kMostAxes) refuse(fmt::format("the format allows at most {} axes", kMostAxes));
+    const bool fortran_order = order == Order::column_major;
+    AtomicFile file(path);
+    const std::string start = preamble({array.dtype(), fortran_order, array.shape()});
+    file.write(start.data(), start.size());
+    detail::for_each_piece(fortran_order ? with_axes_reversed(array) : array, [&](const Array& piece) {
+      const Array host = piece.to(Device::cpu());
+      const Array packed = host.is_contiguous() ? host : host.copy();
+      file.write(packed.data(), detail::byte_count(packed));
+    });
+    file.commit();
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("cannot write {}: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace ketwarp
