@@ -1,5 +1,5 @@
 /// Linear systems and matrix decompositions. Every function takes any view, of any element type, leaves it
-/// unchanged, and returns new arrays on the same device with the work done. Matrices come back column-major.
+/// unchanged, and returns new arrays, in either order, on the same device with the work done.
 ///
 /// A wrong shape, mixed devices or types, and an entry that is NaN or infinite throw
 /// ErrorKind::invalid_input. A matrix that has no such result throws ErrorKind::numerical. The batched
@@ -14,7 +14,7 @@
 namespace ketwarp::linalg {
 
 /// X with A X = B, for a square A and a vector or matrix B. A is refused as singular if its condition number
-/// in the 1-norm reaches the reciprocal of the type's epsilon.
+/// reaches the reciprocal of the type's epsilon, by an estimate.
 [[nodiscard]] Array solve(const Array& a, const Array& b);
 /// Refuses the same matrices as solve().
 [[nodiscard]] Array inverse(const Array& a);
