@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(kThreads)
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), std::int64_t blocks, cudaStream_t stream,
             const Parameters&... arguments) {
-  void* addresses[] = {const_cast<Parameters*>(&arguments)...};
+  void* addresses[] = {static_cast<void*>(const_cast<Parameters*>(&arguments))...};
   check_cuda(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(static_cast<unsigned>(blocks)),
                               dim3(kThreads), addresses, 0, stream),
              "launching an array operation");
