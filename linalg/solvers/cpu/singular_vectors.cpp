@@ -55,7 +55,7 @@ void store_sorted(const RawSvd<Scalar>& raw, const linalg::BatchedSvd& factors, 
 // H = I - tau w w^H, with w = (1, tail), takes a vector to (length, 0, ...) for a real length of either sign.
 template <class Scalar>
 struct Reflection {
-  explicit Reflection(DenseVector<Scalar> vector) : tail(vector.size() - 1) {
+  explicit Reflection(const DenseVector<Scalar>& vector) : tail(vector.size() - 1) {
     vector.makeHouseholder(tail, tau, length);
   }
 

@@ -26,7 +26,7 @@ Buffer list_of_matrices(const Array& batch) {
 }
 
 AnyPointer from_matrix(const Buffer& list, std::int64_t first) {
-  return {static_cast<void**>(list.data()) + first};
+  return {static_cast<void*>(static_cast<void**>(list.data()) + first)};
 }
 
 // The libraries count rows from 1. The clamp keeps a failed factorisation from leading outside its matrix.

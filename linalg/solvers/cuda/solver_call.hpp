@@ -34,7 +34,7 @@ void download_bytes(void* destination, const Buffer& buffer);
 template <class Value>
 [[nodiscard]] Buffer upload(Device device, const std::vector<Value>& values) {
   Buffer buffer(device, values.size() * sizeof(Value));
-  upload_bytes(buffer, values.data());
+  upload_bytes(buffer, static_cast<const void*>(values.data()));
   return buffer;
 }
 
