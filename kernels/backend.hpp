@@ -96,6 +96,11 @@ class DeviceBackend {
 
   virtual void set_zero(const Amplitudes& state) = 0;
 
+  // Gives the first 2^qubits amplitudes of the first member seeded noise, and the others 0.
+  virtual void fill_random(const Amplitudes& state, int qubits, u64 seed) = 0;
+  // Clears each amplitude of the first member whose index does not have exactly `ones` bits set.
+  virtual void keep_sector(const Amplitudes& state, int ones) = 0;
+
   // These look at the first member of the batch. Indices are those of storage.
   [[nodiscard]] virtual std::vector<Complex<double>> gather(const Amplitudes& state,
                                                             std::span<const u64> indices) = 0;

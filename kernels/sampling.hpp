@@ -2,7 +2,7 @@
 // so a seed gives the same shots however the work is shared out.
 #pragma once
 
-#include "kernels/body/arithmetic.hpp"
+#include "kernels/random.hpp"
 
 namespace ketwarp::detail {
 
@@ -31,14 +31,6 @@ struct ProbabilityTree {
   }
 };
 
-// SplitMix64, addressed by its counter.
-KW_INLINE u64 split_mix(u64 start, u64 counter) {
-  u64 bits = start + ((counter + 1) * 0x9e3779b97f4a7c15U);
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
-  return bits ^ (bits >> 31);
-}
-
 // The child in which `remaining` runs out. If rounding carries it past the end, the last child that has any
 // weight: an impossible outcome is never drawn.
 template <class Weight>
@@ -61,8 +53,7 @@ KW_INLINE u64 pick_child(u64 first, u64 count, double& remaining, Weight weight_
 template <class Real>
 KW_INLINE u64 draw_shot(const ProbabilityTree& tree, const double* sums, const Complex<Real>* state, u64 seed,
                         u64 shot) {
-  const double uniform = static_cast<double>(split_mix(split_mix(seed, 0), shot) >> 11) * 0x1p-53;
-  double remaining = uniform * sums[tree.nodes - 1];
+  double remaining = uniform(seed, shot) * sums[tree.nodes - 1];
   u64 node = 0;
   for (int level = tree.levels - 1; level > 0; --level) {
     const double* below = sums + tree.start[level - 1];

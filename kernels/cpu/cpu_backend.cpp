@@ -92,6 +92,18 @@ class CpuBackend final : public DeviceBackend {
     }
   }
 
+  void fill_random(const Amplitudes& state, int qubits, u64 seed) override {
+    parallel_for(state.size(), threads_for(state.qubits), [&](u64 i, int /*worker*/) {
+      state.as<Real>()[i] = random_amplitude<Real>(qubits, seed, i);
+    });
+  }
+
+  void keep_sector(const Amplitudes& state, int ones) override {
+    parallel_for(state.size(), threads_for(state.qubits), [&](u64 i, int /*worker*/) {
+      if (std::popcount(i) != ones) state.as<Real>()[i] = {0, 0};
+    });
+  }
+
   std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {
     std::vector<Complex<double>> amplitudes(indices.size());
     std::ranges::transform(indices, amplitudes.begin(),

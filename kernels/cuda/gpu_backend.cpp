@@ -117,6 +117,16 @@ class GpuBackend final : public DeviceBackend {
     }
   }
 
+  void fill_random(const Amplitudes& state, int qubits, u64 seed) override {
+    const DeviceScope scope = queue_.make_current();
+    launch_fill_random<Real>(state, qubits, seed, queue_.stream());
+  }
+
+  void keep_sector(const Amplitudes& state, int ones) override {
+    const DeviceScope scope = queue_.make_current();
+    launch_keep_sector<Real>(state, ones, queue_.stream());
+  }
+
   std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {
     const DeviceScope scope = queue_.make_current();
     return GpuReadout<Real>::gather(queue_, state, indices);

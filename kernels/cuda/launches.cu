@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cuda/reduce.cuh"
+#include "kernels/random.hpp"
 #include "linalg/cuda/runtime.hpp"
 
 namespace ketwarp::detail {
@@ -46,6 +47,19 @@ __global__ void add_rows(const SumJob job) {
   if (threadIdx.x == 0) job.totals[(blockIdx.y * job.total_stride) + blockIdx.x] = sum;
 }
 
+template <class Real>
+__global__ void fill_random(Complex<Real>* state, u64 size, int qubits, u64 seed) {
+  for (u64 i = thread_in_grid(); i < size; i += threads_in_grid())
+    state[i] = random_amplitude<Real>(qubits, seed, i);
+}
+
+template <class Real>
+__global__ void keep_sector(Complex<Real>* state, u64 size, int ones) {
+  for (u64 i = thread_in_grid(); i < size; i += threads_in_grid()) {
+    if (__popcll(i) != ones) state[i] = {0, 0};
+  }
+}
+
 }  // namespace
 
 template <class Real>
@@ -74,6 +88,23 @@ void launch_sums(const SumJob& job, u32 rows, u32 batch, cudaStream_t stream) {
   check_cuda(cudaGetLastError(), "adding partial sums");
 }
 
+template <class Real>
+void launch_fill_random(const Amplitudes& state, int qubits, u64 seed, cudaStream_t stream) {
+  fill_random<<<blocks_for(state.size()), kBlockSize, 0, stream>>>(state.as<Real>(), state.size(), qubits,
+                                                                   seed);
+  check_cuda(cudaGetLastError(), "drawing a random vector");
+}
+
+template <class Real>
+void launch_keep_sector(const Amplitudes& state, int ones, cudaStream_t stream) {
+  keep_sector<<<blocks_for(state.size()), kBlockSize, 0, stream>>>(state.as<Real>(), state.size(), ones);
+  check_cuda(cudaGetLastError(), "projecting on a sector");
+}
+
+template void launch_fill_random<double>(const Amplitudes&, int, u64, cudaStream_t);
+template void launch_fill_random<float>(const Amplitudes&, int, u64, cudaStream_t);
+template void launch_keep_sector<double>(const Amplitudes&, int, cudaStream_t);
+template void launch_keep_sector<float>(const Amplitudes&, int, cudaStream_t);
 template void launch_fill_table(const TableJob<double>&, u32, cudaStream_t);
 template void launch_fill_table(const TableJob<float>&, u32, cudaStream_t);
 template void launch_sweep(const Sweep&, const PassBuffers<double>&, u64, dim3, cudaStream_t);

@@ -40,6 +40,11 @@ struct SumJob {
 
 void launch_sums(const SumJob& job, u32 rows, u32 batch, cudaStream_t stream);
 
+template <class Real>
+void launch_fill_random(const Amplitudes& state, int qubits, u64 seed, cudaStream_t stream);
+template <class Real>
+void launch_keep_sector(const Amplitudes& state, int ones, cudaStream_t stream);
+
 struct PauliJob {
   const FlipGroup* groups;
   const SignedTerm* terms;

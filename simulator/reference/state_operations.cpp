@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "simulator/reference/product.hpp"
+
 namespace ketwarp::detail {
 namespace {
 
@@ -102,6 +104,16 @@ void add_pauli_product(Eigen::VectorXcd& sum, double coefficient, PauliString pa
                        const Eigen::VectorXcd& ket) {
   for_each_index(ket, {}, 0,
                  [&](Index index) { at(sum, index) += coefficient * pauli_entry(pauli, ket, index); });
+}
+
+double reference_product(const PauliSum& hamiltonian, std::span<const Complex> ket,
+                         std::span<Complex> product) {
+  const Eigen::VectorXcd vector = Eigen::Map<const Eigen::VectorXcd>(ket.data(), std::ssize(ket));
+  Eigen::VectorXcd sum = Eigen::VectorXcd::Zero(vector.size());
+  for (const PauliTerm& term : hamiltonian.terms())
+    add_pauli_product(sum, term.coefficient, {term.x, term.z}, vector);
+  Eigen::Map<Eigen::VectorXcd>(product.data(), sum.size()) = sum;
+  return pauli_element(vector, {}, {}, sum).real();
 }
 
 }  // namespace ketwarp::detail

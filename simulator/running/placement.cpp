@@ -72,7 +72,7 @@ DType dtype_of(const Options& options) {
 
 double state_bytes(const Options& options, const Demand& demand) {
   // The reference works on a copy.
-  const int vectors = options.backend == Backend::reference ? 2 : demand.vectors;
+  const int vectors = options.backend == Backend::reference ? std::max(2, demand.vectors) : demand.vectors;
   return vectors * amplitude_bytes(options, demand.qubits);
 }
 
@@ -132,10 +132,16 @@ void require_memory(const Options& options, const Demand& demand, std::uint64_t 
   std::string need =
       std::isfinite(states) ? format_bytes(states) : fmt::format("over 2^{} bytes", demand.qubits);
   if (states <= free_bytes) need += fmt::format(" and {} of workspace", format_bytes(workspace));
-  if (demand.vectors == 2) need += " for the two vectors of a gradient";
+  if (demand.vectors > 1) need += fmt::format(" for the {} vectors of {}", demand.vectors, demand.purpose);
   throw Error(ErrorKind::out_of_memory,
               fmt::format("{} qubits need {} but the {} has {} free; at most {} qubits fit", demand.qubits,
                           need, device.is_gpu() ? "GPU" : "CPU", format_bytes(free_bytes), smaller.qubits));
+}
+
+int vectors_that_fit(const Options& options, Demand demand) {
+  const auto free_bytes = static_cast<double>(available_bytes(device_of(options)));
+  while (demand.vectors > 0 && !fits(options, demand, free_bytes)) --demand.vectors;
+  return demand.vectors;
 }
 
 void require_host_memory(double bytes, std::string_view what) {

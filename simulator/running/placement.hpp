@@ -18,6 +18,7 @@ struct Demand {
   int vectors = 1;
   double gates = 0;  // in one run; a term of an observable counts as one
   double runs = 1;
+  std::string_view purpose = "a gradient";  // of the vectors, if there are several
 };
 
 [[nodiscard]] int stored_qubits(int qubits);
@@ -35,6 +36,8 @@ struct Demand {
 
 // Throws ErrorKind::out_of_memory, with the bytes needed, the bytes free and how many qubits fit.
 void require_memory(const Options& options, const Demand& demand, std::uint64_t other_bytes = 0);
+// At most those of `demand`.
+[[nodiscard]] int vectors_that_fit(const Options& options, Demand demand);
 // For a result that is returned in the host's memory.
 void require_host_memory(double bytes, std::string_view what);
 

@@ -61,9 +61,7 @@ void ResidentState::assign(std::span<const std::complex<double>> amplitudes) {
 }
 
 void ResidentState::copy_to(std::span<std::complex<double>> amplitudes) {
-  const Holds held = holds_;
-  const Array array = view();
-  if (held != Holds::anything) holds_ = Holds::zero;  // this view does not outlive the call
+  const Array array = stored(Layout::natural(layout_.qubits), false).slice(0, 0, std::ssize(amplitudes));
   if (array.dtype() == DType::complex128) return array.copy_to_host(std::as_writable_bytes(amplitudes));
   in_single_pieces(array, [&](const Array& piece, std::span<std::complex<float>> buffer, std::size_t first) {
     piece.copy_to_host(std::as_writable_bytes(buffer));
@@ -72,10 +70,14 @@ void ResidentState::copy_to(std::span<std::complex<double>> amplitudes) {
 }
 
 Array ResidentState::view() {
+  return stored(Layout::natural(layout_.qubits), true).slice(0, 0, std::int64_t{1} << qubits_);
+}
+
+Array ResidentState::stored(const Layout& layout, bool for_writing) {
   static_cast<void>(contents());
-  reorder(Layout::natural(layout_.qubits));
-  holds_ = Holds::anything;  // the caller may write through it
-  return array_.reshape({array_.size()}).slice(0, 0, std::int64_t{1} << qubits_);
+  reorder(layout);
+  if (for_writing) holds_ = Holds::anything;
+  return array_.at(0, 0);
 }
 
 void ResidentState::reorder(const Layout& layout) {

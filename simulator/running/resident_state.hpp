@@ -7,6 +7,7 @@
 
 #include <ketwarp/array.hpp>
 #include <ketwarp/pauli_sum.hpp>
+#include <ketwarp/state.hpp>
 
 #include "simulator/running/runner.hpp"
 
@@ -34,6 +35,10 @@ class ResidentState {
   [[nodiscard]] Array view();
   void copy_to(std::span<std::complex<double>> amplitudes);
 
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  // All stored amplitudes, padding included, moved into that layout. To be written only if `for_writing`.
+  [[nodiscard]] Array stored(const Layout& layout, bool for_writing);
+
  private:
   [[nodiscard]] Amplitudes memory() const;
   // The memory, with |0...0> written out if that was put off.
@@ -49,6 +54,10 @@ class ResidentState {
   // A first pass makes |0...0> up as it goes, which saves writing it and reading it back.
   enum class Holds { zero_unwritten, zero, anything };
   Holds holds_ = Holds::zero_unwritten;
+};
+
+struct StateAccess {
+  [[nodiscard]] static ResidentState& resident(State& state);
 };
 
 }  // namespace ketwarp::detail

@@ -23,6 +23,10 @@ constexpr double kSecondsForEachStep = 0.01;
 
 }  // namespace
 
+void report_progress(const Options& options, double done) {
+  if (options.progress && !options.progress(done)) throw Error(ErrorKind::cancelled, "the run was cancelled");
+}
+
 PlanRequest request_for(const Site& site, const LoweredCircuit& circuit, int qubits, double runs) {
   return {.entry = Layout::natural(stored_qubits(qubits)),
           .tile_shape = [backend = site.backend](int size) { return backend->tile_shape(size); },
@@ -101,9 +105,7 @@ void Runner::run_steps(std::size_t first, std::size_t end, const Amplitudes& sta
     unreported = 0;
     if (tier_ == Tier::compiling) loaded_->adopt_compiled();
     site_.backend->synchronize();
-    if (site_.options.progress && !site_.options.progress(static_cast<double>(step + 1) / total)) {
-      throw Error(ErrorKind::cancelled, "the run was cancelled");
-    }
+    report_progress(site_.options, static_cast<double>(step + 1) / total);
   }
 }
 

@@ -21,6 +21,9 @@ struct Site {
   Options options;
 };
 
+// Throws ErrorKind::cancelled if the callback asks to stop.
+void report_progress(const Options& options, double done);
+
 // A request to plan `circuit` for states of `qubits` at `site`, in natural order, to be run `runs` times.
 [[nodiscard]] PlanRequest request_for(const Site& site, const LoweredCircuit& circuit, int qubits,
                                       double runs);

@@ -14,9 +14,10 @@ namespace ketwarp {
 struct LanczosOptions {
   int count = 1;   ///< How many of the lowest eigenvalues; a degenerate one counts as often as it occurs.
   int qubits = 0;  ///< If more than the Hamiltonian acts on.
-  /// Keeps to basis states with exactly so many ones. The Hamiltonian must conserve that number.
+  /// Keeps to basis states with exactly so many ones. Any part of H that changes that number is left out.
   std::optional<int> electrons = {};
-  /// On |H v - E v|, relative to the size of H. By default 1e-10, or 1e-5 in single precision.
+  /// On |H v - E v|, relative to the sum of the magnitudes of H's coefficients, its constant aside.
+  /// By default 1e-10, or 1e-5 in single precision.
   std::optional<double> tolerance = {};
   std::uint64_t max_products = 20000;  ///< With H, for each eigenvalue.
   std::uint64_t seed = 0;              ///< Of the starting vectors.

@@ -15,6 +15,10 @@
 
 namespace ketwarp {
 
+namespace detail {
+struct StateAccess;
+}
+
 struct BasisProbability {
   std::uint64_t index = 0;
   double probability = 0;
@@ -63,6 +67,7 @@ class State {
 
  private:
   friend State simulate(const Circuit&, std::span<const double>, const Options&);
+  friend struct detail::StateAccess;
   struct Impl;
   explicit State(std::unique_ptr<Impl> impl);
   std::unique_ptr<Impl> impl_;

@@ -117,7 +117,7 @@ TEST_P(Api, TooManyQubitsAreRefusedWithTheNumbers) {
               refused(doubled ? "45 qubits need 1 PiB" : "45 qubits need 512 TiB"));
   EXPECT_THAT([] { return simulate(Circuit(100), {}, options()); }, refused("100 qubits need"));
   EXPECT_THAT([] { return simulate(Circuit(5000), {}, options()); }, refused("5000 qubits need"));
-  EXPECT_THAT([] { Objective(Circuit(45), PauliSum(), options()); }, refused("1 PiB for the two vectors"));
+  EXPECT_THAT([] { Objective(Circuit(45), PauliSum(), options()); }, refused("1 PiB for the 2 vectors"));
   EXPECT_EQ(summarize(Circuit(45).gate("h", {44}), options()).passes, 1);
 }
 
