@@ -1,4 +1,4 @@
-#include "bench/workloads.hpp"
+#include "bench/circuits/workloads.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,5 @@
 // Times the standard workloads through the public API. docs/performance.md describes the method.
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <exception>
@@ -15,7 +14,8 @@
 #include <ketwarp/objective.hpp>
 #include <ketwarp/state.hpp>
 
-#include "bench/workloads.hpp"
+#include "bench/circuits/workloads.hpp"
+#include "bench/timing.hpp"
 
 namespace ketwarp::bench {
 namespace {
@@ -35,20 +35,6 @@ struct Workload {
   std::string name;
   std::function<Result(const Options&)> run;
 };
-
-// The first run warms up. `prepare` is not timed.
-double median_seconds(int runs, const std::function<void()>& prepare, const std::function<void()>& work) {
-  std::vector<double> seconds;
-  for (int run = 0; run <= runs; ++run) {
-    prepare();
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    if (run != 0) seconds.push_back(taken.count());
-  }
-  std::ranges::sort(seconds);
-  return seconds[seconds.size() / 2];
-}
 
 // On a dense state in natural order, since tiles of zeros cost less.
 Result time_circuit(const Circuit& circuit, const std::vector<double>& parameters, const Options& options) {
@@ -101,10 +87,6 @@ std::vector<Workload> workloads(Sizes sizes) {
           {fmt::format("qaoa{}", n), fixed(qaoa(n))},
           {fmt::format("grad{}", sizes.gradient), looped(grad, true, 5)},
           {"small15", looped(hardware_efficient(15, {14, 26}), false, 2000)}};
-}
-
-std::string format_time(double seconds) {
-  return seconds < 1e-3 ? fmt::format("{:.1f} us", seconds * 1e6) : fmt::format("{:.1f} ms", seconds * 1e3);
 }
 
 int run_on_gpu() {

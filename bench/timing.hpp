@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+namespace ketwarp::bench {
+
+// The first run warms up. `prepare` is not timed.
+inline double median_seconds(int runs, const std::function<void()>& prepare,
+                             const std::function<void()>& work) {
+  std::vector<double> seconds;
+  for (int run = 0; run <= runs; ++run) {
+    prepare();
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    if (run != 0) seconds.push_back(taken.count());
+  }
+  std::ranges::sort(seconds);
+  return seconds[seconds.size() / 2];
+}
+
+inline std::string format_time(double seconds) {
+  return seconds < 1e-3 ? fmt::format("{:.1f} us", seconds * 1e6) : fmt::format("{:.1f} ms", seconds * 1e3);
+}
+
+}  // namespace ketwarp::bench
