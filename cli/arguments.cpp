@@ -54,4 +54,10 @@ std::optional<double> Arguments::tolerance(const std::string& name) const {
   return value;
 }
 
+std::optional<double> Arguments::positive(const std::string& name) const {
+  const std::optional<double> value = tolerance(name);
+  if (value == 0.0) refuse(name + " must be above 0");
+  return value;
+}
+
 }  // namespace ketwarp::cli

@@ -32,6 +32,7 @@ class Arguments {
   [[nodiscard]] std::optional<std::uint64_t> integer(const std::string& name, std::uint64_t least,
                                                      std::uint64_t most) const;
   [[nodiscard]] std::optional<double> tolerance(const std::string& name) const;
+  [[nodiscard]] std::optional<double> positive(const std::string& name) const;
 
   // The first choice is the default.
   template <typename Value>

@@ -40,6 +40,9 @@ Command run_command();
 Command verify_command();
 Command gradient_command();
 Command vqe_command();
+Command exact_command();
+Command evolve_command();
+Command entropy_command();
 Command plan_command();
 Command devices_command();
 

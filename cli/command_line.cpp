@@ -16,8 +16,7 @@ namespace ketwarp::cli {
 namespace {
 
 // Reserved for features still to come.
-constexpr std::array<std::string_view, 6> kUnsupportedCommands = {"sweep",  "qaoa",    "exact",
-                                                                  "evolve", "entropy", "convert"};
+constexpr std::array<std::string_view, 3> kUnsupportedCommands = {"sweep", "qaoa", "convert"};
 
 bool is_positional(const OptionSpec& option) { return !option.name.starts_with("--"); }
 
@@ -108,7 +107,7 @@ Invocation parse_options(const Command& command, int argc, const char* const* ar
     if (extra == "--") continue;
     const std::string name = extra.substr(0, extra.find('='));
     if (std::ranges::count(command.unsupported, name) > 0) {
-      throw Error(ErrorKind::unsupported, name + " is not supported yet");
+      throw Error(ErrorKind::unsupported, fmt::format("{} is not supported yet by '{}'", name, command.name));
     }
     refuse_usage(command, extra.starts_with('-') ? fmt::format("unknown option '{}'", name)
                                                  : fmt::format("unexpected argument '{}'", extra));

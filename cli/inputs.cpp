@@ -11,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include "circuits/text/characters.hpp"
 #include "cli/arguments.hpp"
 #include "cli/table.hpp"
 
@@ -45,15 +46,6 @@ bool looks_like_a_path(const std::string& argument) {
   return path.has_parent_path() || (extension.size() > 2 && extension[1] >= 'a' && extension[2] >= 'a');
 }
 
-PauliSum read_or_parse_observable(const std::string& argument) {
-  std::error_code ignored;
-  if (argument == kStandardInput || std::filesystem::exists(argument, ignored) ||
-      looks_like_a_path(argument)) {
-    return parse_pauli_sum(read_text(argument), argument);
-  }
-  return parse_pauli_sum(argument);
-}
-
 }  // namespace
 
 std::string read_text(const std::string& path) {
@@ -70,20 +62,29 @@ std::string read_text(const std::string& path) {
 
 Circuit load_circuit(const std::string& path) { return parse_circuit(read_text(path), path); }
 
-PauliSum load_observable(const std::string& argument, int qubits) {
-  PauliSum observable = read_or_parse_observable(argument);
-  if (observable.qubits() > qubits) {
-    refuse(fmt::format("the observable '{}' acts on qubit {}, but the circuit has {}, numbered from 0",
-                       observable_label(argument), observable.qubits() - 1, format_count(qubits, "qubit")));
+Hamiltonian load_hamiltonian(const std::string& argument) {
+  std::error_code ignored;
+  if (argument == kStandardInput || std::filesystem::exists(argument, ignored) ||
+      looks_like_a_path(argument)) {
+    return parse_hamiltonian(read_text(argument), argument);
   }
-  return observable;
+  return parse_hamiltonian(argument);
+}
+
+PauliSum load_observable(const std::string& argument, int qubits) {
+  Hamiltonian observable = load_hamiltonian(argument);
+  if (observable.qubits > qubits) {
+    refuse(fmt::format("the observable '{}' acts on qubit {}, but the circuit has {}, numbered from 0",
+                       observable_label(argument), observable.qubits - 1, format_count(qubits, "qubit")));
+  }
+  return std::move(observable.sum);
 }
 
 std::string observable_label(const std::string& argument) {
   constexpr std::size_t kLongest = 60;
-  std::string label = argument.size() <= kLongest ? argument : argument.substr(0, kLongest - 3) + "...";
+  std::string label = argument;
   std::ranges::replace(label, '\n', ';');
-  return label;
+  return detail::printable(label, kLongest);
 }
 
 }  // namespace ketwarp::cli

@@ -4,7 +4,7 @@
 #include <string>
 
 #include <ketwarp/circuit.hpp>
-#include <ketwarp/pauli_sum.hpp>
+#include <ketwarp/hamiltonian.hpp>
 
 namespace ketwarp::cli {
 
@@ -13,7 +13,9 @@ namespace ketwarp::cli {
 
 [[nodiscard]] Circuit load_circuit(const std::string& path);
 
-// `argument` is a file if there is one of that name, and Pauli text otherwise. It must fit in `qubits`.
+// `argument` is a file if there is one of that name, and the text itself otherwise.
+[[nodiscard]] Hamiltonian load_hamiltonian(const std::string& argument);
+// The same, for an operator that must fit in a circuit's `qubits`.
 [[nodiscard]] PauliSum load_observable(const std::string& argument, int qubits);
 
 // `argument` on one short line, for a table or a message.

@@ -34,6 +34,12 @@ JsonWriter& JsonWriter::number(double value) {
   return raw(token);
 }
 
+JsonWriter& JsonWriter::numbers(std::span<const double> values) {
+  open_list();
+  for (const double value : values) number(value);
+  return close();
+}
+
 JsonWriter& JsonWriter::close() {
   text_ += closers_.back();
   closers_.pop_back();

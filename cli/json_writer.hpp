@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,7 @@ class JsonWriter {
   JsonWriter& string(std::string_view text);
   // The shortest text that reads back as the same double; null if it is not finite.
   JsonWriter& number(double value);
+  JsonWriter& numbers(std::span<const double> values);
   JsonWriter& integer(std::uint64_t value) { return raw(std::to_string(value)); }
   JsonWriter& boolean(bool value) { return raw(value ? "true" : "false"); }
 

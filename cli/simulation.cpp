@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <random>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -50,20 +51,31 @@ OptionSpec circuit_argument() {
 
 OptionSpec json_option() { return {"--json", "", "Print one JSON object"}; }
 
+OptionSpec hamiltonian_option() {
+  return {"--hamiltonian", "OBS", "Pauli or OpenFermion text, a Qiskit list or an FCIDUMP, or its file",
+          /*required=*/true};
+}
+
+Command with_backend_options(Command command) {
+  command.options.insert(command.options.end(),
+                         {{"--backend", "NAME", "auto (default), gpu, cpu or reference"},
+                          {"--precision", "NAME", "double (default) or single"},
+                          {"--device", "N", "Which GPU (default 0)"},
+                          {"--threads", "N", "How many CPU threads (default: all)"},
+                          {"--compile", "WHEN", "Compile GPU passes: auto (default), never or always"},
+                          {"--seed", "S", "Seed of random choices (default: drawn and reported)"},
+                          json_option()});
+  // A command that declares one of these takes it all the same.
+  command.unsupported.insert(command.unsupported.end(), {"--distribute", "--plot"});
+  return command;
+}
+
 Command with_simulation_options(Command command) {
   command.options.insert(
       command.options.end(),
       {{.name = "--param", .value = "NAME=VALUE", .help = "Bind a parameter", .repeatable = true},
-       {"--params", "FILE", "Bind from a JSON object or list, or the JSON of vqe"},
-       {"--backend", "NAME", "auto (default), gpu, cpu or reference"},
-       {"--precision", "NAME", "double (default) or single"},
-       {"--device", "N", "Which GPU (default 0)"},
-       {"--threads", "N", "How many CPU threads (default: all)"},
-       {"--compile", "WHEN", "Compile GPU passes: auto (default), never or always"},
-       {"--seed", "S", "Seed of random choices (default: drawn and reported)"},
-       json_option()});
-  command.unsupported.insert(command.unsupported.end(), {"--distribute", "--plot"});
-  return command;
+       {"--params", "FILE", "Bind from a JSON object or list, or the JSON of vqe"}});
+  return with_backend_options(std::move(command));
 }
 
 JsonWriter start_json(int qubits, Backend backend, double seconds) {
@@ -80,8 +92,12 @@ Simulation::Simulation(const Arguments& arguments, Console& console, const std::
       console_(console),
       options_(read_options(arguments, console)),
       seed_(arguments.integer("--seed", 0, std::numeric_limits<std::uint64_t>::max())),
-      circuit_(load_circuit(arguments.text(circuit_option))) {
+      circuit_(arguments.has(circuit_option) ? load_circuit(arguments.text(circuit_option)) : Circuit(1)) {
   for (const std::string& warning : circuit_.warnings()) console.warn(warning);
+}
+
+void Simulation::widen_empty_circuit(int qubits) {
+  if (qubits > circuit_.qubits()) circuit_ = Circuit(qubits);
 }
 
 std::vector<double> Simulation::parameters() const { return load_parameters(arguments_, circuit_); }

@@ -19,6 +19,10 @@ namespace ketwarp::cli {
 
 [[nodiscard]] OptionSpec circuit_argument();
 [[nodiscard]] OptionSpec json_option();
+[[nodiscard]] OptionSpec hamiltonian_option();
+// Where and how to compute.
+[[nodiscard]] Command with_backend_options(Command command);
+// Those, and the values of a circuit's parameters.
 [[nodiscard]] Command with_simulation_options(Command command);
 
 // The fields that every JSON result starts with.
@@ -36,8 +40,12 @@ class Stopwatch {
 
 class Simulation {
  public:
-  // Reads the common options, and the circuit that `circuit_option` names.
+  // Reads the common options, and the circuit that `circuit_option` names. If that is not given, the
+  // circuit is empty.
   Simulation(const Arguments& arguments, Console& console, const std::string& circuit_option = "circuit");
+
+  // For a command that was given no circuit, and learns its width from other inputs.
+  void widen_empty_circuit(int qubits);
 
   [[nodiscard]] const Circuit& circuit() const { return circuit_; }
   // Its progress callback draws the bar.

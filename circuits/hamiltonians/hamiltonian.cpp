@@ -25,6 +25,10 @@ Hamiltonian read_any_format(detail::Scanner scanner) {
                  "a printed SparsePauliOp has rounded coefficients; print its to_list() instead",
                  ErrorKind::unsupported);
   }
+  if (std::string_view("/`{").find(scanner.peek()) != std::string_view::npos) {
+    scanner.fail_expecting(
+        "Pauli or OpenFermion text, a Qiskit list or an FCIDUMP; only '#' starts a comment");
+  }
   return detail::read_pauli_text(scanner);
 }
 

@@ -41,8 +41,8 @@ class PauliReader {
   }
 
   void read_term() {
-    const std::size_t start = in_.offset();
     std::complex<double> coefficient = read_signs();
+    const std::size_t start = in_.offset();
     if (in_.at_number() || in_.peek() == '(') {
       coefficient *= in_.read_coefficient();
       if (in_.peek() == ',' && is_digit(in_.peek(1)))

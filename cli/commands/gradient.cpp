@@ -43,7 +43,8 @@ Command gradient_command() {
   return with_simulation_options(
       {.name = "gradient",
        .summary = "Compute an expectation value and its derivative by every parameter",
-       .options = {circuit_argument(), {"--observable", "OBS", "Pauli text, or its file", /*required=*/true}},
+       .options = {circuit_argument(),
+                   {"--observable", "OBS", "Pauli text, or a Hamiltonian's file", /*required=*/true}},
        .examples = "  ketwarp gradient examples/rotation.qasm --observable Z1 --param theta=0.5\n",
        .run = run});
 }

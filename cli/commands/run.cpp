@@ -99,11 +99,7 @@ std::string as_json(JsonWriter json, const Request& request, const Results& resu
     }
     json.close();
   }
-  if (!request.observables.empty()) {
-    json.key("expectations").open_list();
-    for (const double value : results.expectations) json.number(value);
-    json.close();
-  }
+  if (!request.observables.empty()) json.key("expectations").numbers(results.expectations);
   return json.finish();
 }
 
@@ -202,7 +198,7 @@ Command run_command() {
                     .repeatable = true},
                    {.name = "--observable",
                     .value = "OBS",
-                    .help = "Expectation of Pauli text, or its file",
+                    .help = "Expectation of Pauli text, or of a Hamiltonian's file",
                     .repeatable = true}},
        .unsupported = {"--initial-state", "--save-state", "--noise", "--method"},
        .examples = "  ketwarp run examples/bell.qasm --shots 1000 --seed 7\n"

@@ -136,7 +136,7 @@ Command vqe_command() {
   return with_simulation_options(
       {.name = "vqe",
        .summary = "Minimise a Hamiltonian's energy over a circuit's parameters",
-       .options = {{"--hamiltonian", "OBS", "Pauli text, or its file", /*required=*/true},
+       .options = {hamiltonian_option(),
                    {"--circuit", "FILE", "The ansatz; unbound, it starts from random angles",
                     /*required=*/true},
                    {"--optimizer", "NAME", "lbfgs (default)"},

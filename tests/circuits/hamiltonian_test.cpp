@@ -66,6 +66,7 @@ TEST(Hamiltonian, RefusesBadOpenFermionText) {
 }
 
 TEST(Hamiltonian, RefusesBadQiskitLists) {
+  EXPECT_TRUE(refuses("// H2\n[['Z', 1]]", "only '#' starts a comment"));
   EXPECT_TRUE(refuses("[]", "no Pauli term"));
   EXPECT_TRUE(refuses("[[\"ZZ\", 1],\n [\"Z\", 1]]", "h:2:4: label 'Z' has 1 letter"));
   EXPECT_TRUE(refuses(R"([["ZQ", 1]])", "h:1:5: unexpected 'Q'"));

@@ -149,5 +149,93 @@ TEST(Devices, ListsTheCpuAndAGpuOrTheReason) {
   }
 }
 
+// cos(θ/2) |0000> + sin(θ/2) |0101>
+constexpr const char* kOuterPair = R"(OPENQASM 3; include "stdgates.inc";
+  input float θ; qubit[4] q; ry(θ) q[0]; cx q[0], q[2];)";
+
+TEST_P(OnEachBackend, EntropyGivesTheSpectrumOfACut) {
+  const double likely = std::pow(std::cos(0.5), 2);
+  const double rare = 1 - likely;
+  for (const char* method : {"svd", "gram"}) {
+    const Json json = ask_backend({"entropy", "-", "--param", "θ=1", "--part", "2-3", "--method", method,
+                                   "--renyi", "0", "--renyi", "2.0", "--renyi", "inf"},
+                                  kOuterPair);
+    EXPECT_EQ(json.at("method"), method);
+    EXPECT_EQ(json.at("part"), Json({2, 3}));
+    EXPECT_NEAR(json.at("entropy"), -(likely * std::log2(likely)) - (rare * std::log2(rare)), 1e-12);
+    EXPECT_DOUBLE_EQ(json.at("renyi").at("0"), 1);
+    EXPECT_NEAR(json.at("renyi").at("2"), -std::log2((likely * likely) + (rare * rare)), 1e-12);
+    EXPECT_NEAR(json.at("renyi").at("inf"), -std::log2(likely), 1e-12);
+    ASSERT_EQ(json.at("schmidt").size(), 4U);
+    EXPECT_NEAR(json.at("schmidt").at(1), std::sin(0.5), 1e-14);
+    EXPECT_LE(json.at("schmidt").at(2), json.at("resolution"));
+  }
+}
+
+TEST_P(OnEachBackend, EntropyWithoutAPartVisitsEveryCut) {
+  const Json cuts = ask_backend({"entropy", "-", "--param", "θ=1.5707963267948966"}, kOuterPair).at("cuts");
+  ASSERT_EQ(cuts.size(), 3U);
+  EXPECT_EQ(cuts.at(1).at("part"), Json({0, 1}));
+  for (const int cut : {0, 1, 2}) EXPECT_NEAR(cuts.at(cut).at("entropy"), cut < 2 ? 1 : 0, 1e-12);
+}
+
+TEST_P(OnEachBackend, ExactFindsDegenerateLevels) {
+  const Json json = ask_backend({"exact", "--hamiltonian", "X0 X1 + Y0 Y1 + Z0 Z1", "--count", "3"});
+  EXPECT_NEAR(json.at("energy"), -3, 1e-12);
+  EXPECT_LT(json.at("residual"), 1e-9);
+  EXPECT_EQ(json.at("converged"), true);
+  ASSERT_EQ(json.at("levels").size(), 3U);
+  for (const int level : {1, 2}) EXPECT_NEAR(json.at("levels").at(level).at("energy"), 1, 1e-12);
+}
+
+TEST(Exact, TakesWidthAndElectronsFromTheFileUnlessToldOtherwise) {
+  EXPECT_NEAR(ask({"exact", "--hamiltonian", "examples/h2.fcidump"}).at("energy"), -1.1372701746609035,
+              1e-10);
+  // Each electron in the first orbital gives -1, and the second orbital is in no term.
+  const std::string file = "&FCI NORB=2, NELEC=1 /\n-1 1 1 0 0\n0 0 0 0 0\n";
+  const Json own = ask({"exact", "--hamiltonian", "-"}, file);
+  EXPECT_EQ(own.at("qubits"), 4);
+  EXPECT_EQ(own.at("electrons"), 1);
+  EXPECT_NEAR(own.at("energy"), -1, 1e-12);
+  EXPECT_NEAR(ask({"exact", "--hamiltonian", "-", "--electrons", "0"}, file).at("energy"), 0, 1e-12);
+  EXPECT_NEAR(ask({"exact", "--hamiltonian", "-", "--electrons", "any"}, file).at("energy"), -2, 1e-12);
+}
+
+TEST(Exact, SaysWhenItHasNotConverged) {
+  const Outcome outcome =
+      run_ketwarp({"exact", "--hamiltonian", "examples/lih.fcidump", "--max-products", "4", "--json"});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_EQ(Json::parse(outcome.out).at("converged"), false);
+  EXPECT_TRUE(outcome.err.starts_with("ketwarp: warning: not converged")) << outcome;
+}
+
+TEST_P(OnEachBackend, EvolveReportsEachTime) {
+  const Json json = ask_backend({"evolve", "--hamiltonian", "0.5 X0", "--time", "-3", "--steps", "4",
+                                 "--observable", "Y0", "--observable", "1000 Z0 Z2"});
+  EXPECT_EQ(json.at("qubits"), 3);
+  EXPECT_EQ(json.at("times"), Json({-0.75, -1.5, -2.25, -3}));
+  EXPECT_EQ(json.at("initial_expectations"), Json({0, 1000}));
+  for (const int step : {0, 1, 2, 3}) {
+    const double time = json.at("times").at(step);
+    EXPECT_NEAR(json.at("expectations").at(step).at(0), -std::sin(time), 1e-9);
+    EXPECT_NEAR(json.at("expectations").at(step).at(1), 1000 * std::cos(time), 1e-9);
+  }
+}
+
+TEST_P(OnEachBackend, EvolveByTrotterStepsApproachesKrylovSteps) {
+  const auto last_value = [](const Words& method) -> double {
+    Words arguments = {
+        "evolve",  "--hamiltonian", "Z0 Z1 + X0 + 0.7 Y1", "--time", "1", "--circuit", kRotation,
+        "--param", "theta=0.4"};
+    arguments.insert(arguments.end(), method.begin(), method.end());
+    return ask_backend(arguments).at("expectations").back().at(1);
+  };
+  const double exact = last_value({});
+  const double coarse = last_value({"--trotter", "2", "--trotter-steps", "25"});
+  const double fine = last_value({"--trotter", "2", "--trotter-steps", "50", "--steps", "2"});
+  EXPECT_NEAR((coarse - exact) / (fine - exact), 4, 0.05);
+  EXPECT_NEAR(last_value({"--trotter", "4"}), exact, 1e-8);
+}
+
 }  // namespace
 }  // namespace ketwarp::test

@@ -74,6 +74,20 @@ TEST(Interrupt, EndsALongRunThatShowsABar) {
   EXPECT_EQ(outcome.out, "");
 }
 
+TEST(Interrupt, EndsALongEvolutionAndLeavesNoPlot) {
+  const Terminal terminal;
+  if (terminal.line() < 0) GTEST_SKIP() << "no pseudo-terminal";
+  const ScratchFolder folder;
+  Process process({"evolve", "--hamiltonian", "examples/lih.pauli", "--circuit", "examples/lih.hea.qasm",
+                   "--params", "examples/lih.params.json", "--time", "1e6", "--backend", "cpu", "--threads",
+                   "1", "--plot", folder.path() + "/plot.svg"},
+                  "", {.err = terminal.line()});
+  ASSERT_TRUE(terminal.shows("Krylov steps"));
+  process.interrupt();
+  EXPECT_EQ(process.wait().status, 130);
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+}
+
 TEST(Interrupt, LetsASearchReportHowFarItCame) {
   const Terminal terminal;
   if (terminal.line() < 0) GTEST_SKIP() << "no pseudo-terminal";

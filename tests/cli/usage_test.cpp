@@ -1,4 +1,6 @@
 // Help, output for people, and refusals.
+#include <filesystem>
+#include <fstream>
 #include <sstream>
 
 #include <gmock/gmock.h>
@@ -43,7 +45,8 @@ Words split(const std::string& line) {
 
 TEST(Help, NamesEveryCommandAndItsExamplesRun) {
   const std::string overview = run_ketwarp({"--help"}).out;
-  for (const std::string command : {"run", "verify", "gradient", "vqe", "plan", "devices"}) {
+  for (const std::string command :
+       {"run", "verify", "gradient", "vqe", "exact", "evolve", "entropy", "plan", "devices"}) {
     EXPECT_THAT(overview, HasSubstr("\n  " + command + " "));
     std::istringstream help(run_ketwarp({command, "--help"}).out);
     int examples = 0;
@@ -137,6 +140,74 @@ TEST(Refusal, OfCheapMistakesComesBeforeTheSimulation) {
   expect_refusal({"run", "-", "--observable", "Z50"}, "acts on qubit 50", kTooWide);
   expect_refusal({"run", "-", "--amplitude", "1125899906842624"}, "from 0 to 1125899906842623", kTooWide);
   expect_refusal({"run", "-", "--param", "a=1"}, "unknown parameter", kTooWide);
+}
+
+TEST(Refusal, OfBadCutsComesBeforeTheSimulation) {
+  expect_refusal({"entropy", "-", "--part", "0,50"}, "'50' is not a whole number from 0 to 49", kTooWide);
+  expect_refusal({"entropy", "-", "--part", "0,"}, "'' is not a whole number", kTooWide);
+  expect_refusal({"entropy", "-", "--part", "0-3,2"}, "qubit 2 twice", kTooWide);
+  expect_refusal({"entropy", "-", "--part", "3-1"}, "backwards", kTooWide);
+  expect_refusal({"entropy", "-", "--renyi", "-1"}, "negative", kTooWide);
+  expect_refusal({"entropy", "-"}, "no cut", "OPENQASM 3; qubit q;");
+}
+
+TEST(Refusal, OfBadHamiltoniansAndTheirOptions) {
+  expect_refusal({"exact", "--hamiltonian", "-"}, "-:2:1: a coefficient must be real", "1 [] +\n1j [Z0]");
+  expect_refusal({"exact", "--hamiltonian", "Z49", "--electrons", "51"}, "from 0 to 50");
+  expect_refusal({"exact", "--hamiltonian", "Z49", "--tolerance", "0"}, "above 0");
+  expect_refusal({"exact", "--hamiltonian", "Z1", "--electrons", "1", "--count", "3"}, "dimension 2");
+  expect_refusal({"run", kBell, "--observable", R"([["IIZ", 1]])"}, "the circuit has 2 qubits");
+  const auto evolve = [](Words options) {
+    options.insert(options.begin(), {"evolve", "--hamiltonian", "Z49", "--time", "1"});
+    return options;
+  };
+  expect_refusal(evolve({"--circuit", kBell}), "acts on qubit 49");
+  expect_refusal(evolve({"--trotter", "3"}), "not one of 1, 2, 4");
+  expect_refusal(evolve({"--trotter-steps", "5"}), "needs --trotter");
+  expect_refusal(evolve({"--trotter", "1", "--steps", "3"}), "must divide");
+  expect_refusal(evolve({"--trotter", "1", "--tolerance", "1e-3"}), "cannot be used with --trotter");
+  expect_refusal(evolve({}), "qubits", "", 3);
+}
+
+TEST(Refusal, OfAnUnwritablePlotComesBeforeTheSimulation) {
+  const ScratchFolder folder;
+  folder.write("folder.svg/file", "");
+  const auto expect_refusal_of = [&](const std::string& name, const std::string& words) {
+    expect_refusal({"entropy", "-", "--plot", folder.path() + name}, words, kTooWide);
+  };
+  expect_refusal_of("/missing/plot.svg", "No such file or directory");
+  expect_refusal_of("/folder.svg", "not a regular file");
+  expect_refusal_of("/folder.svg/file/plot.svg", "Not a directory");
+  expect_refusal_of("/plot.png", "must end in .svg");
+}
+
+std::string contents(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+TEST(Plot, ReplacesItsFileOnlyWhenTheWorkIsDone) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("plot.svg", "old");
+  EXPECT_EQ(run_ketwarp({"entropy", "-", "--plot", path}, kTooWide).status, 3);
+  EXPECT_EQ(contents(path), "old");
+  EXPECT_EQ(run_ketwarp({"entropy", kBell, "--part", "1", "--plot", path}).status, 0);
+  EXPECT_THAT(contents(path), ContainsRegex("^<svg .*2 of 2 values.*>0.1</text>.*<circle.*</svg>\n$"));
+  EXPECT_EQ(run_ketwarp({"entropy", kBell, "--renyi", "2", "--plot", path}).status, 0);
+  EXPECT_THAT(contents(path), HasSubstr(">Renyi 2</text>"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(Plot, KeepsUsersTextAsTextAndDrawsFlatCurves) {
+  const ScratchFolder folder;
+  const std::string path = folder.path() + "/plot.svg";
+  const Outcome outcome = run_ketwarp(
+      {"evolve", "--hamiltonian", "Z0", "--time", "0", "--observable", "Z0 # <b>&\x01\xFF", "--plot", path});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(contents(path), HasSubstr(">Z0 # &lt;b&gt;&amp;?"
+                                        "?</text>"));
+  EXPECT_THAT(contents(path), ::testing::Not(ContainsRegex("nan|inf")));
 }
 
 TEST(Refusal, OfTooManyQubitsOrAMissingGpuIsExitThree) {

@@ -4,12 +4,18 @@
 #include <ketwarp/array.hpp>
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/counts.hpp>
+#include <ketwarp/decompositions.hpp>
 #include <ketwarp/device.hpp>
 #include <ketwarp/eigen.hpp>
+#include <ketwarp/entanglement.hpp>
 #include <ketwarp/error.hpp>
+#include <ketwarp/evolution.hpp>
 #include <ketwarp/expression.hpp>
 #include <ketwarp/gates.hpp>
+#include <ketwarp/hamiltonian.hpp>
 #include <ketwarp/input_error.hpp>
+#include <ketwarp/lanczos.hpp>
+#include <ketwarp/matrix_functions.hpp>
 #include <ketwarp/minimize.hpp>
 #include <ketwarp/npy.hpp>
 #include <ketwarp/objective.hpp>
@@ -20,4 +26,5 @@
 #include <ketwarp/reference.hpp>
 #include <ketwarp/state.hpp>
 #include <ketwarp/transforms.hpp>
+#include <ketwarp/trotter.hpp>
 #include <ketwarp/verify.hpp>

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cli/arguments.hpp"
+
+namespace ketwarp::cli {
+
+// A file that a command writes when its work is done.
+class OutputFile {
+ public:
+  // Refuses a path that cannot be written, so that no long work is lost to it. Creates nothing.
+  explicit OutputFile(std::string path);
+
+  // Readers see either what was there before or all of `text`.
+  void write(std::string_view text) const;
+
+ private:
+  std::string given_path_;
+  std::filesystem::path target_;  // With links followed, so that a link stays one.
+};
+
+// The file of --plot, if that is given.
+[[nodiscard]] std::optional<OutputFile> plot_file(const Arguments& arguments);
+
+}  // namespace ketwarp::cli
