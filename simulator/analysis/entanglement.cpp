@@ -112,6 +112,7 @@ double renyi_entropy(const SchmidtSpectrum& spectrum, double order) {
   }
   // Orders below 1 magnify small values, so noise must not count.
   const std::vector<double> shares = shares_of(spectrum, order < 1 ? spectrum.resolution : 0);
+  if (order == 0) return std::log2(static_cast<double>(shares.size()));
   const double largest = std::ranges::max(shares);
   if (std::isinf(order)) return std::max(0.0, -std::log2(largest));
 
