@@ -41,6 +41,8 @@ add_library(ketwarp_lbfgspp INTERFACE IMPORTED)
 target_include_directories(ketwarp_lbfgspp INTERFACE ${LBFGSPP_INCLUDE_DIR})
 
 ketwarp_add_layer(linalg PRIVATE Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+# Eigen's own threads would make last bits depend on their number, and its templates differ between layers.
+target_compile_definitions(ketwarp_linalg PRIVATE EIGEN_DONT_PARALLELIZE)
 if(KETWARP_WITH_CUDA)
   # cuBLAS, cuSOLVER and cuFFT are never linked, but loaded on first use.
   set_source_files_properties(linalg/cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -9,6 +9,7 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/operations.hpp>
 
+#include "linalg/cpu/thread_limit.hpp"
 #include "simulator/analysis/wide_matrix.hpp"
 #include "simulator/running/resident_state.hpp"
 
@@ -74,6 +75,7 @@ std::vector<double> shares_of(const SchmidtSpectrum& spectrum, double floor) {
 
 SchmidtSpectrum schmidt_spectrum(State& state, std::span<const int> part, SchmidtMethod method) {
   ResidentState& resident = StateAccess::resident(state);
+  const ThreadLimit limit(resident.site().options.threads);
   std::vector<int> smaller(part.begin(), part.end());
   std::vector<int> larger = others(part, resident.qubits());
   if (smaller.size() > larger.size()) smaller.swap(larger);
@@ -142,6 +144,7 @@ double mutual_information(State& state, std::span<const int> a, std::span<const 
 
 Array reduced_density_matrix(State& state, std::span<const int> part) {
   ResidentState& resident = StateAccess::resident(state);
+  const ThreadLimit limit(resident.site().options.threads);
   const std::vector<int> rest = others(part, resident.qubits());
   return wide_gram(as_matrix(resident, part, rest));
 }
@@ -157,6 +160,7 @@ std::complex<double> overlap(State& left, State& right) {
     throw Error(ErrorKind::invalid_input,
                 fmt::format("cannot take the overlap of {} with {}", describe(bra), describe(ket)));
   }
+  const ThreadLimit limit(bra.site().options.threads);
   const Layout layout = bra.layout();
   return linalg::inner_product(bra.stored(layout, false), ket.stored(layout, false));
 }

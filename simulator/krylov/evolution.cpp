@@ -12,6 +12,7 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/operations.hpp>
 
+#include "linalg/cpu/thread_limit.hpp"
 #include "simulator/krylov/krylov_basis.hpp"
 #include "simulator/running/observable.hpp"
 #include "simulator/running/resident_state.hpp"
@@ -104,6 +105,7 @@ EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
                        const EvolutionOptions& options) {
   ResidentState& resident = StateAccess::resident(state);
   const Site& site = resident.site();
+  const ThreadLimit limit(site.options.threads);
   check_observable(hamiltonian, resident.qubits());
   const double tolerance = checked_tolerance(options.tolerance, site.options);
   const NormalisedHamiltonian normalised(hamiltonian);

@@ -11,6 +11,7 @@
 #include <ketwarp/operations.hpp>
 
 #include "kernels/random.hpp"
+#include "linalg/cpu/thread_limit.hpp"
 #include "simulator/krylov/krylov_basis.hpp"
 #include "simulator/running/observable.hpp"
 #include "simulator/running/resident_state.hpp"
@@ -181,6 +182,7 @@ std::vector<Eigenstate> lowest_eigenstates(const PauliSum& hamiltonian, const La
                       .purpose = kPurpose};
   const Options chosen = choose_backend(options, demand);
   require_memory(chosen, demand);
+  const ThreadLimit limit(chosen.threads);
 
   std::vector<Eigenstate> found;
   found.reserve(lanczos.count);

@@ -179,5 +179,18 @@ TEST_P(Physics, AnEigenstateOnlyGainsAPhase) {
   EXPECT_THROW(evolve(state, PauliSum().add(1, "X3"), 1), Error);
 }
 
+TEST(PhysicsOnTheCpu, ResultsDoNotDependOnTheNumberOfThreads) {
+  const auto results = [](int threads) {
+    const Options options{.backend = Backend::cpu, .threads = threads};
+    Eigenstate found =
+        std::move(lowest_eigenstates(heisenberg_ring(17), {.max_products = 8}, options).front());
+    evolve(found.state, PauliSum().add(1, "X0 Y16"), 0.3);
+    const SchmidtSpectrum spectrum =
+        schmidt_spectrum(found.state, std::vector{0, 2, 4, 6, 8, 10, 12, 14}, SchmidtMethod::gram);
+    return std::tuple(found.energy, spectrum.values, found.state.to_vector());
+  };
+  EXPECT_TRUE(results(1) == results(2));
+}
+
 }  // namespace
 }  // namespace ketwarp::test
