@@ -34,7 +34,7 @@ Array random_on_gpu(const std::vector<std::int64_t>& shape) {
 // Says whether the two results agree.
 bool compare(std::string_view name, const Timed& bare, const std::function<Array()>& ours) {
   Array result;
-  const double seconds = median_seconds(kRuns, [&] { result = {}; }, [&] { result = ours(); });
+  const double seconds = median_seconds(bare.runs, [&] { result = {}; }, [&] { result = ours(); });
   const double difference = linalg::norm(linalg::subtract(result, bare.result)) / linalg::norm(bare.result);
   fmt::print("{:<34}{:>11}{:>11}{:>8.3f}{:>12.1e}\n", name, format_time(seconds), format_time(bare.seconds),
              seconds / bare.seconds, difference);

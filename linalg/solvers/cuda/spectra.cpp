@@ -1,5 +1,6 @@
 // Eigenvalues and singular values.
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include <ketwarp/operations.hpp>
@@ -35,6 +36,24 @@ std::vector<MatrixStatus> eigh_together(const Array& a, const Array& values, cus
         call.handle(), call.params(), job, CUBLAS_FILL_MODE_LOWER, order, type, address_of(a, first), order,
         cuda_type(values), address_of(values, first), type, work.device, bytes.device, work.host, bytes.host,
         call.info(first), count));
+  }
+  return call.finish(MatrixStatus::not_converged);
+}
+
+std::vector<MatrixStatus> eigh_in_turn(const Array& a, const Array& values, cusolverEigMode_t job) {
+  const std::int64_t order = a.extent(1);
+  const cudaDataType type = cuda_type(a);
+  SolverCall call(a, "syevd");
+  WorkspaceBytes bytes;
+  call.check(KETWARP_SOLVER(cusolverDnXsyevd_bufferSize)(
+      call.handle(), call.params(), job, CUBLAS_FILL_MODE_LOWER, order, type, a.data(), order,
+      cuda_type(values), values.data(), type, &bytes.device, &bytes.host));
+  for (std::int64_t i = 0; i < a.extent(0); ++i) {
+    const Workspace work = call.workspace(bytes);
+    call.check(KETWARP_SOLVER(cusolverDnXsyevd)(call.handle(), call.params(), job, CUBLAS_FILL_MODE_LOWER,
+                                                order, type, address_of(a, i), order, cuda_type(values),
+                                                address_of(values, i), type, work.device, bytes.device,
+                                                work.host, bytes.host, call.info(i)));
   }
   return call.finish(MatrixStatus::not_converged);
 }
@@ -115,22 +134,17 @@ linalg::BatchedSvd svd_together(const Array& original) {
 
 std::vector<MatrixStatus> GpuRoutines::eigh(const Array& a, const Array& values, bool vectors) const {
   const std::int64_t order = a.extent(1);
-  const cusolverEigMode_t job = job_for(vectors);
-  if (a.extent(0) > 1 && order <= kLargestBatchedEigh) return eigh_together(a, values, job);
-  const cudaDataType type = cuda_type(a);
-  SolverCall call(a, "syevd");
-  WorkspaceBytes bytes;
-  call.check(KETWARP_SOLVER(cusolverDnXsyevd_bufferSize)(
-      call.handle(), call.params(), job, CUBLAS_FILL_MODE_LOWER, order, type, a.data(), order,
-      cuda_type(values), values.data(), type, &bytes.device, &bytes.host));
-  for (std::int64_t i = 0; i < a.extent(0); ++i) {
-    const Workspace work = call.workspace(bytes);
-    call.check(KETWARP_SOLVER(cusolverDnXsyevd)(call.handle(), call.params(), job, CUBLAS_FILL_MODE_LOWER,
-                                                order, type, address_of(a, i), order, cuda_type(values),
-                                                address_of(values, i), type, work.device, bytes.device,
-                                                work.host, bytes.host, call.info(i)));
+  const bool together = a.extent(0) > 1 && order <= kLargestBatchedEigh;
+  std::vector<MatrixStatus> status = (together ? eigh_together : eigh_in_turn)(a, values, job_for(vectors));
+  // For some matrices of low rank, cuSOLVER reports success with null vectors that are far from orthogonal.
+  // Those of different eigenvalues are orthogonal already, so a QR factorisation keeps them eigenvectors.
+  const double rounding = 16 * epsilon_of(a.dtype()) * std::sqrt(static_cast<double>(order));
+  if (vectors && !linalg::is_unitary(a.transposed(), rounding)) {
+    const Array q = new_batch(a, order, order);
+    factor_qr(a, q);
+    a.assign(q);
   }
-  return call.finish(MatrixStatus::not_converged);
+  return status;
 }
 
 MatrixStatus GpuRoutines::eig(const Array& a, const Array& values, const Array& vectors) const {

@@ -171,6 +171,30 @@ TEST_P(Decompositions, EqualAndZeroValuesDoNoHarm) {
   });
 }
 
+// Reflections of such a matrix leave remainders that shrink until their squares underflow.
+TEST_P(Decompositions, VectorsOfAMatrixOfOnesAreOrthogonalAtEveryOrder) {
+  for_each_type([&] {
+    for (const int order : {5, 8, 11, 12, 13, 16, 24, 32, 33, 50}) {
+      SCOPED_TRACE(order);
+      const Plain ones = tabulate(order, order, [](int, int) { return 1; });
+      const Array a = place(ones);
+      const Eigensystem system = eigh(a);
+      expect_eigensystem(ones, system.values, system.vectors);
+      const Svd factors = svd(a);
+      expect_svd(ones, factors.u, factors.s, factors.vh, false);
+      const Plain q = read(qr(a).q);
+      EXPECT_TRUE(is_near(dagger(q) * q, eye(order), tolerance()));
+
+      const Array pair = Array::empty({2, order, order}, a.dtype(), a.device());
+      for (const int member : {0, 1}) pair.at(0, member).assign(a);
+      const BatchedEigensystem systems = eigh_batched(pair);
+      expect_eigensystem(ones, systems.values.at(0, 1), systems.vectors.at(0, 1));
+      const BatchedSvd batch = svd_batched(pair);
+      expect_svd(ones, batch.u.at(0, 1), batch.s.at(0, 1), batch.vh.at(0, 1), false);
+    }
+  });
+}
+
 // The eigenvalues of A A^H, the quicker route, lose whatever lies below about 1e-8.
 TEST_P(Decompositions, SingularValuesResolveWhatTheGramMatrixCannot) {
   const Plain values = tabulate(14, 1, [](int i, int) { return std::pow(10.0, -i); });
