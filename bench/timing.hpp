@@ -10,6 +10,11 @@
 
 namespace ketwarp::bench {
 
+inline double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
 // The first run warms up. `prepare` is not timed.
 inline double median_seconds(int runs, const std::function<void()>& prepare,
                              const std::function<void()>& work) {
@@ -21,8 +26,7 @@ inline double median_seconds(int runs, const std::function<void()>& prepare,
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     if (run != 0) seconds.push_back(taken.count());
   }
-  std::ranges::sort(seconds);
-  return seconds[seconds.size() / 2];
+  return median(seconds);
 }
 
 inline std::string format_time(double seconds) {

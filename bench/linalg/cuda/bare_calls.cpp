@@ -24,8 +24,8 @@ Array on_gpu(std::vector<std::int64_t> shape, DType dtype = DType::complex128) {
   return Array::empty(std::move(shape), dtype, Device::gpu());
 }
 
-double time_call(int runs, const std::function<void()>& prepare, const std::function<int()>& call) {
-  return median_seconds(runs, prepare, [&] {
+double time_call(const std::function<void()>& prepare, const std::function<int()>& call) {
+  return median_seconds(kRuns, prepare, [&] {
     check(call());
     check(cudaDeviceSynchronize());
   });
@@ -43,13 +43,13 @@ Timed time_solver(const Array& matrix, const Array& values,
                   const std::function<int(cuDoubleComplex*, int*)>& call) {
   const Array scratch = matrix.copy(Order::column_major);
   const Array info = on_gpu({1}, DType::float32);
-  const double seconds = time_call(
-      kRuns, [&] { scratch.assign(matrix); },
-      [&] { return call(complex_data(scratch), static_cast<int*>(info.data())); });
+  const double seconds =
+      time_call([&] { scratch.assign(matrix); },
+                [&] { return call(complex_data(scratch), static_cast<int*>(info.data())); });
   int outcome = 0;
   info.copy_to_host(std::as_writable_bytes(std::span(&outcome, 1)));
   check(outcome);
-  return {seconds, values, kRuns};
+  return {seconds, values};
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ Timed bare_product(const Array& a, const Array& b) {
     return cublasZgemm(handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, complex_data(b), n,
                        complex_data(a), n, &zero, complex_data(product), n);
   };
-  return {time_call(kRunsIfShort, [] {}, call), product, kRunsIfShort};
+  return {time_call([] {}, call), product};
 }
 
 Timed bare_eigh(const Array& hermitian, bool vectors) {
@@ -104,10 +104,9 @@ Timed bare_fft(const Array& signal) {
   check(cufftPlan1d(&plan, static_cast<int>(signal.size()), CUFFT_Z2Z, 1));
   const Array spectrum = on_gpu({signal.size()});
   const double seconds = time_call(
-      kRunsIfShort, [] {},
-      [&] { return cufftExecZ2Z(plan, complex_data(signal), complex_data(spectrum), CUFFT_FORWARD); });
+      [] {}, [&] { return cufftExecZ2Z(plan, complex_data(signal), complex_data(spectrum), CUFFT_FORWARD); });
   check(cufftDestroy(plan));
-  return {seconds, spectrum, kRunsIfShort};
+  return {seconds, spectrum};
 }
 
 }  // namespace ketwarp::bench

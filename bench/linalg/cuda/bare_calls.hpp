@@ -9,11 +9,9 @@ namespace ketwarp::bench {
 struct Timed {
   double seconds = 0;
   Array result;
-  int runs = 0;
 };
 
 inline constexpr int kRuns = 3;
-inline constexpr int kRunsIfShort = 51;
 
 // Of row-major square matrices.
 [[nodiscard]] Timed bare_product(const Array& a, const Array& b);

@@ -1,5 +1,6 @@
 // Times the linear algebra beside the bare library calls, and the physics that stands on it.
 // Run it from the repository's root. docs/performance.md describes the method.
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstdio>
@@ -31,13 +32,21 @@ Array random_on_gpu(const std::vector<std::int64_t>& shape) {
   return array.to(Device::gpu());
 }
 
-// Says whether the two results agree.
-bool compare(std::string_view name, const Timed& bare, const std::function<Array()>& ours) {
-  Array result;
-  const double seconds = median_seconds(bare.runs, [&] { result = {}; }, [&] { result = ours(); });
-  const double difference = linalg::norm(linalg::subtract(result, bare.result)) / linalg::norm(bare.result);
-  fmt::print("{:<34}{:>11}{:>11}{:>8.3f}{:>12.1e}\n", name, format_time(seconds), format_time(bare.seconds),
-             seconds / bare.seconds, difference);
+// The two take turns, since a GPU under sustained load lowers its clock. Says whether their results agree.
+bool compare(std::string_view name, int rounds, const std::function<Timed()>& time_bare,
+             const std::function<Array()>& ours) {
+  std::vector<double> bare_seconds;
+  std::vector<double> our_seconds;
+  double difference = 0;
+  for (int round = 0; round < rounds; ++round) {
+    const Timed bare = time_bare();
+    bare_seconds.push_back(bare.seconds);
+    Array result;
+    our_seconds.push_back(median_seconds(kRuns, [&] { result = {}; }, [&] { result = ours(); }));
+    difference += linalg::norm(linalg::subtract(result, bare.result)) / linalg::norm(bare.result);
+  }
+  fmt::print("{:<34}{:>11}{:>11}{:>8.3f}{:>12.1e}\n", name, format_time(median(our_seconds)),
+             format_time(median(bare_seconds)), median(our_seconds) / median(bare_seconds), difference);
   return difference < 1e-12;
 }
 
@@ -48,15 +57,26 @@ bool compare_with_libraries() {
   const Array hermitian = linalg::add(a, linalg::adjoint(a));
   const Array corner = a.slice(0, 0, 2048).slice(1, 0, 2048).copy();
   const Array signal = random_on_gpu({1 << 26});
+  constexpr int kRoundsIfShort = 15;
   const std::vector<bool> agree = {
-      compare("product, order 4096", bare_product(a, b), [&] { return linalg::matmul(a, b); }),
-      compare("eigh, order 4096", bare_eigh(hermitian, true), [&] { return linalg::eigh(hermitian).values; }),
-      compare("eigvalsh, order 4096", bare_eigh(hermitian, false),
-              [&] { return linalg::eigvalsh(hermitian); }),
-      compare("SVD, order 2048", bare_svd(corner, true), [&] { return linalg::svd(corner).s; }),
-      compare("singular values, order 2048", bare_svd(corner, false),
-              [&] { return linalg::singular_values(corner); }),
-      compare("FFT, 2^26 points", bare_fft(signal), [&] { return linalg::fft(signal); })};
+      compare(
+          "product, order 4096", kRoundsIfShort, [&] { return bare_product(a, b); },
+          [&] { return linalg::matmul(a, b); }),
+      compare(
+          "eigh, order 4096", 1, [&] { return bare_eigh(hermitian, true); },
+          [&] { return linalg::eigh(hermitian).values; }),
+      compare(
+          "eigvalsh, order 4096", 1, [&] { return bare_eigh(hermitian, false); },
+          [&] { return linalg::eigvalsh(hermitian); }),
+      compare(
+          "SVD, order 2048", 1, [&] { return bare_svd(corner, true); },
+          [&] { return linalg::svd(corner).s; }),
+      compare(
+          "singular values, order 2048", 1, [&] { return bare_svd(corner, false); },
+          [&] { return linalg::singular_values(corner); }),
+      compare(
+          "FFT, 2^26 points", kRoundsIfShort, [&] { return bare_fft(signal); },
+          [&] { return linalg::fft(signal); })};
   return std::ranges::count(agree, false) == 0;
 }
 
