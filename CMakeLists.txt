@@ -44,13 +44,13 @@ ketwarp_add_layer(linalg PRIVATE Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX ${CMA
 # Eigen's own threads would make last bits depend on their number, and its templates differ between layers.
 target_compile_definitions(ketwarp_linalg PRIVATE EIGEN_DONT_PARALLELIZE)
 if(KETWARP_WITH_CUDA)
-  # cuBLAS, cuSOLVER and cuFFT are never linked, but loaded on first use.
+  # cuBLAS, cuSOLVER, cuFFT and NVRTC are never linked, but loaded on first use.
   set_source_files_properties(linalg/cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS
     "KETWARP_CUDA_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
 endif()
 ketwarp_add_layer(circuits PUBLIC ketwarp_linalg PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
 ketwarp_add_layer(kernels PUBLIC ketwarp_linalg
-                  PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+                  PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX Threads::Threads)
 ketwarp_add_layer(simulator PUBLIC ketwarp_linalg ketwarp_circuits Eigen3::Eigen
                   PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp)
 include(cmake/kernels.cmake)

@@ -24,5 +24,3 @@ string(SHA256 embedded_digest "${embedded_texts}")
 configure_file(${CMAKE_CURRENT_LIST_DIR}/embedded_headers.hpp.in generated/embedded_headers.hpp @ONLY)
 
 target_include_directories(ketwarp_kernels SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
-set_source_files_properties(kernels/cuda/nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS
-  "KETWARP_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR};KETWARP_CUDA_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")

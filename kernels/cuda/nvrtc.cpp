@@ -1,6 +1,6 @@
 #include "kernels/cuda/nvrtc.hpp"
 
-#include <dlfcn.h>
+#include <cuda_runtime_api.h>
 #include <nvrtc.h>
 
 #include <array>
@@ -14,6 +14,7 @@
 #include <ketwarp/error.hpp>
 
 #include "embedded_headers.hpp"
+#include "linalg/cuda/library.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -21,16 +22,6 @@ namespace {
 // --fmad=false makes the tiers round alike. NVRTC would otherwise raise the whole process's stack limit.
 constexpr std::array kOptions = {"-std=c++17", "--fmad=false", "-default-device",
                                  "--modify-stack-limit=false"};
-
-void* open_library() {
-  const std::string name = fmt::format("libnvrtc.so.{}", KETWARP_CUDA_MAJOR);
-  for (const std::string& path : {name, KETWARP_CUDA_LIBRARY_DIR "/" + name}) {
-    if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
-  }
-  throw Error(
-      ErrorKind::no_device,
-      fmt::format("NVRTC ({}) was not found; add the CUDA toolkit's libraries to LD_LIBRARY_PATH", name));
-}
 
 class Nvrtc {
  public:
@@ -72,14 +63,6 @@ class Nvrtc {
     return *static_cast<const std::atomic<bool>*>(cancelled) || instance().exiting_ ? 1 : 0;
   }
 
-  template <class Function>
-  Function* find(const char* name) const {
-    void* symbol = dlsym(library_, name);
-    if (symbol == nullptr)
-      throw Error(ErrorKind::no_device, fmt::format("NVRTC is too old: it lacks {}", name));
-    return reinterpret_cast<Function*>(symbol);
-  }
-
   void check(nvrtcResult status, const std::string& log = "") const {
     if (status == NVRTC_SUCCESS) return;
     throw Error(status == NVRTC_ERROR_CANCELLED ? ErrorKind::cancelled : ErrorKind::device_fault,
@@ -116,9 +99,9 @@ class Nvrtc {
     return code;
   }
 
-  void* library_ = open_library();
+  CudaLibrary library_{"nvrtc", CUDART_VERSION / 1000};
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member.
-#define KW_NVRTC(member, function) decltype(function)* member = find<decltype(function)>(#function)
+#define KW_NVRTC(member, function) decltype(function)* member = library_.find<decltype(function)>(#function)
   KW_NVRTC(version_, nvrtcVersion);
   KW_NVRTC(error_string_, nvrtcGetErrorString);
   KW_NVRTC(create_, nvrtcCreateProgram);
