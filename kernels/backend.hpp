@@ -23,7 +23,7 @@ namespace ketwarp::detail {
 struct Amplitudes {
   void* data = nullptr;
   int qubits = 0;
-  u32 batch = 1;
+  u32 batch = 1;   // on a GPU at most 65,535, the height of a grid
   u64 stride = 0;  // from one member to the next, in amplitudes
 
   [[nodiscard]] u64 size() const { return u64{1} << qubits; }
@@ -32,8 +32,6 @@ struct Amplitudes {
     return static_cast<Complex<Real>*>(data);
   }
 };
-
-inline constexpr u32 kMaxBatch = 65535;  // the height of a CUDA grid
 
 // A Program with all the memory that running it takes.
 class LoadedProgram {
