@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "circuits/gates/excitation.hpp"
 #include "circuits/gates/gate_table.hpp"
 #include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
@@ -37,6 +38,20 @@ void add_call(CircuitTree& tree, Callee callee, std::string_view name, CallArgum
     call.modifiers.push_back({.kind = Modifier::Kind::power, .exponent = std::move(*arguments.power)});
   check_qubits(tree, call.operands, name);
   tree.body.push_back({.action = std::move(call), .position = arguments.position});
+}
+
+void add_string_rotation(CircuitTree& tree, std::string_view name, std::string letters,
+                         CallArguments arguments) {
+  if (letters.size() != arguments.qubits.size()) {
+    tree.sources.fail(arguments.position,
+                      fmt::format("Pauli string {} needs {}, not {}", in_quotes(letters),
+                                  counted(letters.size(), "qubit"), arguments.qubits.size()));
+  }
+  check_count(tree, arguments.position, name, 1, arguments.angles.size(), "parameter");
+  const Callee callee = {.kind = Callee::Kind::pauli_rotation,
+                         .index = static_cast<int>(tree.pauli_strings.size())};
+  add_call(tree, callee, name, std::move(arguments));
+  tree.pauli_strings.push_back(std::move(letters));
 }
 
 }  // namespace
@@ -111,16 +126,16 @@ void add_pauli_rotation(CircuitTree& tree, std::string_view paulis, CallArgument
     tree.sources.fail(arguments.position, fmt::format("Pauli string {} has a letter other than I, X, Y and Z",
                                                       in_quotes(paulis)));
   }
-  if (letters.size() != arguments.qubits.size()) {
+  add_string_rotation(tree, "pauli_rotation", std::move(letters), std::move(arguments));
+}
+
+void add_excitation(CircuitTree& tree, std::string_view letters, CallArguments arguments) {
+  if (letters.find_first_not_of("+-Z") != std::string_view::npos || !is_ladder_string(letters)) {
     tree.sources.fail(arguments.position,
-                      fmt::format("Pauli string {} needs {}, not {}", in_quotes(paulis),
-                                  counted(letters.size(), "qubit"), arguments.qubits.size()));
+                      fmt::format("an excitation is a string of +, - and Z with at least one + or -, not {}",
+                                  in_quotes(letters)));
   }
-  check_count(tree, arguments.position, "pauli_rotation", 1, arguments.angles.size(), "parameter");
-  const Callee callee = {.kind = Callee::Kind::pauli_rotation,
-                         .index = static_cast<int>(tree.pauli_strings.size())};
-  add_call(tree, callee, "pauli_rotation", std::move(arguments));
-  tree.pauli_strings.push_back(std::move(letters));
+  add_string_rotation(tree, "excitation", std::string(letters), std::move(arguments));
 }
 
 void add_measurement(CircuitTree& tree, const Operand& qubit, const Operand& bit, Position position) {

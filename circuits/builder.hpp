@@ -24,6 +24,8 @@ struct CallArguments {
 void add_gate(CircuitTree& tree, std::string_view name, CallArguments arguments);
 void add_unitary(CircuitTree& tree, std::vector<Complex> entries, CallArguments arguments);
 void add_pauli_rotation(CircuitTree& tree, std::string_view paulis, CallArguments arguments);
+// `letters` are those of a LadderString.
+void add_excitation(CircuitTree& tree, std::string_view letters, CallArguments arguments);
 void add_measurement(CircuitTree& tree, const Operand& qubit, const Operand& bit, Position position = {});
 void add_reset(CircuitTree& tree, const Operand& qubit, Position position);
 

@@ -11,6 +11,7 @@
 #include "circuits/builder.hpp"
 #include "circuits/composition.hpp"
 #include "circuits/expansion/expand.hpp"
+#include "circuits/gates/excitation.hpp"
 #include "circuits/text/characters.hpp"
 #include "circuits/tree.hpp"
 
@@ -122,6 +123,17 @@ Circuit& Circuit::pauli_rotation(std::string_view paulis, const std::vector<int>
                                  const Expression& angle, const Modifiers& modifiers) {
   add_call(*tree_, qubits, {angle}, modifiers,
            [&](CallArguments arguments) { add_pauli_rotation(*tree_, paulis, std::move(arguments)); });
+  return *this;
+}
+
+Circuit& Circuit::excitation(const std::vector<int>& from, const std::vector<int>& to,
+                             const Expression& angle, const Modifiers& modifiers) {
+  std::vector<int> modes = from;
+  modes.insert(modes.end(), to.begin(), to.end());
+  check_qubits(*tree_, as_operands(modes), "excitation");
+  const detail::LadderString ladder = detail::excitation_string(from, to);
+  add_call(*tree_, ladder.qubits, {angle}, modifiers,
+           [&](CallArguments arguments) { add_excitation(*tree_, ladder.letters, std::move(arguments)); });
   return *this;
 }
 

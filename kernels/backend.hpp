@@ -82,6 +82,8 @@ class DeviceBackend {
   [[nodiscard]] virtual Device device() const = 0;
   [[nodiscard]] virtual DType dtype() const = 0;
   [[nodiscard]] virtual TileShape tile_shape(int qubits) const = 0;
+  // How many of the host's threads should share work on 2^qubits amplitudes.
+  [[nodiscard]] virtual int threads_for(int /*qubits*/) const { return 1; }
 
   [[nodiscard]] virtual std::unique_ptr<LoadedProgram> load(std::shared_ptr<const Program> program,
                                                             u32 batch) = 0;

@@ -18,7 +18,8 @@ Matrix Operation::constant_matrix() const {
   return result;
 }
 
-Expansion expand(const CircuitTree& tree, AngleGraph& angles, const OperationSink& sink) {
+Expansion expand(const CircuitTree& tree, AngleGraph& angles, const OperationSink& sink,
+                 const CallSink& /*calls*/) {
   return Expander(tree, angles, sink).run();
 }
 

@@ -22,7 +22,7 @@ struct Control {
 struct Operation {
   const GateInfo* gate = nullptr;
   const Matrix* matrix = nullptr;
-  std::string_view paulis = {};  // I, X, Y or Z for each target.
+  std::string_view paulis = {};  // I, X, Y or Z for each target, or the letters of a LadderString.
   std::span<const Value> angles = {};
   std::span<const int> targets = {};
   std::span<const Control> controls = {};  // A table gate's own are among them.
@@ -36,6 +36,25 @@ struct Operation {
 
 using OperationSink = std::function<void(const Operation&)>;
 
+// A call of a gate whose operations the sink has all had. Noise models attach their channels to these.
+struct FinishedCall {
+  std::string_view name;        // As the table or the definition has it; also "unitary" and the like.
+  std::span<const int> qubits;  // All its operands in the order written, the controls of modifiers first.
+  bool controlled = false;      // By a modifier of its own.
+};
+
+// Noise that the circuit itself asks for. In each Kraus matrix, qubits[0] is the lowest bit of an index.
+struct ChannelCall {
+  std::span<const Matrix> kraus;
+  std::span<const int> qubits;
+};
+
+// For noisy runs. Calls inside a definition that is controlled or raised to a power are not reported.
+struct CallSink {
+  std::function<void(const FinishedCall&)> after_call = nullptr;
+  std::function<void(const ChannelCall&)> channel = nullptr;  // Without it, a channel is refused.
+};
+
 struct Expansion {
   std::uint64_t gate_count = 0;
   std::vector<Measurement> measurements;  // The last into each bit, in order of bits.
@@ -45,7 +64,8 @@ struct Expansion {
 
 // Angles that depend on parameters become nodes of `angles`. Throws at the first thing that is wrong, that
 // passes a limit, or that leaves the circuit without a single final state.
-Expansion expand(const CircuitTree& tree, AngleGraph& angles, const OperationSink& sink);
+Expansion expand(const CircuitTree& tree, AngleGraph& angles, const OperationSink& sink,
+                 const CallSink& calls = {});
 
 // The same checks, with the operations dropped.
 Expansion check(const CircuitTree& tree);

@@ -65,6 +65,8 @@ class CpuBackend final : public DeviceBackend {
   [[nodiscard]] Device device() const override { return Device::cpu(); }
   [[nodiscard]] DType dtype() const override { return kDTypeOf<Real>; }
   [[nodiscard]] TileShape tile_shape(int qubits) const override { return shape_(qubits); }
+  // Waking threads costs more than a small state's work.
+  [[nodiscard]] int threads_for(int qubits) const override { return qubits >= 14 ? threads_ : 1; }
 
   std::unique_ptr<LoadedProgram> load(std::shared_ptr<const Program> program, u32 batch) override {
     const int qubits = program->steps.empty() ? 0 : program->steps.front().qubits;
@@ -150,9 +152,6 @@ class CpuBackend final : public DeviceBackend {
   }
 
  private:
-  // Waking threads costs more than a small state's work.
-  [[nodiscard]] int threads_for(int qubits) const { return qubits >= 14 ? threads_ : 1; }
-
   int threads_;
   std::function<TileShape(int)> shape_;
   PassRunner<Real> runner_;

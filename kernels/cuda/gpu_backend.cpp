@@ -74,6 +74,7 @@ class GpuBackend final : public DeviceBackend {
     allow_interpreter_shared_bytes<Real>(static_cast<int>(gpu_.shared_memory_per_block));
   }
 
+  [[nodiscard]] const Queue& queue() const { return queue_; }
   [[nodiscard]] Device device() const override { return gpu_.device; }
   [[nodiscard]] DType dtype() const override { return kDTypeOf<Real>; }
   [[nodiscard]] TileShape tile_shape(int qubits) const override {
@@ -150,6 +151,11 @@ class GpuBackend final : public DeviceBackend {
 };
 
 }  // namespace
+
+const Queue& queue_of(const DeviceBackend& backend) {
+  if (backend.dtype() == DType::complex64) return dynamic_cast<const GpuBackend<float>&>(backend).queue();
+  return dynamic_cast<const GpuBackend<double>&>(backend).queue();
+}
 
 std::shared_ptr<DeviceBackend> make_gpu_backend(int device, DType dtype, std::optional<TileShape> shape) {
   if (dtype == DType::complex64) return std::make_shared<GpuBackend<float>>(device, shape);

@@ -53,6 +53,10 @@ class Queue {
   Stream stream_;
 };
 
+class DeviceBackend;
+// Of a back end whose device is a GPU.
+[[nodiscard]] const Queue& queue_of(const DeviceBackend& backend);
+
 template <class T, class Memory>
 T* data_of(const Memory& memory) {
   return static_cast<T*>(memory.data());

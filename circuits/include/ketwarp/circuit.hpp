@@ -73,6 +73,10 @@ class Circuit {
   /// exp(-i angle P / 2), where P is paulis[k] (one of I, X, Y and Z) on qubits[k].
   Circuit& pauli_rotation(std::string_view paulis, const std::vector<int>& qubits, const Expression& angle,
                           const Modifiers& modifiers = {});
+  /// Moves one or two fermions: exp(angle (T - T^) / 2), where T = a^(to[0]) a^(to[1]) a(from[1]) a(from[0])
+  /// under the Jordan-Wigner mapping of this circuit's qubits, and ^ is the adjoint.
+  Circuit& excitation(const std::vector<int>& from, const std::vector<int>& to, const Expression& angle,
+                      const Modifiers& modifiers = {});
   /// Multiplies the state by exp(i angle).
   Circuit& global_phase(const Expression& angle, const Modifiers& modifiers = {});
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <ketwarp/array.hpp>
+#include <ketwarp/batch.hpp>
+#include <ketwarp/chemistry.hpp>
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/counts.hpp>
 #include <ketwarp/decompositions.hpp>
@@ -11,6 +13,7 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/evolution.hpp>
 #include <ketwarp/expression.hpp>
+#include <ketwarp/fidelity_kernel.hpp>
 #include <ketwarp/gates.hpp>
 #include <ketwarp/hamiltonian.hpp>
 #include <ketwarp/input_error.hpp>

@@ -7,16 +7,32 @@
 #include <string>
 #include <vector>
 
+#include <ketwarp/array.hpp>
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/options.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
 namespace ketwarp {
 
-/// What an objective will be asked for, which decides its memory and how much planning pays.
+enum class Differentiation : std::uint8_t {
+  automatic,        ///< The adjoint method where values are exact, and otherwise parameter shifts.
+  parameter_shift,  ///< Two or four values for each use of a parameter, run as a batch.
+};
+
+/// What an objective will be asked for, which decides its memory and how much planning pays. Set fields by
+/// name: later releases add more.
 struct ObjectiveUse {
-  bool gradient = true;              ///< Gradients take two state vectors; values alone take one.
-  std::uint64_t evaluations = 1000;  ///< A rough guess is enough; it is not a limit.
+  bool gradient = true;              ///< Adjoint gradients take two state vectors; values alone take one.
+  std::uint64_t evaluations = 1000;  ///< Calls. A rough guess is enough; it is not a limit.
+  Differentiation differentiation = Differentiation::automatic;
+  /// If not 0, each value is a mean over so many shots for each group of terms that are measured together.
+  std::uint64_t shots = 0;
+  std::uint64_t seed = 0;  ///< Of the shots.
+};
+
+struct Estimate {
+  double value = 0;
+  double standard_error = 0;  ///< 0 if the value is exact.
 };
 
 /// The expectation value of an observable after a circuit on |0...0>, as a function of the circuit's
@@ -37,8 +53,20 @@ class Objective {
 
   /// `parameters` are in order of declaration.
   [[nodiscard]] double value(std::span<const double> parameters);
-  /// Also writes the derivative by each parameter into `gradient`, by the adjoint method.
+  /// Also writes the derivative by each parameter into `gradient`.
   double value_and_gradient(std::span<const double> parameters, std::span<double> gradient);
+  /// The value with its standard error.
+  [[nodiscard]] Estimate estimate(std::span<const double> parameters);
+
+  /// For the caller's own optimiser. An empty `gradient` is not computed.
+  double operator()(std::span<const double> parameters, std::span<double> gradient = {});
+
+  /// <d_i psi|d_j psi> - <d_i psi|psi><psi|d_j psi>, exactly, as a complex128 matrix on the CPU. Its real
+  /// part is the Fubini-Study metric. Takes a state vector for each parameter.
+  [[nodiscard]] Array geometric_tensor(std::span<const double> parameters);
+
+  /// Later shots are those of a new objective with this seed.
+  void reseed(std::uint64_t seed);
 
  private:
   struct Impl;
