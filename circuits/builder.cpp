@@ -93,7 +93,7 @@ void add_gate(CircuitTree& tree, std::string_view name, CallArguments arguments)
   add_call(tree, {.kind = Callee::Kind::table, .index = *index}, name, std::move(arguments));
 }
 
-void add_unitary(CircuitTree& tree, std::vector<Complex> entries, CallArguments arguments) {
+void add_unitary(CircuitTree& tree, std::vector<HostComplex> entries, CallArguments arguments) {
   const Position position = arguments.position;
   const std::size_t qubits = arguments.qubits.size();
   if (qubits < 1 || qubits > kMaxDenseQubits) {

@@ -22,7 +22,7 @@ struct CallArguments {
 
 // None of these changes the tree if it throws.
 void add_gate(CircuitTree& tree, std::string_view name, CallArguments arguments);
-void add_unitary(CircuitTree& tree, std::vector<Complex> entries, CallArguments arguments);
+void add_unitary(CircuitTree& tree, std::vector<HostComplex> entries, CallArguments arguments);
 void add_pauli_rotation(CircuitTree& tree, std::string_view paulis, CallArguments arguments);
 // `letters` are those of a LadderString.
 void add_excitation(CircuitTree& tree, std::string_view letters, CallArguments arguments);

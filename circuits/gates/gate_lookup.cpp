@@ -27,10 +27,10 @@ NameIndex index_names(Dialect dialect) {
   return names;
 }
 
-Matrix part_of(const GateInfo& gate, const DualAngles& angles, Complex Dual::* part) {
+Matrix part_of(const GateInfo& gate, const DualAngles& angles, HostComplex Dual::* part) {
   const DualEntries entries = gate.entries(angles);
   Matrix matrix = {.order = std::size_t{1} << static_cast<unsigned>(gate.targets),
-                   .entries = std::vector<Complex>(entries.size())};
+                   .entries = std::vector<HostComplex>(entries.size())};
   std::ranges::transform(entries, matrix.entries.begin(), part);
   return matrix;
 }

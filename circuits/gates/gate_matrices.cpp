@@ -9,7 +9,7 @@ namespace {
 
 constexpr double kPi = std::numbers::pi;
 constexpr double kRootHalf = std::numbers::sqrt2 / 2;
-constexpr Complex kI(0, 1);
+constexpr HostComplex kI(0, 1);
 
 Dual operator+(const Dual& a, const Dual& b) { return {a.value + b.value, a.slope + b.slope}; }
 Dual operator-(const Dual& a, const Dual& b) { return {a.value - b.value, a.slope - b.slope}; }
@@ -20,7 +20,7 @@ Dual operator*(const Dual& a, const Dual& b) {
 
 // exp(i angle). Angles are real.
 Dual turn(const Dual& angle) {
-  const Complex value = unit_complex(angle.value.real());
+  const HostComplex value = unit_complex(angle.value.real());
   return {value, kI * value * angle.slope};
 }
 
@@ -32,7 +32,7 @@ struct HalfAngle {
 };
 
 HalfAngle halve(const Dual& angle) {
-  const Complex unit = unit_complex(angle.value.real() / 2);
+  const HostComplex unit = unit_complex(angle.value.real() / 2);
   const Dual sin(unit.imag(), unit.real() * angle.slope / 2.0);
   return {.cos = {unit.real(), -unit.imag() * angle.slope / 2.0}, .sin = sin, .minus_i_sin = -kI * sin};
 }
@@ -86,10 +86,10 @@ DualEntries z(const DualAngles& /*none*/) { return {1, 0, 0, -1}; }
 DualEntries h(const DualAngles& /*none*/) { return {kRootHalf, kRootHalf, kRootHalf, -kRootHalf}; }
 DualEntries s(const DualAngles& /*none*/) { return {1, 0, 0, kI}; }
 DualEntries sdg(const DualAngles& /*none*/) { return {1, 0, 0, -kI}; }
-DualEntries t(const DualAngles& /*none*/) { return {1, 0, 0, Complex(kRootHalf, kRootHalf)}; }
-DualEntries tdg(const DualAngles& /*none*/) { return {1, 0, 0, Complex(kRootHalf, -kRootHalf)}; }
-DualEntries sx(const DualAngles& /*none*/) { return scaled(Complex(0.5, 0.5), {1, -kI, -kI, 1}); }
-DualEntries sxdg(const DualAngles& /*none*/) { return scaled(Complex(0.5, -0.5), {1, kI, kI, 1}); }
+DualEntries t(const DualAngles& /*none*/) { return {1, 0, 0, HostComplex(kRootHalf, kRootHalf)}; }
+DualEntries tdg(const DualAngles& /*none*/) { return {1, 0, 0, HostComplex(kRootHalf, -kRootHalf)}; }
+DualEntries sx(const DualAngles& /*none*/) { return scaled(HostComplex(0.5, 0.5), {1, -kI, -kI, 1}); }
+DualEntries sxdg(const DualAngles& /*none*/) { return scaled(HostComplex(0.5, -0.5), {1, kI, kI, 1}); }
 DualEntries v_pytket(const DualAngles& /*none*/) { return scaled(kRootHalf, {1, -kI, -kI, 1}); }
 DualEntries vdg(const DualAngles& /*none*/) { return scaled(kRootHalf, {1, kI, kI, 1}); }
 

@@ -12,12 +12,12 @@ inline constexpr int kMaxGateAngles = 4;
 
 // A number and its derivative by one angle.
 struct Dual {
-  Complex value;
-  Complex slope;
+  HostComplex value;
+  HostComplex slope;
 
   // NOLINTBEGIN(*-explicit-*): constants are written as they are.
   Dual(double constant = 0) : value(constant) {}
-  Dual(Complex constant, Complex derivative = 0) : value(constant), slope(derivative) {}
+  Dual(HostComplex constant, HostComplex derivative = 0) : value(constant), slope(derivative) {}
   // NOLINTEND(*-explicit-*)
 };
 

@@ -7,18 +7,18 @@
 
 namespace ketwarp::detail {
 
-using Complex = std::complex<double>;
+using HostComplex = std::complex<double>;
 
 // Square and row-major. A gate's first target is the lowest bit of the indices.
 struct Matrix {
   std::size_t order = 0;
-  std::vector<Complex> entries;
+  std::vector<HostComplex> entries;
 
   [[nodiscard]] static Matrix identity(std::size_t order);
-  [[nodiscard]] Complex& operator()(std::size_t row, std::size_t column) {
+  [[nodiscard]] HostComplex& operator()(std::size_t row, std::size_t column) {
     return entries[(row * order) + column];
   }
-  [[nodiscard]] Complex operator()(std::size_t row, std::size_t column) const {
+  [[nodiscard]] HostComplex operator()(std::size_t row, std::size_t column) const {
     return entries[(row * order) + column];
   }
 };
@@ -30,7 +30,7 @@ struct Matrix {
 [[nodiscard]] double distance_from_unitary(const Matrix& matrix);
 
 // exp(i phase), and exactly 1, i, -1 or -i at the doubles nearest to small multiples of pi / 2.
-[[nodiscard]] Complex unit_complex(double phase);
+[[nodiscard]] HostComplex unit_complex(double phase);
 
 // A unitary matrix as basis * diag(exp(i phases)) * adjoint(basis).
 struct Spectrum {

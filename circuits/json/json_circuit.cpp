@@ -52,9 +52,9 @@ Formula read_formula(const CircuitTree& tree, const JsonValue& value) {
   return formula;
 }
 
-std::vector<Complex> read_matrix(const JsonValue& matrix) {
+std::vector<HostComplex> read_matrix(const JsonValue& matrix) {
   const std::vector<JsonValue> rows = matrix.items("matrix");
-  std::vector<Complex> entries;
+  std::vector<HostComplex> entries;
   for (const JsonValue& row : rows) {
     const std::vector<JsonValue> items = row.items("a row of a matrix");
     if (items.size() != rows.size()) {

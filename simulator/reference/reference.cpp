@@ -44,9 +44,10 @@ struct Gate {
   }
 
   // <bra| dG/d(angle k) G^-1 |ket>, for a ket just after this gate G.
-  [[nodiscard]] Complex derivative_element(const Eigen::VectorXcd& bra, std::size_t k,
-                                           const Eigen::VectorXcd& ket) const {
-    if (is_pauli_rotation()) return Complex(0, inverse ? 0.5 : -0.5) * pauli_element(bra, pauli, where, ket);
+  [[nodiscard]] HostComplex derivative_element(const Eigen::VectorXcd& bra, std::size_t k,
+                                               const Eigen::VectorXcd& ket) const {
+    if (is_pauli_rotation())
+      return HostComplex(0, inverse ? 0.5 : -0.5) * pauli_element(bra, pauli, where, ket);
     const Matrix matrix = info->matrix(angles);
     const Matrix derivative = info->derivative(angles, k);
     return matrix_element(bra, inverse ? adjoint(derivative) * matrix : derivative * adjoint(matrix), targets,
@@ -111,7 +112,7 @@ void require_memory(int qubits, int vectors) {
   constexpr int kAlwaysFits = 20;
   if (qubits <= kAlwaysFits) return;
   const std::uint64_t free_bytes = available_bytes(Device::cpu());
-  const std::uint64_t bytes_per_amplitude = sizeof(Complex) * vectors;
+  const std::uint64_t bytes_per_amplitude = sizeof(HostComplex) * vectors;
   const int most_qubits = static_cast<int>(std::bit_width(free_bytes / bytes_per_amplitude)) - 1;
   if (qubits <= most_qubits) return;
   throw Error(

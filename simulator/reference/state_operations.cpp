@@ -13,8 +13,8 @@ using Index = std::uint64_t;
 // A sum of 2^30 doubles would lose more than the 1e-12 that the reference promises.
 using WideComplex = std::complex<long double>;
 
-Complex at(const Eigen::VectorXcd& state, Index index) { return state[static_cast<Eigen::Index>(index)]; }
-Complex& at(Eigen::VectorXcd& state, Index index) { return state[static_cast<Eigen::Index>(index)]; }
+HostComplex at(const Eigen::VectorXcd& state, Index index) { return state[static_cast<Eigen::Index>(index)]; }
+HostComplex& at(Eigen::VectorXcd& state, Index index) { return state[static_cast<Eigen::Index>(index)]; }
 
 // Visits each index in `where` whose bits under `cleared` are 0.
 template <typename Visit>
@@ -41,11 +41,11 @@ template <typename Visit>
 void for_each_product_entry(const Eigen::VectorXcd& state, const Matrix& matrix, std::span<const int> targets,
                             Subspace where, const Visit& visit) {
   const std::vector<Index> offsets = spread(targets);
-  std::vector<Complex> group(matrix.order);
+  std::vector<HostComplex> group(matrix.order);
   for_each_index(state, where, offsets.back(), [&](Index base) {
     for (std::size_t k = 0; k < matrix.order; ++k) group[k] = at(state, base | offsets[k]);
     for (std::size_t row = 0; row < matrix.order; ++row) {
-      Complex sum = 0;
+      HostComplex sum = 0;
       for (std::size_t column = 0; column < matrix.order; ++column)
         sum += matrix(row, column) * group[column];
       visit(base | offsets[row], sum);
@@ -54,8 +54,8 @@ void for_each_product_entry(const Eigen::VectorXcd& state, const Matrix& matrix,
 }
 
 // Entry `index` of P |ket>. Since Y = i X Z, P is X^x Z^z times i for each Y.
-Complex pauli_entry(PauliString pauli, const Eigen::VectorXcd& ket, Index index) {
-  constexpr std::array<Complex, 4> kPowersOfI = {{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}};
+HostComplex pauli_entry(PauliString pauli, const Eigen::VectorXcd& ket, Index index) {
+  constexpr std::array<HostComplex, 4> kPowersOfI = {{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}};
   const Index source = index ^ pauli.x;
   const int quarter_turns = std::popcount(pauli.x & pauli.z) + (2 * std::popcount(source & pauli.z));
   return kPowersOfI.at(quarter_turns % 4) * at(ket, source);
@@ -66,38 +66,38 @@ Complex pauli_entry(PauliString pauli, const Eigen::VectorXcd& ket, Index index)
 void apply_matrix(Eigen::VectorXcd& state, const Matrix& matrix, std::span<const int> targets,
                   Subspace where) {
   for_each_product_entry(state, matrix, targets, where,
-                         [&](Index index, Complex entry) { at(state, index) = entry; });
+                         [&](Index index, HostComplex entry) { at(state, index) = entry; });
 }
 
-Complex matrix_element(const Eigen::VectorXcd& bra, const Matrix& matrix, std::span<const int> targets,
-                       Subspace where, const Eigen::VectorXcd& ket) {
+HostComplex matrix_element(const Eigen::VectorXcd& bra, const Matrix& matrix, std::span<const int> targets,
+                           Subspace where, const Eigen::VectorXcd& ket) {
   WideComplex sum = 0;
   for_each_product_entry(ket, matrix, targets, where,
-                         [&](Index index, Complex entry) { sum += std::conj(at(bra, index)) * entry; });
-  return Complex(sum);
+                         [&](Index index, HostComplex entry) { sum += std::conj(at(bra, index)) * entry; });
+  return HostComplex(sum);
 }
 
 void apply_rotation(Eigen::VectorXcd& state, PauliString pauli, double angle, Subspace where) {
   const double cosine = std::cos(angle / 2);
-  const Complex minus_i_sine(0, -std::sin(angle / 2));
+  const HostComplex minus_i_sine(0, -std::sin(angle / 2));
   const auto rotated = [&](Index index) {
     return (cosine * at(state, index)) + (minus_i_sine * pauli_entry(pauli, state, index));
   };
   // P pairs each index with index ^ x. Clearing one bit of x visits each pair once.
   for_each_index(state, where, std::bit_floor(pauli.x), [&](Index index) {
-    const Complex first = rotated(index);
-    const Complex second = rotated(index ^ pauli.x);
+    const HostComplex first = rotated(index);
+    const HostComplex second = rotated(index ^ pauli.x);
     at(state, index) = first;
     at(state, index ^ pauli.x) = second;
   });
 }
 
-Complex pauli_element(const Eigen::VectorXcd& bra, PauliString pauli, Subspace where,
-                      const Eigen::VectorXcd& ket) {
+HostComplex pauli_element(const Eigen::VectorXcd& bra, PauliString pauli, Subspace where,
+                          const Eigen::VectorXcd& ket) {
   WideComplex sum = 0;
   for_each_index(ket, where, 0,
                  [&](Index index) { sum += std::conj(at(bra, index)) * pauli_entry(pauli, ket, index); });
-  return Complex(sum);
+  return HostComplex(sum);
 }
 
 void add_pauli_product(Eigen::VectorXcd& sum, double coefficient, PauliString pauli,
@@ -106,8 +106,8 @@ void add_pauli_product(Eigen::VectorXcd& sum, double coefficient, PauliString pa
                  [&](Index index) { at(sum, index) += coefficient * pauli_entry(pauli, ket, index); });
 }
 
-double reference_product(const PauliSum& hamiltonian, std::span<const Complex> ket,
-                         std::span<Complex> product) {
+double reference_product(const PauliSum& hamiltonian, std::span<const HostComplex> ket,
+                         std::span<HostComplex> product) {
   const Eigen::VectorXcd vector = Eigen::Map<const Eigen::VectorXcd>(ket.data(), std::ssize(ket));
   Eigen::VectorXcd sum = Eigen::VectorXcd::Zero(vector.size());
   for (const PauliTerm& term : hamiltonian.terms())

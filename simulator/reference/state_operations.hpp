@@ -26,13 +26,13 @@ struct PauliString {
 // Each acts on the part of a state in `where`. Those that return <bra| operator |ket> sum over it alone.
 void apply_matrix(Eigen::VectorXcd& state, const Matrix& matrix, std::span<const int> targets,
                   Subspace where);
-[[nodiscard]] Complex matrix_element(const Eigen::VectorXcd& bra, const Matrix& matrix,
-                                     std::span<const int> targets, Subspace where,
-                                     const Eigen::VectorXcd& ket);
+[[nodiscard]] HostComplex matrix_element(const Eigen::VectorXcd& bra, const Matrix& matrix,
+                                         std::span<const int> targets, Subspace where,
+                                         const Eigen::VectorXcd& ket);
 // exp(-i angle P / 2)
 void apply_rotation(Eigen::VectorXcd& state, PauliString pauli, double angle, Subspace where);
-[[nodiscard]] Complex pauli_element(const Eigen::VectorXcd& bra, PauliString pauli, Subspace where,
-                                    const Eigen::VectorXcd& ket);
+[[nodiscard]] HostComplex pauli_element(const Eigen::VectorXcd& bra, PauliString pauli, Subspace where,
+                                        const Eigen::VectorXcd& ket);
 
 // sum += coefficient P |ket>
 void add_pauli_product(Eigen::VectorXcd& sum, double coefficient, PauliString pauli,

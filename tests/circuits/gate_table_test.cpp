@@ -19,7 +19,7 @@ namespace ketwarp::detail {
 namespace {
 
 constexpr double kPi = std::numbers::pi;
-constexpr Complex kI(0, 1);
+constexpr HostComplex kI(0, 1);
 constexpr std::array<double, kMaxGateAngles> kAngles = {0.7, -1.9, 2.3, 4.1};
 
 Matrix operator+(Matrix a, const Matrix& b) {
@@ -27,8 +27,8 @@ Matrix operator+(Matrix a, const Matrix& b) {
   return a;
 }
 
-Matrix operator*(Complex factor, Matrix a) {
-  for (Complex& entry : a.entries) entry *= factor;
+Matrix operator*(HostComplex factor, Matrix a) {
+  for (HostComplex& entry : a.entries) entry *= factor;
   return a;
 }
 
@@ -37,7 +37,7 @@ Matrix operator-(const Matrix& a, const Matrix& b) { return a + (-1.0 * b); }
 double distance(const Matrix& a, const Matrix& b) {
   if (a.order != b.order) return INFINITY;
   double sum = 0;
-  for (const Complex entry : (a - b).entries) sum += std::norm(entry);
+  for (const HostComplex entry : (a - b).entries) sum += std::norm(entry);
   return std::sqrt(sum);
 }
 
@@ -53,9 +53,9 @@ Matrix beside(const Matrix& low, const Matrix& high) {
 
 // A Pauli or a projector on each operand.
 Matrix word(std::string_view letters) {
-  const std::map<char, std::vector<Complex>> entries = {{'I', {1, 0, 0, 1}},    {'X', {0, 1, 1, 0}},
-                                                        {'Y', {0, -kI, kI, 0}}, {'Z', {1, 0, 0, -1}},
-                                                        {'0', {1, 0, 0, 0}},    {'1', {0, 0, 0, 1}}};
+  const std::map<char, std::vector<HostComplex>> entries = {{'I', {1, 0, 0, 1}},    {'X', {0, 1, 1, 0}},
+                                                            {'Y', {0, -kI, kI, 0}}, {'Z', {1, 0, 0, -1}},
+                                                            {'0', {1, 0, 0, 0}},    {'1', {0, 0, 0, 1}}};
   Matrix result = Matrix::identity(1);
   for (const char letter : letters) result = beside(result, {.order = 2, .entries = entries.at(letter)});
   return result;
@@ -218,7 +218,7 @@ TEST(GateTable, QuarterTurnsGiveExactEntries) {
   };
   EXPECT_EQ(entries("u", {kPi, 0, kPi}), entries("x", {}));
   EXPECT_EQ(entries("p", {-kPi / 2}), entries("sdg", {}));
-  EXPECT_EQ(entries("p", {1e-300})[3], Complex(1, 1e-300));
+  EXPECT_EQ(entries("p", {1e-300})[3], HostComplex(1, 1e-300));
 }
 
 TEST(GateTable, EachListedNameMeansOneGate) {

@@ -15,7 +15,7 @@
 namespace ketwarp::detail {
 namespace {
 
-using State = std::vector<Complex>;
+using State = std::vector<HostComplex>;
 using test::fails_with;
 using ::testing::ElementsAre;
 
@@ -27,7 +27,7 @@ bool holds(const Controls& controls, std::uint64_t index) {
 
 // These two say what segment.hpp says, one basis state at a time.
 void add_image(const FixedGate& gate, std::span<const double> /*angles*/, std::uint64_t index,
-               Complex amplitude, State& out) {
+               HostComplex amplitude, State& out) {
   const std::size_t order = std::size_t{1} << gate.targets.size();
   for (std::size_t row = 0; row < order; ++row) {
     std::size_t column = 0;
@@ -42,13 +42,13 @@ void add_image(const FixedGate& gate, std::span<const double> /*angles*/, std::u
 }
 
 void add_image(const PauliRotation& rotation, std::span<const double> angles, std::uint64_t index,
-               Complex amplitude, State& out) {
+               HostComplex amplitude, State& out) {
   const double angle =
       rotation.angle.factor * (rotation.angle.is_constant() ? 1 : angles[rotation.angle.slot]);
-  Complex phase = std::popcount(index & rotation.z) % 2 == 0 ? 1 : -1;
-  for (int y = 0; y < std::popcount(rotation.x & rotation.z); ++y) phase *= Complex(0, 1);
+  HostComplex phase = std::popcount(index & rotation.z) % 2 == 0 ? 1 : -1;
+  for (int y = 0; y < std::popcount(rotation.x & rotation.z); ++y) phase *= HostComplex(0, 1);
   out[index] += std::cos(angle / 2) * amplitude;
-  out[index ^ rotation.x] += Complex(0, -std::sin(angle / 2)) * phase * amplitude;
+  out[index ^ rotation.x] += HostComplex(0, -std::sin(angle / 2)) * phase * amplitude;
 }
 
 double distance_from_reference(const Circuit& circuit, const std::vector<double>& parameters) {
