@@ -15,6 +15,7 @@
 #include <ketwarp/expression.hpp>
 #include <ketwarp/fidelity_kernel.hpp>
 #include <ketwarp/gates.hpp>
+#include <ketwarp/graph.hpp>
 #include <ketwarp/hamiltonian.hpp>
 #include <ketwarp/input_error.hpp>
 #include <ketwarp/lanczos.hpp>
