@@ -10,6 +10,8 @@
 #include <ketwarp/state.hpp>
 
 #include "cli/inputs.hpp"
+#include "cli/output_file.hpp"
+#include "cli/plot/bar_chart.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
 
@@ -165,9 +167,21 @@ std::string as_text(const Arguments& arguments, const Request& request, const Re
   return text;
 }
 
+// Of the counts, or without them of the likeliest states.
+BarChart histogram(const Request& request, const Results& results, int qubits) {
+  if (request.shots > 0) return histogram_of_counts(results.counts);
+  BarChart chart = {.title = "Likeliest states", .axis = {"probability"}};
+  for (const auto& [index, probability] : results.likeliest)
+    chart.bars.push_back({ket(index, qubits), probability});
+  return chart;
+}
+
 ExitStatus run(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console);
   const Request request = read_request(arguments, simulation);
+  const std::optional<OutputFile> plot = plot_file(arguments);
+  if (plot && request.shots == 0 && request.top == 0)
+    refuse("--plot draws counts or probabilities: add --shots or --top");
   const State state = simulate(simulation.circuit(), simulation.parameters(), simulation.options());
   Results results = take_results(state, request, simulation);
   if (!arguments.has("--top")) {
@@ -180,6 +194,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   } else {
     simulation.print_text(as_text(arguments, request, results, state.qubits()), state.backend());
   }
+  if (plot) plot->write(to_svg(histogram(request, results, state.qubits())));
   return ExitStatus::done;
 }
 
@@ -199,7 +214,8 @@ Command run_command() {
                    {.name = "--observable",
                     .value = "OBS",
                     .help = "Expectation of Pauli text, or of a Hamiltonian's file",
-                    .repeatable = true}},
+                    .repeatable = true},
+                   {"--plot", "FILE.svg", "Draw the counts, or else the likeliest states"}},
        .unsupported = {"--initial-state", "--save-state", "--noise", "--method"},
        .examples = "  ketwarp run examples/bell.qasm --shots 1000 --seed 7\n"
                    "  ketwarp run examples/bell.qasm --observable 'Z0 Z1' --amplitude 3 --json\n",

@@ -40,14 +40,23 @@ Scale::Scale(Spacing spacing, std::span<const double> values) : spacing_(spacing
   if (spacing == Spacing::logarithmic) {
     high_ = std::ceil(high_ - kFlatShare);
     low_ = std::min(std::floor(low_ + kFlatShare), high_ - 1);
-  } else if (high_ - low_ <= std::max(kFlatShare * std::abs(high_), kSmallestRange)) {
-    const double half = std::max(1.0, std::abs(high_) / 10);
-    low_ -= half;
-    high_ += half;
+  } else {
+    widen_if_flat();
   }
   const double room = kRoom * (high_ - low_);
   low_ -= room;
   high_ += room;
+}
+
+Scale::Scale(double low, double high, Spacing spacing) : spacing_(spacing), low_(low), high_(high) {
+  widen_if_flat();
+}
+
+void Scale::widen_if_flat() {
+  if (high_ - low_ > std::max(kFlatShare * std::abs(high_), kSmallestRange)) return;
+  const double half = std::max(1.0, std::abs(high_) / 10);
+  low_ -= half;
+  high_ += half;
 }
 
 double Scale::coordinate(double value) const {

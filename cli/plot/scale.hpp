@@ -21,12 +21,15 @@ class Scale {
  public:
   // Each value must be one that the spacing can show.
   Scale(Spacing spacing, std::span<const double> values);
+  // From `low` to `high` with no room, unless they are too close to tell apart. Not logarithmic.
+  Scale(double low, double high, Spacing spacing = Spacing::linear);
 
   // 0 at the low end of the range, and 1 at the high end.
   [[nodiscard]] double fraction(double value) const;
   [[nodiscard]] std::vector<Tick> ticks() const;
 
  private:
+  void widen_if_flat();
   [[nodiscard]] double coordinate(double value) const;
   [[nodiscard]] std::string label(double coordinate, double step) const;
 

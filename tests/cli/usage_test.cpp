@@ -98,7 +98,7 @@ TEST(Refusal, OfBadUsage) {
 
 TEST(Refusal, OfWhatIsNotSupportedYet) {
   for (const std::string option :
-       {"--noise", "--method", "--plot", "--save-state", "--initial-state", "--distribute"}) {
+       {"--noise", "--method", "--save-state", "--initial-state", "--distribute"}) {
     expect_refusal({"run", kBell, option, "x"}, option + " is not supported yet");
     expect_refusal({"run", option + "=x", kBell}, option + " is not supported yet");
   }
