@@ -1,6 +1,7 @@
 #include "circuits/builder.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
@@ -151,6 +152,24 @@ void add_measurement(CircuitTree& tree, const Operand& qubit, const Operand& bit
 void add_reset(CircuitTree& tree, const Operand& qubit, Position position) {
   check_qubits(tree, {qubit}, "reset");
   tree.body.push_back({.action = Reset{.qubits = qubit}, .position = position});
+}
+
+Block take_statements(CircuitTree& tree, std::size_t first) {
+  const auto from = tree.body.begin() + static_cast<std::ptrdiff_t>(first);
+  Block taken(std::make_move_iterator(from), std::make_move_iterator(tree.body.end()));
+  tree.body.erase(from, tree.body.end());
+  return taken;
+}
+
+void add_branch(CircuitTree& tree, Formula condition, Block body, Block otherwise, Position position) {
+  Branch branch = {
+      .condition = std::move(condition), .body = std::move(body), .otherwise = std::move(otherwise)};
+  tree.body.push_back({.action = std::move(branch), .position = position});
+}
+
+void add_while(CircuitTree& tree, Formula condition, Block body, Position position) {
+  tree.body.push_back({.action = WhileLoop{.condition = std::move(condition), .body = std::move(body)},
+                       .position = position});
 }
 
 }  // namespace ketwarp::detail

@@ -28,6 +28,21 @@ void add_pauli_rotation(CircuitTree& tree, std::string_view paulis, CallArgument
 void add_excitation(CircuitTree& tree, std::string_view letters, CallArguments arguments);
 void add_measurement(CircuitTree& tree, const Operand& qubit, const Operand& bit, Position position = {});
 void add_reset(CircuitTree& tree, const Operand& qubit, Position position);
+// `kraus` must preserve the trace. qubits[0] is the lowest bit of its indices.
+[[nodiscard]] Statement make_channel(CircuitTree& tree, std::vector<Matrix> kraus,
+                                     std::vector<Operand> qubits, Position position);
+
+// An OpenQASM 3 expression over the tree's registers and parameters, such as "c == 3 && !flag[0]". `start`
+// and `verbatim` are as for a Lexer. It adds a wire list for each register that has none.
+[[nodiscard]] Formula parse_condition(CircuitTree& tree, std::string_view text, Position start = {},
+                                      bool verbatim = false);
+// That bits[k] is bit k of `value`.
+[[nodiscard]] Formula condition_on_bits(CircuitTree& tree, const std::vector<int>& bits, std::uint64_t value);
+// Removes the body's statements from the `first` on: a block is built by adding to the body, and then this.
+[[nodiscard]] Block take_statements(CircuitTree& tree, std::size_t first);
+// The caller keeps the nesting of blocks within kMaxSyntaxDepth.
+void add_branch(CircuitTree& tree, Formula condition, Block body, Block otherwise, Position position = {});
+void add_while(CircuitTree& tree, Formula condition, Block body, Position position = {});
 
 // That they are qubits of the circuit, and all different. `user` is what they are given to.
 void check_qubits(const CircuitTree& tree, const std::vector<Operand>& qubits, std::string_view user);

@@ -1,4 +1,4 @@
-// Bounds that keep any input from exhausting time, memory or the stack. docs/formats.md lists them.
+// Bounds that keep any input from exhausting time, memory or the stack. docs/limits.md lists them.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +9,9 @@ namespace ketwarp::detail {
 inline constexpr int kMaxQubits = 1 << 16;
 inline constexpr int kMaxBits = 1 << 20;
 inline constexpr int kMaxDenseQubits = 6;
+inline constexpr int kMaxVariableWords = 1 << 20;
+// Reading a decimal number takes time that grows as the square of its length.
+inline constexpr std::size_t kMaxDecimalDigits = 100'000;
 
 inline constexpr std::size_t kMaxSourceBytes = std::size_t{1} << 30;
 inline constexpr std::size_t kMaxIncludeDepth = 32;
@@ -24,6 +27,8 @@ inline constexpr std::size_t kMaxAngleNodes = 5'000'000;
 inline constexpr std::uint64_t kMaxGates = 20'000'000;
 // Also bounds work that yields no gate. A step is a few nanoseconds: an operand, a term, a loop turn.
 inline constexpr std::uint64_t kMaxExpansionSteps = 400'000'000;
+// Of all `while` loops in one shot.
+inline constexpr std::uint64_t kMaxWhileTurns = 1'000'000;
 
 inline constexpr std::size_t kMaxWarnings = 20;
 

@@ -1,6 +1,7 @@
 #include "circuits/tree.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -9,6 +10,21 @@
 #include "circuits/text/characters.hpp"
 
 namespace ketwarp::detail {
+namespace {
+
+template <typename Pointer, typename Action>
+std::vector<Pointer> blocks_of(Action& action) {
+  if (auto* loop = std::get_if<Loop>(&action)) return {&loop->body};
+  if (auto* loop = std::get_if<WhileLoop>(&action)) return {&loop->body};
+  if (auto* branch = std::get_if<Branch>(&action)) return {&branch->body, &branch->otherwise};
+  std::vector<Pointer> blocks;
+  if (auto* choice = std::get_if<Switch>(&action)) {
+    for (auto& option : choice->cases) blocks.push_back(&option.body);
+  }
+  return blocks;
+}
+
+}  // namespace
 
 int CircuitTree::parameter(std::string_view name) {
   if (const auto found = parameter_index.find(name); found != parameter_index.end()) return found->second;
@@ -33,14 +49,32 @@ int CircuitTree::add_classical_register(std::string_view name, std::int64_t size
   return first;
 }
 
+int CircuitTree::add_variable(Variable variable, Position position) {
+  const int room = kMaxVariableWords - variable_words - variable_reals;
+  std::int64_t words = variable.words_per_element() + (variable.has_reals() ? 1 : 0);
+  for (const int size : variable.dimensions) words = std::min<std::int64_t>(words * size, room + 1);
+  if (words > room) {
+    sources.fail(position,
+                 fmt::format("{} takes the circuit's variables past {} words of 64 bits",
+                             in_quotes(variable.name), kMaxVariableWords),
+                 ErrorKind::unsupported);
+  }
+  variable.first_word = variable_words;
+  variable.first_real = variable_reals;
+  variable_words += variable.elements() * variable.words_per_element();
+  if (variable.has_reals()) variable_reals += variable.elements();
+  variables.push_back(std::move(variable));
+  return static_cast<int>(variables.size()) - 1;
+}
+
 void CircuitTree::warn(Position position, std::string_view message) {
   if (warnings.size() >= kMaxWarnings) return;
   warnings.push_back(fmt::format("{}: warning: {}", sources.locate(position), message));
 }
 
-std::string CircuitTree::name_of(Callee callee) const {
+std::string_view CircuitTree::name_view(Callee callee) const {
   switch (callee.kind) {
-    case Callee::Kind::table: return std::string(gate_table()[callee.index].name);
+    case Callee::Kind::table: return gate_table()[callee.index].name;
     case Callee::Kind::definition: return definitions[callee.index].name;
     case Callee::Kind::unitary: return "unitary";
     case Callee::Kind::pauli_rotation: break;
@@ -58,10 +92,18 @@ std::string CircuitTree::name_of_qubit(int qubit) const {
   return fmt::format("qubit {}", qubit);
 }
 
+std::vector<const Block*> inner_blocks(const Statement& statement) {
+  return blocks_of<const Block*>(statement.action);
+}
+
+std::vector<Block*> inner_blocks(Statement& statement) { return blocks_of<Block*>(statement.action); }
+
 std::uint64_t least_calls(const CircuitTree& tree, const Block& block) {
   const auto is_power = [](const Modifier& modifier) { return modifier.kind == Modifier::Kind::power; };
   const auto calls_of = [&](const Statement& statement) -> std::uint64_t {
     if (const auto* loop = std::get_if<Loop>(&statement.action)) return loop->least_calls;
+    if (const auto* call = std::get_if<SubroutineCall>(&statement.action))
+      return tree.subroutines[call->subroutine].least_calls;
     const auto* call = std::get_if<GateCall>(&statement.action);
     // A power may be 0.
     const bool runs_a_body = call != nullptr && call->callee.kind == Callee::Kind::definition &&
@@ -74,7 +116,11 @@ std::uint64_t least_calls(const CircuitTree& tree, const Block& block) {
 }
 
 int resolve_index(const CircuitTree& tree, const WireList& list, std::int64_t index, Position position) {
-  const std::int64_t size = std::ssize(list.wires);
+  return resolve_index(tree, list, std::ssize(list.wires), index, position);
+}
+
+int resolve_index(const CircuitTree& tree, const WireList& list, std::int64_t size, std::int64_t index,
+                  Position position) {
   if (index < -size || index >= size) {
     tree.sources.fail(position, fmt::format("{0}[{1}] is out of range: register {0} has {2} (0 to {3})",
                                             printable(list.name), index,

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -13,6 +14,8 @@
 #include <ketwarp/circuit.hpp>
 
 #include "circuits/angles/formula.hpp"
+#include "circuits/classical/variable.hpp"
+#include "circuits/classical/wide_integer.hpp"
 #include "circuits/gates/matrix.hpp"
 #include "circuits/text/source.hpp"
 
@@ -24,6 +27,9 @@ struct WireList {
   std::vector<int> wires;
   bool holds_bits = false;
   bool is_scalar = false;  // One wire that takes no index, and is repeated in a broadcast.
+  // For a `let` or a subroutine's qubits: which of a shot's aliases has the wires. There are none here.
+  static constexpr int kNoAlias = -1;
+  int alias = kNoAlias;
 };
 
 // Members of a wire list, or the values of a loop variable.
@@ -76,6 +82,7 @@ struct GateCall {
 
 struct Measure {
   std::vector<Operand> operands;  // The qubits and, unless the results are dropped, the bits.
+  Formula variable = {};  // In place of the bits: a variable or a part of one, as an Assignment's target.
 };
 
 struct Reset {
@@ -90,10 +97,70 @@ struct Loop {
   Block body;
   std::uint64_t least_calls = 1;  // Made by all its turns, as far as that is known before it runs.
   bool backwards = false;
+  bool may_leave = false;  // Whether a Jump may cut its turns short.
+};
+
+struct Branch {
+  Formula condition;
+  Block body;
+  Block otherwise = {};
+};
+
+struct WhileLoop {
+  Formula condition;
+  Block body;
+};
+
+struct Switch {
+  struct Case {
+    std::vector<Formula> values;  // Constants. The default has none, and is last.
+    Block body;
+  };
+  Formula subject;
+  std::vector<Case> cases;
+};
+
+struct Jump {
+  // `break`, `continue`, `return` and `end`. What is returned has been assigned to Subroutine::result.
+  enum class Kind : std::uint8_t { leave_loop, next_turn, leave_subroutine, end };
+  Kind kind = Kind::end;
+};
+
+// Sets a variable to 0. An initial value follows as an Assignment.
+struct Declaration {
+  int variable = 0;
+};
+
+// The value is cast to the target's type.
+struct Assignment {
+  Formula target;  // Op::variable or Op::bits, with any indices and slices.
+  Formula value;
+};
+
+// `let`: the wire list stands for the parts, joined.
+struct Alias {
+  int list = 0;
+  std::vector<Operand> parts;
+};
+
+// A call inside an expression comes before that statement, and leaves its result in a variable of its own.
+struct SubroutineCall {
+  int subroutine = 0;
+  std::vector<Operand> qubits = {};  // The arguments of each kind, in order.
+  std::vector<Formula> values = {};
+  std::optional<int> result = {};
+};
+
+// Noise that the circuit itself asks for.
+struct ApplyChannel {
+  int channel = 0;
+  std::vector<Operand> qubits;  // Single ones. The first is the lowest bit of a Kraus matrix's indices.
 };
 
 struct Statement {
-  std::variant<GateCall, Measure, Reset, Loop> action;
+  std::variant<GateCall, Measure, Reset, Loop, Branch, WhileLoop, Switch, Jump, Declaration, Assignment,
+               Alias, SubroutineCall, ApplyChannel>
+      action;
   Position position = {};
 };
 
@@ -104,6 +171,21 @@ struct GateDefinition {
   std::size_t qubits = 0;
   Block body = {};
   std::uint64_t least_calls = 1;  // Made by one call, itself included. Refuses a blow-up before it starts.
+};
+
+// `def`. It calls only earlier subroutines, so each of its variables needs only one place in memory.
+struct Subroutine {
+  struct Formal {
+    bool is_quantum = false;
+    int index = 0;  // Of its wire list, or of its variable.
+    int qubits = 0;
+  };
+  std::string name;
+  std::vector<Formal> formals = {};
+  std::optional<int> result = {};  // A variable, which has no Declaration.
+  Block body = {};
+  std::uint64_t least_calls = 1;
+  bool may_end = false;  // Whether it may end the shot.
 };
 
 struct CircuitTree {
@@ -118,6 +200,15 @@ struct CircuitTree {
   std::vector<GateDefinition> definitions;
   std::vector<std::shared_ptr<const Matrix>> unitaries;
   std::vector<std::string> pauli_strings;
+  std::vector<std::shared_ptr<const std::vector<Matrix>>> channels;  // Kraus sets.
+  std::vector<Subroutine> subroutines;
+  std::vector<Variable> variables;
+  std::vector<WideInteger> wide_integers;
+
+  // What a shot's memory holds beside the registers.
+  int variable_words = 0;
+  int variable_reals = 0;
+  int aliases = 0;
 
   SourceSet sources;
   std::vector<std::string> warnings;
@@ -126,18 +217,29 @@ struct CircuitTree {
   int parameter(std::string_view name);
   // Returns its first bit.
   int add_classical_register(std::string_view name, std::int64_t size, Position position = {});
+  // Returns its index.
+  int add_variable(Variable variable, Position position = {});
   void warn(Position position, std::string_view message);
 
-  [[nodiscard]] std::string name_of(Callee callee) const;
+  [[nodiscard]] bool has_channels() const { return !channels.empty(); }
+  [[nodiscard]] std::string name_of(Callee callee) const { return std::string(name_view(callee)); }
+  [[nodiscard]] std::string_view name_view(Callee callee) const;
   [[nodiscard]] std::string name_of_qubit(int qubit) const;
 };
 
-// A lower bound on the calls that running `block` makes, cut off well above any limit.
+// The blocks directly inside a statement.
+[[nodiscard]] std::vector<const Block*> inner_blocks(const Statement& statement);
+[[nodiscard]] std::vector<Block*> inner_blocks(Statement& statement);
+
+// A lower bound on the calls that running all of `block` makes, cut off well above any limit.
 [[nodiscard]] std::uint64_t least_calls(const CircuitTree& tree, const Block& block);
 
 // The place in `list` of an index, which counts from the back if it is negative.
 [[nodiscard]] int resolve_index(const CircuitTree& tree, const WireList& list, std::int64_t index,
                                 Position position);
+// The same for an alias, which now has `size` wires.
+[[nodiscard]] int resolve_index(const CircuitTree& tree, const WireList& list, std::int64_t size,
+                                std::int64_t index, Position position);
 
 struct CircuitAccess {
   [[nodiscard]] static const CircuitTree& tree(const Circuit& circuit) { return *circuit.tree_; }

@@ -76,11 +76,13 @@ Slopes slopes(Op op, double x, double y, double result) {
 
 std::string_view spelling(Op op) {
   constexpr auto kSpellings = std::to_array<std::string_view>(
-      {"",       "",          "",    "",         "-",    "sin", "cos",   "tan",     "arcsin",
-       "arccos", "arctan",    "exp", "log",      "sqrt", "abs", "floor", "ceiling", "int",
-       "float",  "principal", "~",   "popcount", "+",    "-",   "*",     "/",       "/",
-       "%",      "**",        "&",   "|",        "^",    "<<",  ">>"});
-  static_assert(kSpellings.size() == static_cast<std::size_t>(Op::shift_right) + 1);
+      {"",       "",         "",     "",     "-",   "sin",   "cos",     "tan", "arcsin", "arccos",
+       "arctan", "exp",      "log",  "sqrt", "abs", "floor", "ceiling", "int", "float",  "principal",
+       "~",      "popcount", "+",    "-",    "*",   "/",     "/",       "%",   "**",     "&",
+       "|",      "^",        "<<",   ">>",   "",    "",      "",        "int", "uint",   "bit",
+       "bool",   "angle",    "!",    "",     "&&",  "||",    "==",      "!=",  "<",      "<=",
+       ">",      ">=",       "rotl", "rotr", "++",  "[]",    "[:]"});
+  static_assert(kSpellings.size() == static_cast<std::size_t>(Op::slice) + 1);
   return kSpellings.at(static_cast<std::size_t>(op));
 }
 

@@ -14,7 +14,7 @@ enum class Op : std::uint8_t {
   integer,
   real,
   parameter,  // Of the circuit.
-  local,      // A gate definition's parameters, then its loop variables from the outermost in.
+  local,      // A gate definition's parameters, then its (or a subroutine's) loop variables, outermost first.
   // One operand.
   negate,
   sin,
@@ -47,14 +47,49 @@ enum class Op : std::uint8_t {
   bit_xor,
   shift_left,
   shift_right,
+
+  // The rest are classical: an Evaluator takes them, and an AngleGraph does not. No operand:
+  wide_integer,  // Of the tree's wide_integers.
+  variable,      // Of the tree's variables.
+  bits,          // A wire list that holds bits.
+  // One operand. The `integer` of a cast is its width, or 0. "0110" is 6 cast to bit[4], and true is bool(1).
+  to_signed,
+  to_unsigned,
+  to_bits,
+  to_bool,
+  to_angle,
+  logical_not,
+  // Follows the left operand of && (`integer` is 0) and of || (1), which may make the right one needless.
+  // It is not written.
+  short_circuit,
+  // Two operands.
+  logical_and,
+  logical_or,
+  equal,
+  not_equal,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  rotate_left,
+  rotate_right,
+  join,   // x ++ y, with x in the low bits.
+  index,  // x[y]: an element of an array, or a bit.
+  // Four operands: x[start:step:end].
+  slice,
 };
 
-constexpr int arity(Op op) { return (op >= Op::negate ? 1 : 0) + (op >= Op::add ? 1 : 0); }
+constexpr bool is_classical(Op op) { return op >= Op::wide_integer; }
+
+constexpr int arity(Op op) {
+  if (!is_classical(op)) return (op >= Op::negate ? 1 : 0) + (op >= Op::add ? 1 : 0);
+  return op == Op::slice ? 4 : (op >= Op::to_signed ? 1 : 0) + (op >= Op::logical_and ? 1 : 0);
+}
 
 struct Term {
   Op op = Op::integer;
   Position position = {};
-  std::int64_t integer = 0;  // The value, or which parameter or local.
+  std::int64_t integer = 0;  // The value, or which parameter, local, variable and so on.
   double real = 0;
 };
 

@@ -63,7 +63,8 @@ class Machine {
   std::unique_ptr<Impl> impl_;
 };
 
-// Whether the circuit has a single final state, so that expand() takes it.
+// Whether expand() takes the circuit. Channels do not count: see CircuitTree::has_channels. It costs an
+// expansion, as far as the first thing that is dynamic.
 [[nodiscard]] bool is_static(const CircuitTree& tree);
 
 }  // namespace ketwarp::detail

@@ -19,8 +19,8 @@ Matrix Operation::constant_matrix() const {
 }
 
 Expansion expand(const CircuitTree& tree, AngleGraph& angles, const OperationSink& sink,
-                 const CallSink& /*calls*/) {
-  return Expander(tree, angles, sink).run();
+                 const CallSink& calls) {
+  return Expander(tree, angles, sink, calls).run();
 }
 
 Expansion check(const CircuitTree& tree) {

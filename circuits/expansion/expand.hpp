@@ -58,6 +58,7 @@ struct CallSink {
 struct Expansion {
   std::uint64_t gate_count = 0;
   std::vector<Measurement> measurements;  // The last into each bit, in order of bits.
+  std::vector<int> set_bits;              // Those that the program itself leaves at 1.
   std::vector<int> reset_qubits;          // Reset before any use; the sink hears nothing of it.
   std::vector<Position> truncations;      // Integer divisions that dropped a remainder from an angle.
 };

@@ -15,10 +15,12 @@ constexpr int kUnwritten = -1;
 
 }  // namespace
 
-Expander::Expander(const CircuitTree& tree, AngleGraph& angles, const OperationSink& sink)
+Expander::Expander(const CircuitTree& tree, AngleGraph& angles, const OperationSink& sink,
+                   const CallSink& calls)
     : tree_(&tree),
       angles_(&angles),
       sink_(&sink),
+      calls_(&calls),
       frames_(1),
       uses_(tree.qubits),
       measured_at_(tree.qubits),
@@ -94,15 +96,22 @@ void Expander::run_call(const GateCall& call, Position position, std::size_t dep
   const std::size_t turns = select_operands(call, depth);
   const std::size_t outer_controls = controls_.size();
   const Call bound = {.callee = call.callee, .depth = depth + 1, .position = position};
+  const bool controlled = std::ranges::any_of(call.modifiers, [](const Modifier& m) { return m.count > 0; });
+  const int mutes = has_power || controlled ? 1 : 0;
   for (std::size_t turn = 0; turn < turns; ++turn) {
     spend(kStepsPerCall + call.operands.size());
     bind_qubits(call, depth, call.backwards != inverse ? turns - 1 - turn : turn);
+    muted_ += mutes;
     if (has_power) {
       apply_power(bound, frame.exponents);
     } else {
       apply(bound, frame.exponents.size() % 2 == 1);
     }
+    muted_ -= mutes;
     controls_.resize(outer_controls);
+    if (muted_ == 0 && calls_->after_call)
+      calls_->after_call(
+          {.name = tree_->name_view(call.callee), .qubits = frame.written, .controlled = controlled});
   }
   --nesting_;
 }

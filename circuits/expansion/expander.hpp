@@ -16,7 +16,7 @@ namespace ketwarp::detail {
 
 class Expander {
  public:
-  Expander(const CircuitTree& tree, AngleGraph& angles, const OperationSink& sink);
+  Expander(const CircuitTree& tree, AngleGraph& angles, const OperationSink& sink, const CallSink& calls);
   Expansion run();
 
  private:
@@ -26,6 +26,7 @@ class Expander {
     std::vector<Value> locals;  // The call's angles, then loop variables.
     std::vector<int> qubits;    // Without the controls.
     // For the call being made from this frame.
+    std::vector<int> written;      // All its qubits.
     std::vector<Value> exponents;  // Innermost first.
     std::vector<std::vector<int>> operands;
   };
@@ -96,6 +97,8 @@ class Expander {
   const CircuitTree* tree_;
   AngleGraph* angles_;
   const OperationSink* sink_;
+  const CallSink* calls_;
+  int muted_ = 0;
   bool building_matrix_ = false;  // Operations then act on a gate's own qubits, not the circuit's.
   Expansion result_;
 

@@ -102,6 +102,8 @@ void Expander::bind_qubits(const GateCall& call, std::size_t depth, std::size_t 
   const std::vector<std::vector<int>>& selected = frames_[depth].operands;
   std::size_t taken = 0;
   ++call_number_;
+  std::vector<int>& written = frames_[depth].written;
+  written.clear();
   const auto next_qubit = [&] {
     const Operand& operand = call.operands[taken];
     const int qubit = selected[taken++][operand.is_single() ? 0 : turn];
@@ -110,6 +112,7 @@ void Expander::bind_qubits(const GateCall& call, std::size_t depth, std::size_t 
                                          in_quotes(tree_->name_of(call.callee))));
     }
     last_call_of_qubit_[qubit] = call_number_;
+    written.push_back(qubit);
     return qubit;
   };
 

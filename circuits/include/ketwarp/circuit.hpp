@@ -1,6 +1,7 @@
 #pragma once
 
 #include <complex>
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -83,11 +84,17 @@ class Circuit {
   Circuit& measure(int qubit, int bit);
   /// Measures qubit k into bit k of a new register.
   Circuit& measure_all(std::string_view register_name = "meas");
+  /// Returns the qubit to 0.
+  Circuit& reset(int qubit);
 
   /// Appends `other`, whose qubit k becomes qubits[k], or stays k if `qubits` is empty. Parameters and
   /// classical registers are matched by name, and declared if they are new.
   Circuit& append(const Circuit& other, const std::vector<int>& qubits = {});
+  /// As append(), but `other` runs only in the shots where each bits[k] is then bit k of `value`.
+  Circuit& append_if(const std::vector<int>& bits, std::uint64_t value, const Circuit& other,
+                     const std::vector<int>& qubits = {});
   /// The circuit that undoes this one's gates, with the same parameters. It measures nothing.
+  /// Throws ErrorKind::unsupported if this one is dynamic, or holds noise.
   [[nodiscard]] Circuit inverse() const;
 
  private:
@@ -99,8 +106,12 @@ class Circuit {
 [[nodiscard]] std::vector<double> bind_parameters(const Circuit& circuit,
                                                   const std::map<std::string, double>& values);
 
-/// For each classical bit that is written, the qubit last measured into it, in order of bits.
-/// Throws ErrorKind::unsupported if a measurement is not final.
+/// Whether the circuit has to be run shot by shot: it uses a qubit or reads a bit after measuring it, resets
+/// a used qubit, or chooses its path by a parameter.
+[[nodiscard]] bool is_dynamic(const Circuit& circuit);
+
+/// For each classical bit that ends up holding a measurement, the qubit measured, in order of bits.
+/// Throws ErrorKind::unsupported if the circuit is dynamic.
 [[nodiscard]] std::vector<Measurement> final_measurements(const Circuit& circuit);
 
 /// Set fields by name: later releases add more.
