@@ -25,6 +25,17 @@ install_build_packages() {
     nlohmann-json3-dev
 }
 
+# Makes .venv/ with the pinned Python packages, unless it has just those already.
+install_python_packages() {
+  cmp -s tests/requirements.txt .venv/installed.txt && .venv/bin/python -c '' && return
+  install_packages python3 python3-venv
+  echo "Installing tests/requirements.txt in .venv/"
+  python3 -m venv --clear .venv
+  .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+    --requirement tests/requirements.txt
+  cp tests/requirements.txt .venv/installed.txt
+}
+
 # configure_build [PRESET] [CMAKE OPTION...]. With no preset, a build folder keeps the one it has.
 configure_build() {
   if (($# > 0)) && [[ $1 != -* ]]; then
