@@ -50,7 +50,7 @@ class QiskitReader {
     const std::string_view quote = in_.peek() == '\'' ? "'" : "\"";
     if (!in_.take(quote)) in_.fail_expecting("a label in quotes, such as \"IZ\"");
     const std::size_t start = in_.offset();
-    const std::string_view label = in_.rest().substr(0, in_.rest().find_first_not_of("IXYZ"));
+    const std::string_view label = in_.rest().substr(0, in_.rest().find_first_not_of("IXYZixyz"));
     in_.advance(label.size());
     if (label.empty() || !take(quote)) in_.fail_expecting("a label of the letters I, X, Y and Z, in quotes");
     if (label.size() > 64) {
@@ -63,7 +63,8 @@ class QiskitReader {
     }
     width_ = label.size();
     PauliTerm term;
-    for (unsigned qubit = 0; qubit < width_; ++qubit) set_factor(term, label[width_ - 1 - qubit], qubit);
+    for (unsigned qubit = 0; qubit < width_; ++qubit)
+      set_factor(term, to_upper(label[width_ - 1 - qubit]), qubit);
     return term;
   }
 

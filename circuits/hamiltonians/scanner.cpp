@@ -17,7 +17,7 @@ bool Scanner::at_line_end() const { return at_end() || peek() == '\n' || peek() 
 
 bool Scanner::at_number() const { return is_digit(peek()) || (peek() == '.' && is_digit(peek(1))); }
 
-bool Scanner::at_sign() const { return peek() == '+' || peek() == '-' || rest().starts_with(kUnicodeMinus); }
+bool Scanner::at_sign() const { return peek() == '+' || peek() == '-'; }
 
 std::string_view Scanner::word() const {
   std::size_t length = 0;
@@ -42,11 +42,7 @@ void Scanner::expect(std::string_view token, std::string_view purpose) {
 }
 
 void Scanner::skip_spaces() {
-  while (!at_line_end()) {
-    const Character next = first_character(rest());
-    if (!is_space(peek()) && !is_unicode_space(next.code)) return;
-    advance(next.bytes);
-  }
+  while (!at_line_end() && is_space(peek())) advance();
 }
 
 void Scanner::skip_blank_lines() {
@@ -56,7 +52,7 @@ void Scanner::skip_blank_lines() {
 }
 
 double Scanner::read_sign() {
-  if (take("-") || take(kUnicodeMinus)) return -1;
+  if (take("-")) return -1;
   take("+");
   return 1;
 }

@@ -12,6 +12,7 @@
 
 #include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
+#include "circuits/text/encoding.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -28,7 +29,7 @@ Place find_place(std::string_view text, std::size_t offset) {
   Place place;
   std::size_t line_start = 0;
   for (std::size_t i = 0; i < offset; ++i) {
-    if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i).starts_with("\r\n"))) {
+    if (text[i] == '\n') {
       ++place.line;
       line_start = i + 1;
     }
@@ -63,14 +64,9 @@ int SourceSet::add(std::string_view name, std::string text) {
     throw InputError(ErrorKind::unsupported, fmt::format("{}:1:1: the text is larger than 1 GiB", name), 1,
                      1);
   }
-  const std::string_view start = std::string_view(text).substr(0, 2);
-  if (start == "\xFF\xFE" || start == "\xFE\xFF" ||
-      (start.size() == 2 && (start[0] == 0) != (start[1] == 0))) {
-    throw InputError(ErrorKind::unsupported,
-                     fmt::format("{}:1:1: UTF-16 text is not supported; save the file as UTF-8", name), 1, 1);
-  }
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  sources_.push_back(std::make_shared<const Source>(Source{std::string(name), std::move(text)}));
+  if (const std::string_view advice = binary_format_advice(text); !advice.empty())
+    throw InputError(ErrorKind::invalid_input, fmt::format("{}:1:1: {}", name, advice), 1, 1);
+  sources_.push_back(std::make_shared<const Source>(Source{std::string(name), plain_text(std::move(text))}));
   return static_cast<int>(sources_.size()) - 1;
 }
 

@@ -6,6 +6,7 @@
 #include <ketwarp/chemistry.hpp>
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/counts.hpp>
+#include <ketwarp/data_table.hpp>
 #include <ketwarp/decompositions.hpp>
 #include <ketwarp/device.hpp>
 #include <ketwarp/eigen.hpp>
