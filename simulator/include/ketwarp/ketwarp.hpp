@@ -22,6 +22,7 @@
 #include <ketwarp/lanczos.hpp>
 #include <ketwarp/matrix_functions.hpp>
 #include <ketwarp/minimize.hpp>
+#include <ketwarp/noise.hpp>
 #include <ketwarp/npy.hpp>
 #include <ketwarp/objective.hpp>
 #include <ketwarp/operations.hpp>

@@ -1,0 +1,100 @@
+#include "circuits/noise/noise_rules.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "circuits/noise/checks.hpp"
+#include "circuits/text/characters.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+std::string main_name(std::string_view name) {
+  const std::optional<int> index = find_gate(name);
+  return std::string(index ? gate_table()[*index].name : name);
+}
+
+// ctrl @ x is cx, and never x.
+std::string name_of_call(const FinishedCall& call) {
+  if (!call.controlled) return main_name(call.name);
+  const std::optional<int> index = find_gate(call.name);
+  const std::size_t own = index ? gate_table()[*index].qubits() : call.qubits.size();
+  const std::size_t controls = call.qubits.size() > own ? call.qubits.size() - own : 1;
+  return main_name(std::string(controls, 'c') + main_name(call.name));
+}
+
+bool includes(const std::vector<int>& chosen, int qubit) {
+  return chosen.empty() || std::ranges::find(chosen, qubit) != chosen.end();
+}
+
+}  // namespace
+
+NoiseRules::NoiseRules(NoiseModel model, int qubits) : model_(std::move(model)), misreadings_(qubits) {
+  for (std::size_t index = 0; index < model_.channels.size(); ++index) {
+    note_qubits(model_.channels[index].qubits);
+    for (const std::string& name : model_.channels[index].after) {
+      Followers& followers = by_gate_[main_name(name)];
+      followers.written = name;
+      // A list may name a gate twice, by two aliases.
+      if (followers.channels.empty() || followers.channels.back() != index)
+        followers.channels.push_back(index);
+    }
+  }
+  for (const ReadoutError& error : model_.readout) {
+    check_probability("a readout error", error.one_given_zero);
+    check_probability("a readout error", error.zero_given_one);
+    note_qubits(error.qubits);
+    for (int qubit = 0; qubit < qubits; ++qubit) {
+      if (includes(error.qubits, qubit)) misreadings_[qubit] = {error.one_given_zero, error.zero_given_one};
+    }
+  }
+}
+
+void NoiseRules::note_qubits(const std::vector<int>& qubits) {
+  for (const int qubit : qubits) {
+    if (qubit < 0)
+      throw Error(ErrorKind::invalid_input, fmt::format("the noise model names qubit {}", qubit));
+    highest_qubit_ = std::max(highest_qubit_, qubit);
+  }
+}
+
+void NoiseRules::follow(const FinishedCall& call, const Attach& attach) {
+  if (by_gate_.empty()) return;
+  const auto found = by_gate_.find(name_of_call(call));
+  if (found == by_gate_.end()) return;
+  found->second.met = true;
+  for (const std::size_t index : found->second.channels) {
+    const GateNoise& noise = model_.channels[index];
+    const auto is_chosen = [&](int qubit) { return includes(noise.qubits, qubit); };
+    if (noise.channel.qubits() == 1) {
+      for (const int& qubit : call.qubits) {
+        if (is_chosen(qubit)) attach(index, {&qubit, 1});
+      }
+    } else if (call.qubits.size() != 2) {
+      throw Error(ErrorKind::invalid_input,
+                  fmt::format("the noise model puts a channel on 2 qubits after {}, which acts on {}",
+                              in_quotes(found->second.written), counted(call.qubits.size(), "qubit")));
+    } else if (std::ranges::all_of(call.qubits, is_chosen)) {
+      attach(index, call.qubits);
+    }
+  }
+}
+
+std::vector<std::string> NoiseRules::warnings() const {
+  std::vector<std::string> unmet;
+  for (const auto& [name, followers] : by_gate_) {
+    if (!followers.met) unmet.push_back(in_quotes(followers.written));
+  }
+  std::vector<std::string> warnings;
+  if (!unmet.empty())
+    warnings.push_back(fmt::format("the noise model names {}, but no such gate was run", listed(unmet)));
+  if (highest_qubit_ >= std::ssize(misreadings_)) {
+    warnings.push_back(fmt::format("the noise model names qubit {}, but the circuit has {}", highest_qubit_,
+                                   counted(misreadings_.size(), "qubit")));
+  }
+  return warnings;
+}
+
+}  // namespace ketwarp::detail

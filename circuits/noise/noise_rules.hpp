@@ -1,0 +1,51 @@
+// Which channels of a noise model follow which operations.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <ketwarp/noise.hpp>
+
+#include "circuits/expansion/expand.hpp"
+
+namespace ketwarp::detail {
+
+class NoiseRules {
+ public:
+  // `channel` counts in the model's list.
+  using Attach = std::function<void(std::size_t channel, std::span<const int> qubits)>;
+
+  // Throws if the model is wrong in itself.
+  NoiseRules(NoiseModel model, int qubits);
+
+  [[nodiscard]] const NoiseModel& model() const { return model_; }
+  // A measurement or a reset is a call of that name. Remembers which names were met.
+  void follow(const FinishedCall& call, const Attach& attach);
+  // The probability that measuring `qubit` writes the opposite of `outcome`.
+  [[nodiscard]] double misreading(int qubit, bool outcome) const {
+    return misreadings_[qubit][outcome ? 1 : 0];
+  }
+  // About the parts of the model that have had no effect so far.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  struct Followers {
+    std::string written;
+    std::vector<std::size_t> channels;
+    bool met = false;
+  };
+
+  void note_qubits(const std::vector<int>& qubits);
+
+  NoiseModel model_;
+  std::map<std::string, Followers, std::less<>> by_gate_;
+  std::vector<std::array<double, 2>> misreadings_;
+  int highest_qubit_ = -1;
+};
+
+}  // namespace ketwarp::detail
