@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,8 +18,7 @@ class OutputFile {
   void write(std::string_view text) const;
 
  private:
-  std::string given_path_;
-  std::filesystem::path target_;  // With links followed, so that a link stays one.
+  std::string path_;
 };
 
 // The file of --plot, if that is given.

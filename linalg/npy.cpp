@@ -1,11 +1,8 @@
 // Reading and writing .npy files, through a bounded piece of host memory at a time.
 #include <ketwarp/npy.hpp>
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <numeric>
@@ -14,6 +11,7 @@
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/atomic_file.hpp"
 #include "linalg/npy_header.hpp"
 
 namespace ketwarp {
@@ -25,11 +23,6 @@ using detail::NpyHeader;
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kLongestHeader = 65535;
 constexpr std::size_t kMostAxes = 64;  // As in NumPy.
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
 
 [[noreturn]] void refuse(const std::string& reason) { throw Error(ErrorKind::invalid_input, reason); }
 [[noreturn]] void refuse_with_errno() { refuse(std::generic_category().message(errno)); }
@@ -98,50 +91,8 @@ class Reader {
     return header;
   }
 
-  File file_;
+  detail::OpenFile file_;
   std::uintmax_t left_ = 0;
-};
-
-// Writes beside the target, and takes its name only when whole.
-class AtomicFile {
- public:
-  explicit AtomicFile(const fs::path& path) {
-    static std::atomic<std::uint64_t> serial = 0;
-    std::error_code error;
-    target_ = fs::weakly_canonical(path, error);  // A link keeps pointing at the file.
-    if (error) refuse(error.message());
-    if (fs::exists(target_, error) && !fs::is_regular_file(target_, error))
-      refuse("it is not a regular file");
-    do {
-      partial_ = target_.parent_path() / fmt::format(".ketwarp-{}-{}.part", getpid(), serial++);
-      file_.reset(std::fopen(partial_.c_str(), "wbxe"));
-    } while (!file_ && errno == EEXIST);
-    if (!file_) refuse_with_errno();
-  }
-  AtomicFile(const AtomicFile&) = delete;
-  AtomicFile& operator=(const AtomicFile&) = delete;
-  ~AtomicFile() {
-    std::error_code ignored;
-    if (!is_committed_) fs::remove(partial_, ignored);
-  }
-
-  void write(const void* source, std::size_t bytes) {
-    if (bytes > 0 && std::fwrite(source, 1, bytes, file_.get()) != bytes) refuse_with_errno();
-  }
-
-  void commit() {
-    if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 ||
-        std::fclose(file_.release()) != 0 || std::rename(partial_.c_str(), target_.c_str()) != 0) {
-      refuse_with_errno();
-    }
-    is_committed_ = true;
-  }
-
- private:
-  fs::path target_;
-  fs::path partial_;
-  File file_;
-  bool is_committed_ = false;
 };
 
 // Version 1.0, padded so that the elements start at a multiple of 64 bytes.
@@ -168,21 +119,17 @@ Array read_npy(const fs::path& path, Device device) {
 
 void write_npy(const fs::path& path, const Array& array, Order order) {
   detail::require_initialised("write_npy", array);
-  try {
-    if (array.shape().size() > kMostAxes) refuse(fmt::format("the format allows at most {} axes", kMostAxes));
-    const bool fortran_order = order == Order::column_major;
-    AtomicFile file(path);
-    const std::string start = preamble({array.dtype(), fortran_order, array.shape()});
-    file.write(start.data(), start.size());
-    detail::for_each_piece(fortran_order ? with_axes_reversed(array) : array, [&](const Array& piece) {
-      const Array host = piece.to(Device::cpu());
-      const Array packed = host.is_contiguous() ? host : host.copy();
-      file.write(packed.data(), detail::byte_count(packed));
-    });
-    file.commit();
-  } catch (const Error& error) {
-    throw Error(error.kind(), fmt::format("cannot write {}: {}", path.string(), error.what()));
-  }
+  if (array.shape().size() > kMostAxes)
+    refuse(fmt::format("cannot write '{}': the format allows at most {} axes", path.string(), kMostAxes));
+  const bool fortran_order = order == Order::column_major;
+  detail::AtomicFile file(path);
+  file.write(preamble({array.dtype(), fortran_order, array.shape()}));
+  detail::for_each_piece(fortran_order ? with_axes_reversed(array) : array, [&](const Array& piece) {
+    const Array host = piece.to(Device::cpu());
+    const Array packed = host.is_contiguous() ? host : host.copy();
+    file.write(packed.data(), detail::byte_count(packed));
+  });
+  file.commit();
 }
 
 }  // namespace ketwarp

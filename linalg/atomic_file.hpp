@@ -1,0 +1,43 @@
+// Files that are replaced whole or not at all.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+namespace ketwarp::detail {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
+
+// Throws "cannot write 'PATH': REASON" for the current errno. A full disk is ErrorKind::out_of_memory, and all
+// else is invalid_input.
+[[noreturn]] void fail_to_write(const std::filesystem::path& path);
+
+// Refuses a path that AtomicFile could not write, so that no long work is lost to it. Creates nothing.
+void require_writable(const std::filesystem::path& path);
+
+// Writes beside the target, and takes its name only when whole and on the disk. A link stays one.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::filesystem::path path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(const void* source, std::size_t bytes);
+  void write(std::string_view text) { write(text.data(), text.size()); }
+  void commit();
+
+ private:
+  std::filesystem::path given_;
+  std::filesystem::path target_;
+  std::filesystem::path partial_;
+  OpenFile file_;
+  bool is_committed_ = false;
+};
+
+}  // namespace ketwarp::detail
