@@ -33,6 +33,8 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+# Always the shared library: part of it is under the LGPL.
+find_package(NLopt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 # LBFGS++ is headers only, with no package file.
@@ -52,7 +54,7 @@ ketwarp_add_layer(circuits PUBLIC ketwarp_linalg PRIVATE Eigen3::Eigen fmt::fmt 
 ketwarp_add_layer(kernels PUBLIC ketwarp_linalg
                   PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX Threads::Threads)
 ketwarp_add_layer(simulator PUBLIC ketwarp_linalg ketwarp_circuits Eigen3::Eigen
-                  PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp)
+                  PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp NLopt::nlopt Threads::Threads)
 include(cmake/kernels.cmake)
 
 # The one target that other projects link.

@@ -46,6 +46,10 @@ class Simulation {
 
   // For a command that was given no circuit, and learns its width from other inputs.
   void widen_empty_circuit(int qubits);
+  // For a command that builds its own circuit.
+  void replace_circuit(const Circuit& circuit) { circuit_ = circuit; }
+  // For a run that resumes with the seed it had.
+  void replace_seed(std::uint64_t seed) { seed_ = seed; }
 
   [[nodiscard]] const Circuit& circuit() const { return circuit_; }
   // Its progress callback draws the bar.
