@@ -22,20 +22,20 @@ class SearchWatcher {
  public:
   SearchWatcher(Console& console, const MinimizeOptions& options)
       : console_(console),
-        tolerance_(options.gradient_tolerance),
+        tolerance_(options.tolerance),
         limit_(static_cast<double>(options.max_iterations)) {}
 
   bool operator()(const SearchPoint& point) {
     if (point.iterations == 0) {
       defer_first_interrupt();
-      first_derivative_ = point.largest_derivative;
+      first_derivative_ = *point.largest_derivative;
     } else if (console_.shows_progress()) {
       const double decades =
-          std::log(first_derivative_ / point.largest_derivative) / std::log(first_derivative_ / tolerance_);
+          std::log(first_derivative_ / *point.largest_derivative) / std::log(first_derivative_ / tolerance_);
       fraction_ = std::max({fraction_, decades, static_cast<double>(point.iterations) / limit_});
       console_.show_progress(
           fraction_, fmt::format("iteration {}  energy {:.8f}  slope {:.1e}", point.iterations, point.energy,
-                                 point.largest_derivative));
+                                 *point.largest_derivative));
     }
     return !interrupted();
   }
@@ -51,8 +51,8 @@ class SearchWatcher {
 MinimizeOptions read_search_options(const Arguments& arguments, const Simulation& simulation,
                                     Console& console) {
   MinimizeOptions options;
-  if (simulation.is_single_precision()) options.gradient_tolerance = kSinglePrecisionTolerance;
-  options.gradient_tolerance = arguments.tolerance("--tolerance").value_or(options.gradient_tolerance);
+  if (simulation.is_single_precision()) options.tolerance = kSinglePrecisionTolerance;
+  options.tolerance = arguments.tolerance("--tolerance").value_or(options.tolerance);
   options.max_iterations = arguments.integer("--max-iterations", 0, std::numeric_limits<int>::max())
                                .value_or(options.max_iterations);
   if (arguments.has("--optimizer") && arguments.text("--optimizer") != "lbfgs") {
@@ -73,6 +73,7 @@ Ending ending_of(StopReason reason) {
     case StopReason::converged: return {"converged", "yes"};
     case StopReason::iteration_limit: return {"iteration_limit", "no: --max-iterations was reached"};
     case StopReason::callback: return {"interrupted", "no: interrupted"};
+    case StopReason::evaluation_limit:
     case StopReason::stalled: break;
   }
   return {"stalled", "no: no step lowers the energy; --tolerance may be below the rounding noise"};
@@ -83,7 +84,7 @@ std::string as_json(const Simulation& simulation, Backend backend, const Minimiz
   json.key("energy").number(result.energy);
   json.key("converged").boolean(result.converged());
   json.key("stop_reason").string(ending_of(result.reason).name);
-  json.key("largest_derivative").number(result.largest_derivative);
+  json.key("largest_derivative").number(*result.largest_derivative);
   json.key("iterations").integer(result.iterations);
   json.key("evaluations").integer(result.evaluations);
   simulation.write_by_name(json.key("parameters"), result.parameters);
@@ -96,7 +97,7 @@ std::string as_text(const Circuit& circuit, const MinimizeResult& result) {
   Table table;
   table.add({"energy", format_value(result.energy)});
   table.add({"converged", ending_of(result.reason).explanation});
-  table.add({"largest derivative", fmt::format("{:.2e}", result.largest_derivative)});
+  table.add({"largest derivative", fmt::format("{:.2e}", *result.largest_derivative)});
   table.add({"iterations", std::to_string(result.iterations)});
   table.add({"evaluations", std::to_string(result.evaluations)});
   table.add({"parameters", fmt::format("{}{}", count, count > kMostListed ? " (--json lists them)" : "")});

@@ -1,25 +1,76 @@
 #include <ketwarp/minimize.hpp>
 
+#include <algorithm>
 #include <numbers>
 #include <random>
 
-#include "simulator/variational/lbfgs.hpp"
+#include "simulator/variational/box.hpp"
+#include "simulator/variational/checkpoints/journal.hpp"
+#include "simulator/variational/landscape.hpp"
 
 namespace ketwarp {
+namespace {
+
+MinimizeResult descend_and_save(const detail::SearchLandscape& landscape,
+                                const std::vector<std::vector<double>>& starts,
+                                const MinimizeOptions& options) {
+  MinimizeResult result = detail::descend(landscape, starts, options);
+  if (options.checkpoint != nullptr) detail::CheckpointAccess::journal(options.checkpoint)->save();
+  return result;
+}
+
+}  // namespace
+
+std::string_view to_string(Optimizer optimizer) {
+  switch (optimizer) {
+    case Optimizer::lbfgs: return "lbfgs";
+    case Optimizer::cobyla: return "cobyla";
+    case Optimizer::bobyqa: return "bobyqa";
+    case Optimizer::nelder_mead: return "nelder-mead";
+    case Optimizer::adam: return "adam";
+    case Optimizer::spsa: return "spsa";
+    case Optimizer::natural_gradient: break;
+  }
+  return "natural-gradient";
+}
+
+bool needs_gradient(Optimizer optimizer) {
+  return optimizer == Optimizer::lbfgs || optimizer == Optimizer::adam ||
+         optimizer == Optimizer::natural_gradient;
+}
 
 MinimizeResult minimize(Objective& objective, std::span<const double> start, const MinimizeOptions& options) {
-  const auto function = [&objective](std::span<const double> parameters, std::span<double> gradient) {
-    return objective.value_and_gradient(parameters, gradient);
-  };
-  return detail::minimize_lbfgs(function, start, options);
+  const CostFunction function = detail::cost_of(objective);
+  return descend_and_save(detail::landscape_of(function, objective.parameter_count()),
+                          {{start.begin(), start.end()}}, options);
+}
+
+MinimizeResult minimize(const CostFunction& function, std::span<const double> start,
+                        const MinimizeOptions& options) {
+  return descend_and_save(detail::landscape_of(function, start.size()), {{start.begin(), start.end()}},
+                          options);
 }
 
 std::vector<double> random_angles(std::size_t count, std::uint64_t seed) {
+  return random_starts(1, count, seed).front();
+}
+
+std::vector<std::vector<double>> random_starts(std::size_t count, std::size_t parameters, std::uint64_t seed,
+                                               const std::vector<Interval>& bounds) {
+  using std::numbers::pi;
+  const detail::ParameterBox box(bounds, parameters);
   // The standard fixes this engine's output, but not that of its distributions.
   std::mt19937_64 engine(seed);
-  std::vector<double> angles(count);
-  for (double& angle : angles) angle = (static_cast<double>(engine() >> 11) * 0x1p-52 - 1) * std::numbers::pi;
-  return angles;
+  std::vector<std::vector<double>> starts(count, std::vector<double>(parameters));
+  for (std::vector<double>& start : starts) {
+    for (std::size_t i = 0; i < parameters; ++i) {
+      // One turn, or as much of it as fits, as near to 0 as the bounds allow.
+      const double reach = std::min(pi, (box.upper[i] - box.lower[i]) / 2);
+      const double middle = std::min(std::max(0.0, box.lower[i] + reach), box.upper[i] - reach);
+      start[i] = box.clamp(i, middle + (((static_cast<double>(engine() >> 11) * 0x1p-52) - 1) * reach));
+    }
+  }
+  return starts;
 }
 
 }  // namespace ketwarp

@@ -1,4 +1,4 @@
-#include "simulator/variational/lbfgs.hpp"
+#include <ketwarp/minimize.hpp>
 
 #include <cmath>
 
@@ -7,8 +7,12 @@
 namespace ketwarp::test {
 namespace {
 
-using detail::minimize_lbfgs;
 using Values = std::vector<double>;
+
+MinimizeResult minimize_lbfgs(const decltype(CostFunction::evaluate)& function, std::span<const double> start,
+                              const MinimizeOptions& options) {
+  return minimize({.evaluate = function}, start, options);
+}
 
 double rosenbrock(std::span<const double> x, std::span<double> gradient) {
   double value = 0;
@@ -35,10 +39,10 @@ TEST(Lbfgs, FindsTheMinimumAndCountsItsWork) {
     ++calls;
     return rosenbrock(x, gradient);
   };
-  const MinimizeResult result = minimize_lbfgs(counted, kStart, {.gradient_tolerance = 1e-9});
+  const MinimizeResult result = minimize_lbfgs(counted, kStart, {.tolerance = 1e-9});
   ASSERT_TRUE(result.converged());
   for (const double x : result.parameters) EXPECT_NEAR(x, 1, 1e-8);
-  EXPECT_LE(result.largest_derivative, 1e-9);
+  EXPECT_LE(result.largest_derivative.value(), 1e-9);
   EXPECT_EQ(result.evaluations, calls);
   EXPECT_LT(calls, 150U);
   expect_consistent(result);
@@ -48,7 +52,7 @@ TEST(Lbfgs, ConvergesWhereValuesHaveBecomeNoise) {
   const auto in_single_precision = [](std::span<const double> x, std::span<double> gradient) {
     return static_cast<float>(75 + rosenbrock(x, gradient)) + 1e-5 * std::sin(1e9 * x[0]);
   };
-  EXPECT_TRUE(minimize_lbfgs(in_single_precision, kStart, {.gradient_tolerance = 1e-7}).converged());
+  EXPECT_TRUE(minimize_lbfgs(in_single_precision, kStart, {.tolerance = 1e-7}).converged());
 }
 
 TEST(Lbfgs, StopsAtTheIterationLimit) {
@@ -99,7 +103,7 @@ TEST(Lbfgs, AToleranceBelowTheNoiseStallsSoon) {
     for (std::size_t i = 0; i < x.size(); ++i) gradient[i] += 1e-7 * std::sin(1e15 * x[i]);
     return value;
   };
-  const MinimizeResult result = minimize_lbfgs(noisy, kStart, {.gradient_tolerance = 0});
+  const MinimizeResult result = minimize_lbfgs(noisy, kStart, {.tolerance = 0});
   EXPECT_EQ(result.reason, StopReason::stalled);
   EXPECT_NEAR(result.energy, 1, 1e-10);
   EXPECT_LT(result.iterations, 1000U);
@@ -132,7 +136,7 @@ TEST(Lbfgs, PassesOnADeviceFault) {
 
 TEST(Lbfgs, RefusesAToleranceThatIsNoNumber) {
   EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "tolerance",
-                         [] { return minimize_lbfgs(rosenbrock, kStart, {.gradient_tolerance = NAN}); }));
+                         [] { return minimize_lbfgs(rosenbrock, kStart, {.tolerance = NAN}); }));
 }
 
 }  // namespace

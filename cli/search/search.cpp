@@ -1,0 +1,126 @@
+#include "cli/search/search.hpp"
+
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "cli/search/settings.hpp"
+#include "cli/signals.hpp"
+
+namespace ketwarp::cli {
+namespace {
+
+struct Ending {
+  const char* name;
+  const char* explanation;
+};
+
+Ending ending_of(StopReason reason) {
+  switch (reason) {
+    case StopReason::converged: return {"converged", "yes"};
+    case StopReason::iteration_limit: return {"iteration_limit", "no: the limit on iterations was reached"};
+    case StopReason::evaluation_limit: return {"evaluation_limit", "no: --max-evaluations was reached"};
+    case StopReason::callback: return {"interrupted", "no: interrupted"};
+    case StopReason::stalled: break;
+  }
+  return {"stalled", "no: no step helps; --tolerance may be below the noise"};
+}
+
+}  // namespace
+
+Search::Search(const Arguments& arguments, Console& console, Simulation& simulation, const SearchSetup& setup)
+    : simulation_(simulation),
+      setup_(setup),
+      options_(read_search_settings(arguments, simulation, setup.optimizer, setup.is_sampled)),
+      progress_(console, options_, setup.quantity, setup.sign) {
+  if (arguments.has("--log")) log_.emplace(arguments.text("--log"), setup.quantity, setup.sign);
+  if (arguments.has("--plot")) history_.emplace();
+  open_checkpoint(arguments);
+  if (setup.is_sampled || options_.optimizer == Optimizer::spsa) options_.seed = simulation.seed();
+  options_.callback = [this](const SearchPoint& point) { return watch(point); };
+}
+
+void Search::open_checkpoint(const Arguments& arguments) {
+  if (!arguments.has("--checkpoint")) {
+    if (arguments.has("--resume")) refuse("--resume needs --checkpoint FILE");
+    return;
+  }
+  const std::string& path = arguments.text("--checkpoint");
+  for (const char* other : {"--log", "--plot"}) {
+    if (arguments.has(other) && std::filesystem::absolute(arguments.text(other)).lexically_normal() ==
+                                    std::filesystem::absolute("." / std::filesystem::path(path)).lexically_normal()) {
+      refuse(fmt::format("--checkpoint and {} name the same file", other));
+    }
+  }
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored)) {
+    checkpoint_ = Checkpoint::create(path, simulation_.seed());
+    // A run may be killed before its first evaluation is done.
+    if (arguments.has("--resume")) {
+      simulation_.warn({fmt::format("there was no checkpoint '{}', so the search began afresh", path)});
+    }
+  } else if (arguments.has("--resume")) {
+    checkpoint_ = Checkpoint::resume(path);
+    if (arguments.has("--seed") && simulation_.seed() != checkpoint_->seed()) {
+      refuse(fmt::format("the checkpoint '{}' is of another run: its seed is {}", path, checkpoint_->seed()));
+    }
+    simulation_.replace_seed(checkpoint_->seed());
+  } else {
+    refuse(fmt::format("the checkpoint '{}' exists: add --resume to go on from it, or remove it", path));
+  }
+  options_.checkpoint = &*checkpoint_;
+}
+
+const MinimizeOptions& Search::begin() {
+  defer_first_interrupt();
+  return options_;
+}
+
+bool Search::watch(const SearchPoint& point) {
+  if (point.iterations == 0 && point.start == 0) ++searches_;
+  if (log_) log_->add(searches_, point);
+  if (history_) history_->add(point.start, setup_.sign * point.energy);
+  progress_.show(point);
+  return !interrupted();
+}
+
+Plot Search::convergence(std::size_t best_start, std::optional<double> exact) const {
+  Plot plot = {.title = fmt::format("Convergence of {}", to_string(options_.optimizer)),
+               .x = {"iteration"},
+               .y = {setup_.quantity}};
+  if (history_) plot.series = history_->series(best_start);
+  if (!exact) return plot;
+  plot.y = {fmt::format("distance from the exact {}", setup_.quantity), Spacing::logarithmic};
+  for (Series& series : plot.series) {
+    for (Point& point : series.points) point.y = std::abs(point.y - *exact);
+  }
+  return plot;
+}
+
+void Search::write_ending(JsonWriter& json, const MinimizeResult& result) const {
+  json.key("optimizer").string(to_string(options_.optimizer));
+  json.key("converged").boolean(result.converged());
+  json.key("stop_reason").string(ending_of(result.reason).name);
+  if (result.largest_derivative) json.key("largest_derivative").number(*result.largest_derivative);
+  json.key("iterations").integer(result.iterations);
+  json.key("evaluations").integer(result.evaluations);
+}
+
+void Search::add_ending(Table& table, const MinimizeResult& result) const {
+  table.add({"optimizer", std::string(to_string(options_.optimizer))});
+  table.add({"converged", result.converged() && setup_.is_sampled ? "as far as the noise allows"
+                                                                  : ending_of(result.reason).explanation});
+  if (result.largest_derivative) {
+    table.add({"largest derivative", fmt::format("{:.2e}", *result.largest_derivative)});
+  }
+  table.add({"iterations", std::to_string(result.iterations)});
+  table.add({"evaluations", std::to_string(result.evaluations)});
+}
+
+ExitStatus Search::finish() {
+  if (checkpoint_) simulation_.warn(checkpoint_->warnings());
+  if (log_) log_->flush();
+  return interrupted() ? ExitStatus::interrupted : ExitStatus::done;
+}
+
+}  // namespace ketwarp::cli

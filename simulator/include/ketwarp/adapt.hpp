@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <ketwarp/chemistry.hpp>
+#include <ketwarp/circuit.hpp>
+#include <ketwarp/minimize.hpp>
+#include <ketwarp/options.hpp>
+#include <ketwarp/pauli_sum.hpp>
+
+namespace ketwarp {
+
+/// Set fields by name: later releases add more.
+struct AdaptOptions {
+  int qubits = 0;  ///< If more than the Hamiltonian acts on.
+  /// The ansatz is complete when the Euclidean norm of the pool's derivatives is at most this.
+  double pool_tolerance = 1e-3;
+  std::size_t max_excitations = 1000;
+  /// For every re-optimisation. Its limits, and the counts that its callback sees, are of all together. It
+  /// takes at most one interval as bounds. Its checkpoint is told the problem by adapt_vqe.
+  MinimizeOptions search = {};
+  /// Called whenever the pool has been measured, with the size of the ansatz and that norm.
+  std::function<void(std::size_t excitations, double pool_norm)> on_pool = nullptr;
+};
+
+/// At `max_excitations`, the reason is StopReason::iteration_limit.
+struct AdaptResult : MinimizeResult {
+  std::vector<Excitation> excitations;  ///< In the order applied; `parameters` has one value for each.
+  Circuit circuit = Circuit(1);         ///< Hartree-Fock and those; the k-th parameter is like "k3_t_0_1_4_5".
+  double pool_norm = 0;                 ///< As last measured.
+  Backend backend = Backend::automatic;  ///< The one that ran.
+  std::vector<std::string> warnings;
+};
+
+/// ADAPT-VQE: from Hartree-Fock, appends whichever of singles_and_doubles() has the steepest derivative, even
+/// if it was used before, and optimises all parameters again from where they were. Values are exact.
+[[nodiscard]] AdaptResult adapt_vqe(const PauliSum& hamiltonian, int electrons, const AdaptOptions& adapt = {},
+                                    const Options& options = {});
+
+}  // namespace ketwarp

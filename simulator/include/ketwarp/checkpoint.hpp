@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <ketwarp/circuit.hpp>
+#include <ketwarp/pauli_sum.hpp>
+
+namespace ketwarp {
+
+namespace detail {
+class Journal;
+struct CheckpointAccess;
+}  // namespace detail
+
+/// A file of the evaluations of one search, or of several in a row. To resume, make the same calls again:
+/// they are answered from the record until it ends, and then go on as if never interrupted.
+///
+/// The file is replaced atomically as a search goes and when it ends. The record is also kept in memory: 24
+/// bytes an evaluation, and 8 more for each derivative.
+class Checkpoint {
+ public:
+  /// Refuses a path that exists or cannot be written. Nothing is written before the first evaluation.
+  [[nodiscard]] static Checkpoint create(const std::filesystem::path& path, std::uint64_t seed = 0);
+  /// Refuses a file that is damaged, or of a later version.
+  [[nodiscard]] static Checkpoint resume(const std::filesystem::path& path);
+  Checkpoint(Checkpoint&&) noexcept;
+  Checkpoint& operator=(Checkpoint&&) noexcept;
+  ~Checkpoint();
+
+  /// The one that create() was given, so that a resumed run can draw the same starts.
+  [[nodiscard]] std::uint64_t seed() const;
+
+  /// Before the first search, name all that decides the values. If any differs when resuming, that search
+  /// throws and leaves the file alone. It checks its own options and starting point by itself.
+  Checkpoint& identify(std::string_view name, const Circuit& circuit);
+  Checkpoint& identify(std::string_view name, const PauliSum& observable);
+  Checkpoint& identify(std::string_view name, std::span<const double> numbers);
+  Checkpoint& identify(std::string_view name, std::string_view text);
+
+  /// For a result between searches that later ones depend on: `compute` is called only if it is not recorded.
+  [[nodiscard]] std::vector<double> remember(const std::function<std::vector<double>()>& compute);
+
+  /// Trouble that did not stop the work, such as a record that could be replayed only in part.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  friend struct detail::CheckpointAccess;
+  explicit Checkpoint(std::unique_ptr<detail::Journal> journal);
+  std::unique_ptr<detail::Journal> journal_;
+};
+
+}  // namespace ketwarp

@@ -1,0 +1,86 @@
+#include <ketwarp/checkpoint.hpp>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <ketwarp/error.hpp>
+
+#include "linalg/atomic_file.hpp"
+#include "simulator/variational/checkpoints/digest.hpp"
+#include "simulator/variational/checkpoints/journal.hpp"
+
+namespace ketwarp {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string read_bytes(const fs::path& path) {
+  const auto fail = [&path](const std::string& reason) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("cannot read the checkpoint '{}': {}", path.string(), reason));
+  };
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);  // First, since it refuses pipes, which would block.
+  if (error) fail(error.message());
+  const detail::OpenFile file(std::fopen(path.c_str(), "rbe"));
+  if (!file) fail(std::generic_category().message(errno));
+  std::string bytes(size, '\0');
+  if (std::fread(bytes.data(), 1, size, file.get()) != size) fail("it cannot be read to its end");
+  return bytes;
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(std::unique_ptr<detail::Journal> journal) : journal_(std::move(journal)) {}
+Checkpoint::Checkpoint(Checkpoint&&) noexcept = default;
+Checkpoint& Checkpoint::operator=(Checkpoint&&) noexcept = default;
+Checkpoint::~Checkpoint() = default;
+
+Checkpoint Checkpoint::create(const fs::path& path, std::uint64_t seed) {
+  detail::require_writable(path);
+  if (std::error_code ignored; fs::exists(path, ignored)) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("the checkpoint '{}' exists: resume it, or remove it first", path.string()));
+  }
+  return Checkpoint(std::make_unique<detail::Journal>(path, detail::CheckpointContents{.seed = seed}));
+}
+
+Checkpoint Checkpoint::resume(const fs::path& path) {
+  detail::CheckpointContents contents = detail::parse_checkpoint(read_bytes(path), path.string());
+  detail::require_writable(path);
+  return Checkpoint(std::make_unique<detail::Journal>(path, std::move(contents)));
+}
+
+std::uint64_t Checkpoint::seed() const { return journal_->seed(); }
+
+Checkpoint& Checkpoint::identify(std::string_view name, const Circuit& circuit) {
+  journal_->identify(name, detail::digest_of(circuit));
+  return *this;
+}
+
+Checkpoint& Checkpoint::identify(std::string_view name, const PauliSum& observable) {
+  journal_->identify(name, detail::digest_of(observable));
+  return *this;
+}
+
+Checkpoint& Checkpoint::identify(std::string_view name, std::span<const double> numbers) {
+  journal_->identify(name, detail::Digest().numbers(numbers).value());
+  return *this;
+}
+
+Checkpoint& Checkpoint::identify(std::string_view name, std::string_view text) {
+  journal_->identify(name, detail::Digest().text(text).value());
+  return *this;
+}
+
+std::vector<double> Checkpoint::remember(const std::function<std::vector<double>()>& compute) {
+  return journal_->remember(compute);
+}
+
+std::vector<std::string> Checkpoint::warnings() const { return journal_->warnings(); }
+
+}  // namespace ketwarp

@@ -1,0 +1,33 @@
+// A checkpoint's contents, and its bytes. docs/optimizers.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ketwarp::detail {
+
+// A digest for each named part of a problem.
+using ProblemFacts = std::map<std::string, std::uint64_t>;
+
+// The answers that one start was given. Each is its length, a mark of the point, and that many numbers.
+using AnswerTape = std::vector<double>;
+
+struct CheckpointContents {
+  std::uint64_t seed = 0;
+  ProblemFacts problem;
+  ProblemFacts settings;  // Of the first search.
+  // For each search a tape a start; for a remembered result, one tape of bare numbers.
+  std::vector<std::vector<AnswerTape>> sections;
+};
+
+// Hands the bytes to `write` piece by piece.
+void write_checkpoint(const CheckpointContents& contents, const std::function<void(std::string_view)>& write);
+
+// Throws ErrorKind::invalid_input, or unsupported for a later version. `name` is the file's, for messages.
+[[nodiscard]] CheckpointContents parse_checkpoint(std::string_view bytes, std::string_view name);
+
+}  // namespace ketwarp::detail

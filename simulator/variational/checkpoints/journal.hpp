@@ -1,0 +1,60 @@
+// What a Checkpoint does during a search: it replays, records, and saves now and then.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <span>
+
+#include <ketwarp/checkpoint.hpp>
+
+#include "simulator/variational/checkpoints/format.hpp"
+
+namespace ketwarp::detail {
+
+class Journal {
+ public:
+  Journal(std::filesystem::path path, CheckpointContents contents);
+
+  [[nodiscard]] std::uint64_t seed() const { return contents_.seed; }
+  [[nodiscard]] std::vector<std::string> warnings() const;
+  void identify(std::string_view name, std::uint64_t digest);
+  [[nodiscard]] std::vector<double> remember(const std::function<std::vector<double>()>& compute);
+
+  void begin_search(const ProblemFacts& settings, std::size_t starts);
+  // Fills `answer` if the next one on that start's tape was for these points. If not, record() must follow.
+  [[nodiscard]] bool replay(std::size_t start, std::span<const double> points, std::span<double> answer);
+  void record(std::size_t start, std::span<const double> points, std::span<const double> answer);
+
+  // For the end of a round, when the starts are level with each other.
+  void save_if_due();
+  void save();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void require_same(const ProblemFacts& recorded, const ProblemFacts& given) const;
+  [[noreturn]] void refuse_because_of(std::string_view name) const;
+  void begin_section(std::size_t tapes);
+  [[nodiscard]] AnswerTape& tape(std::size_t start) { return contents_.sections[begun_ - 1][start]; }
+  void note_change();
+
+  std::filesystem::path path_;
+  CheckpointContents contents_;
+  ProblemFacts given_;
+  std::size_t begun_ = 0;  // Sections.
+  std::size_t searches_ = 0;
+  std::vector<std::size_t> cursors_;
+  bool is_saved_ = true;
+  bool has_diverged_ = false;
+  Clock::time_point opened_ = Clock::now();
+  Clock::time_point next_save_ = opened_;
+};
+
+struct CheckpointAccess {
+  // Null for null.
+  [[nodiscard]] static Journal* journal(Checkpoint* checkpoint) {
+    return checkpoint != nullptr ? checkpoint->journal_.get() : nullptr;
+  }
+};
+
+}  // namespace ketwarp::detail

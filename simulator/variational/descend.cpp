@@ -1,0 +1,152 @@
+// Drives the searches from one or many starts, and picks the result.
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <ketwarp/error.hpp>
+
+#include "kernels/random.hpp"
+#include "simulator/variational/answerer.hpp"
+#include "simulator/variational/checkpoints/digest.hpp"
+#include "simulator/variational/landscape.hpp"
+#include "simulator/variational/lock_step.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+using Starts = std::vector<std::vector<double>>;
+
+[[noreturn]] void refuse(const std::string& message) { throw Error(ErrorKind::invalid_input, message); }
+
+void require_positive(std::string_view name, double value) {
+  if (!std::isfinite(value) || value <= 0) {
+    refuse(fmt::format("the {} must be finite and above 0, not {}", name, value));
+  }
+}
+
+void check(const SearchLandscape& landscape, const Starts& starts, const MinimizeOptions& options) {
+  if (!std::isfinite(options.tolerance) || options.tolerance < 0) {
+    refuse(fmt::format("the tolerance must be finite and at least 0, not {}", options.tolerance));
+  }
+  if (options.learning_rate) require_positive("learning rate", *options.learning_rate);
+  require_positive("regularization", options.regularization);
+  if (needs_gradient(options.optimizer) && !landscape.gradients) {
+    refuse(fmt::format("{} needs a gradient, and this function has none: take cobyla, bobyqa, nelder-mead or spsa",
+                       to_string(options.optimizer)));
+  }
+  if (options.optimizer == Optimizer::natural_gradient && !landscape.geometric_tensor) {
+    refuse("the natural gradient needs a geometric tensor, and this function has none");
+  }
+  if (starts.empty()) refuse("a search needs at least one start");
+  for (const std::vector<double>& start : starts) {
+    if (start.size() != landscape.parameters) {
+      refuse(fmt::format("a start has {} values, but the number of parameters is {}", start.size(),
+                         landscape.parameters));
+    }
+    if (!std::ranges::all_of(start, [](double value) { return std::isfinite(value); })) {
+      refuse("a starting value is not finite");
+    }
+  }
+}
+
+// All that shapes the path, and so not the limits.
+ProblemFacts settings_of(const MinimizeOptions& options, const ParameterBox& box, bool is_sampled) {
+  const bool uses_seed = is_sampled || options.optimizer == Optimizer::spsa;
+  return {{"optimizer", Digest().text(to_string(options.optimizer)).value()},
+          {"tolerance", Digest().number(options.tolerance).value()},
+          {"learning rate", Digest().number(options.learning_rate.value_or(0)).value()},
+          {"regularization", Digest().number(options.regularization).value()},
+          {"bounds", box.is_bounded ? Digest().numbers(box.lower).numbers(box.upper).value() : 0},
+          {"seed", uses_seed ? options.seed : 0}};
+}
+
+class Descent {
+ public:
+  Descent(const SearchLandscape& landscape, const Starts& starts, const MinimizeOptions& options)
+      : landscape_(landscape),
+        starts_(starts),
+        options_(options),
+        box_(options.bounds, landscape.parameters),
+        journal_(CheckpointAccess::journal(options.checkpoint)),
+        // The searches of a sequence, which share a seed, must not share their shots.
+        shot_seed_(Digest().word(options.seed).word(landscape.parameters).value()),
+        answerer_(landscape, shot_seed_, journal_) {}
+
+  MinimizeResult run() {
+    if (journal_ != nullptr) {
+      journal_->begin_search(settings_of(options_, box_, landscape_.is_sampled()), starts_.size());
+    }
+    while (energies_.size() < starts_.size() && !is_stopped_) run_group();
+    // The lowest of several estimates is likely to be a lucky one.
+    if (energies_.size() > 1) estimate_afresh(best_, starts_.size());
+    if (is_stopped_ && starts_.size() > 1) best_.reason = StopReason::callback;
+    best_.evaluations = evaluations_;
+    best_.start_energies = energies_;
+    return best_;
+  }
+
+ private:
+  void tell_news(SearchProbe& probe) {
+    if (probe.take_news() && !is_stopped_ && options_.callback) is_stopped_ = !options_.callback(probe.latest());
+  }
+
+  void run_group() {
+    const std::size_t first = energies_.size();
+    std::vector<SearchProbe> probes;
+    for (std::size_t i = first; i < std::min(first + kStartsAtOnce, starts_.size()); ++i) {
+      probes.emplace_back(starts_[i], i, box_, options_, landscape_.is_sampled());
+    }
+    run_in_lock_step(probes, [&](std::span<SearchProbe* const> asking) {
+      for (SearchProbe& probe : probes) tell_news(probe);
+      if (!is_stopped_) answerer_.answer(asking);
+      return !is_stopped_;
+    });
+    for (SearchProbe& probe : probes) {
+      tell_news(probe);
+      MinimizeResult result = probe.result();
+      evaluations_ += result.evaluations;
+      estimate_afresh(result, result.start);
+      energies_.push_back(result.energy);
+      if (result.start == 0 || result.energy < best_.energy) best_ = std::move(result);
+    }
+  }
+
+  // Not recorded: a resumed run may go further.
+  void estimate_afresh(MinimizeResult& result, std::uint64_t number) {
+    if (!landscape_.is_sampled()) return;
+    landscape_.reseed(split_mix(~shot_seed_, number));
+    landscape_.estimates(result.parameters, {&result.energy, 1}, {&result.standard_error, 1});
+    ++evaluations_;
+    if (!std::isfinite(result.energy)) refuse("the energy is not finite at the end of the search");
+  }
+
+  const SearchLandscape& landscape_;
+  const Starts& starts_;
+  const MinimizeOptions& options_;
+  ParameterBox box_;
+  Journal* journal_;
+  std::uint64_t shot_seed_;
+  RoundAnswerer answerer_;
+  bool is_stopped_ = false;
+  MinimizeResult best_;
+  std::vector<double> energies_;
+  std::uint64_t evaluations_ = 0;
+};
+
+}  // namespace
+
+MinimizeResult descend(const SearchLandscape& landscape, const Starts& starts, const MinimizeOptions& options) {
+  check(landscape, starts, options);
+  try {
+    return Descent(landscape, starts, options).run();
+  } catch (...) {
+    try {
+      if (options.checkpoint != nullptr) CheckpointAccess::journal(options.checkpoint)->save();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report.
+    }
+    throw;
+  }
+}
+
+}  // namespace ketwarp::detail
