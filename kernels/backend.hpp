@@ -2,6 +2,7 @@
 // from the calls that return them.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -19,11 +20,15 @@
 
 namespace ketwarp::detail {
 
-// A batch of states in a device's memory, each of 2^qubits amplitudes. Does not own them.
+// The height of a GPU's grid.
+inline constexpr u32 kMaxBatch = 65535;
+
+// A batch of states in a device's memory, each of 2^qubits amplitudes. Does not own them. What was loaded for
+// a batch also takes any smaller one, as its first members.
 struct Amplitudes {
   void* data = nullptr;
   int qubits = 0;
-  u32 batch = 1;   // on a GPU at most 65,535, the height of a grid
+  u32 batch = 1;
   u64 stride = 0;  // from one member to the next, in amplitudes
 
   [[nodiscard]] u64 size() const { return u64{1} << qubits; }
@@ -33,6 +38,11 @@ struct Amplitudes {
   }
 };
 
+// So many states are about as much work as one with this many more qubits.
+[[nodiscard]] inline int batch_bits(std::size_t states) {
+  return static_cast<int>(std::bit_width(states | 1)) - 1;
+}
+
 // A Program with all the memory that running it takes.
 class LoadedProgram {
  public:
@@ -40,8 +50,8 @@ class LoadedProgram {
 
   // [member][angle], for the caller to fill before bind().
   [[nodiscard]] virtual std::span<double> angles() = 0;
-  // Fills the table of numbers from the angles.
-  virtual void bind() = 0;
+  // Fills the table of numbers from the angles, for the first so many members.
+  virtual void bind(u32 members) = 0;
   // With `from_zero`, which only a pass accepts, the memory is not read: the state is |0...0>.
   virtual void run_step(std::size_t step, const Amplitudes& state, bool from_zero) = 0;
   // [member][overlap], once every step that has overlaps has run, in order.
@@ -65,6 +75,17 @@ class LoadedObservable {
   [[nodiscard]] virtual std::span<const double> values() const = 0;
 };
 
+class LoadedPauliSum : public LoadedObservable {
+ public:
+  void measure(const Amplitudes& state, bool keep_product) final {
+    measure_weighted(state, keep_product ? ProductUse::stored : ProductUse::dropped, {});
+  }
+  // The product is times a weight for each member, or 1 if there are none. With weights, it cannot be
+  // recorded.
+  virtual void measure_weighted(const Amplitudes& state, ProductUse product,
+                                std::span<const double> weights) = 0;
+};
+
 struct RankedState {
   u64 basis = 0;
   double probability = 0;
@@ -82,13 +103,17 @@ class DeviceBackend {
   [[nodiscard]] virtual Device device() const = 0;
   [[nodiscard]] virtual DType dtype() const = 0;
   [[nodiscard]] virtual TileShape tile_shape(int qubits) const = 0;
+  // For so many states at once.
+  [[nodiscard]] virtual TileShape batch_tile_shape(int qubits, std::size_t /*states*/) const {
+    return tile_shape(qubits);
+  }
   // How many of the host's threads should share work on 2^qubits amplitudes.
   [[nodiscard]] virtual int threads_for(int /*qubits*/) const { return 1; }
 
   [[nodiscard]] virtual std::unique_ptr<LoadedProgram> load(std::shared_ptr<const Program> program,
                                                             u32 batch) = 0;
-  [[nodiscard]] virtual std::unique_ptr<LoadedObservable> load(const PauliTable& table, int qubits,
-                                                               u32 batch) = 0;
+  [[nodiscard]] virtual std::unique_ptr<LoadedPauliSum> load(const PauliTable& table, int qubits,
+                                                             u32 batch) = 0;
 
   // Returns a function that queues the same work as `work`, at less cost a call.
   [[nodiscard]] virtual std::function<void()> record(std::function<void()> work) = 0;

@@ -25,6 +25,17 @@ struct PauliTable {
   std::vector<SignedTerm> terms;
 };
 
+// What becomes of H psi.
+enum class ProductUse : u8 { dropped, stored, added };
+
+template <class Real>
+KW_INLINE void keep_product(ProductUse use, double weight, Complex<double> product, Complex<Real>* place) {
+  if (use == ProductUse::dropped) return;
+  const Complex<double> before = use == ProductUse::added ? convert<double>(*place) : Complex<double>{0, 0};
+  *place =
+      convert<Real>(Complex<double>{before.re + (weight * product.re), before.im + (weight * product.im)});
+}
+
 // X on the index bits only in `x`, Z on those only in `z`, Y on those in both.
 struct PlacedPauli {
   u64 x = 0;

@@ -1,6 +1,9 @@
 // Where a step finds its data in a loaded program's memory, on any device.
 #pragma once
 
+#include <algorithm>
+#include <bit>
+
 #include "kernels/backend.hpp"
 
 namespace ketwarp::detail {
@@ -11,9 +14,18 @@ inline constexpr DType kDTypeOf = sizeof(Real) == sizeof(double) ? DType::comple
 // Partial sums for one member of a batch.
 inline u64 partial_stride(const Program& program) { return program.overlaps_held * program.sums_per_overlap; }
 
+// The pairs of a sweep, in equal shares for the first `blocks` blocks. Any further blocks have none.
+struct SweepShares {
+  u64 blocks = 0;
+  u64 pairs_each = 0;
+};
+
 // A sweep that takes an overlap rotates a pair of psi and the same pair of lambda together.
-inline u64 sweep_pairs(const Step& step) {
-  return u64{1} << (step.qubits - (step.overlap_count == 0 ? 1 : 2));
+inline SweepShares sweep_shares(const Step& step) {
+  const int fixed_bits = std::popcount(std::get<Sweep>(step.work).mask) + (step.overlap_count == 0 ? 0 : 1);
+  const u64 pairs = u64{1} << (step.qubits - fixed_bits);
+  const u64 blocks = std::min(pairs, step.blocks);
+  return {blocks, pairs / blocks};
 }
 
 template <class Real>

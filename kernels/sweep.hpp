@@ -1,5 +1,5 @@
-// A Pauli rotation that flips more qubits than a tile holds: one trip through the state, pairing index i
-// with i XOR `x`.
+// An excitation, or a Pauli rotation that flips more qubits than a tile holds. It pairs index i with i XOR
+// `x`, and visits only the pairs that it changes: for a double excitation, an eighth of the state.
 #pragma once
 
 #include "kernels/body/arithmetic.hpp"
@@ -9,7 +9,7 @@ namespace ketwarp::detail {
 struct Sweep {
   u64 x = 0;  // the Pauli string: X where only x, Z where only z, Y where both
   u64 z = 0;
-  u64 mask = 0;  // acts where (index & mask) == value
+  u64 mask = 0;  // of each pair that it acts on, just one index has (index & mask) == value
   u64 value = 0;
   u32 y_count = 0;
   u32 number = 0;  // (cos, sin) of half the angle, in the table
@@ -38,11 +38,18 @@ KW_INLINE void rotate_pair(const Sweep& sweep, Complex<Real> turn, Complex<Real>
   state[partner] = rotated(b, pauli_image(sweep, partner, a));
 }
 
-// Rotates pair number `pair`, and returns its part of the overlap.
+KW_INLINE u64 sweep_index(const Sweep& sweep, u64 pair) {
+  return insert_zeros(pair, sweep.mask) | sweep.value;
+}
+
+// Setting the fixed bits before adding 1 carries the count across them.
+KW_INLINE u64 next_sweep_index(const Sweep& sweep, u64 index) {
+  return (((index | sweep.mask) + 1) & ~sweep.mask) | sweep.value;
+}
+
+// Rotates the pair of `index`, and returns its part of the overlap.
 template <class Real>
-KW_INLINE double sweep_pair(const Sweep& sweep, Complex<Real> turn, Complex<Real>* state, u64 pair) {
-  const u64 index = insert_zeros(pair, sweep.x & ~(sweep.x - 1));
-  if ((index & sweep.mask) != sweep.value) return 0;
+KW_INLINE double sweep_pair(const Sweep& sweep, Complex<Real> turn, Complex<Real>* state, u64 index) {
   double overlap = 0;
   if (sweep.lambda_offset != 0) {
     Complex<Real>* lambda = state + sweep.lambda_offset;

@@ -11,22 +11,30 @@ namespace ketwarp::detail {
 namespace {
 
 template <class Real>
-class CpuObservable final : public LoadedObservable {
+class CpuObservable final : public LoadedPauliSum {
  public:
   CpuObservable(PauliTable table, int qubits, u32 batch, int threads)
       : table_(std::move(table)),
         threads_(threads),
-        parts_(u64{1} << (qubits - kPauliChunkBits)),
+        parts_(u64{batch} << (qubits - kPauliChunkBits)),
         values_(batch) {}
 
-  void measure(const Amplitudes& state, bool keep_product) override {
-    for (u32 member = 0; member < values_.size(); ++member) {
+  void measure_weighted(const Amplitudes& state, ProductUse product,
+                        std::span<const double> weights) override {
+    const u64 chunks = state.size() >> kPauliChunkBits;
+    parallel_for(state.batch * chunks, threads_, [&](u64 part, int /*worker*/) {
+      const u64 member = part / chunks;
       Complex<Real>* psi = state.as<Real>() + (member * state.stride);
-      Complex<Real>* product = keep_product ? psi + state.size() : nullptr;
-      parallel_for(parts_.size(), threads_, [&](u64 chunk, int /*worker*/) {
-        parts_[chunk] = measure_chunk(PauliChunk<Real>{&table_, psi, product, chunk << kPauliChunkBits});
-      });
-      values_[member] = pairwise_sum(parts_);
+      parts_[part] =
+          measure_chunk(PauliChunk<Real>{.table = &table_,
+                                         .psi = psi,
+                                         .product = product == ProductUse::dropped ? psi : psi + state.size(),
+                                         .use = product,
+                                         .weight = weights.empty() ? 1 : weights[member],
+                                         .first = (part % chunks) << kPauliChunkBits});
+    });
+    for (u32 member = 0; member < state.batch; ++member) {
+      values_[member] = pairwise_sum(std::span(parts_).subspan(member * chunks, chunks));
     }
   }
 
@@ -70,14 +78,16 @@ class CpuBackend final : public DeviceBackend {
 
   std::unique_ptr<LoadedProgram> load(std::shared_ptr<const Program> program, u32 batch) override {
     const int qubits = program->steps.empty() ? 0 : program->steps.front().qubits;
-    return std::make_unique<CpuProgram<Real>>(std::move(program), batch, threads_for(qubits), runner_);
+    return std::make_unique<CpuProgram<Real>>(std::move(program), batch,
+                                              threads_for(qubits + batch_bits(batch)), runner_);
   }
 
-  std::unique_ptr<LoadedObservable> load(const PauliTable& table, int qubits, u32 batch) override {
+  std::unique_ptr<LoadedPauliSum> load(const PauliTable& table, int qubits, u32 batch) override {
     // About this many terms are the work of one pass.
     constexpr std::size_t kTermsPerPass = 256;
     const auto passes_bits = static_cast<int>(std::bit_width(table.terms.size() / kTermsPerPass / 2));
-    return std::make_unique<CpuObservable<Real>>(table, qubits, batch, threads_for(qubits + passes_bits));
+    return std::make_unique<CpuObservable<Real>>(table, qubits, batch,
+                                                 threads_for(qubits + batch_bits(batch) + passes_bits));
   }
 
   std::function<void()> record(std::function<void()> work) override { return work; }

@@ -19,12 +19,11 @@ class CpuProgram final : public LoadedProgram {
   // Without a `runner`, passes run on SIMD lanes.
   CpuProgram(std::shared_ptr<const Program> program, u32 batch, int threads, PassRunner<Real> runner)
       : program_(std::move(program)),
-        batch_(batch),
         threads_(threads),
         runner_(std::move(runner)),
         angles_(batch * program_->angle_count),
         overlaps_(batch * program_->overlap_count),
-        turn_values_(program_->turns.size()),
+        turn_values_(threads * program_->turns.size()),
         table_(batch * program_->recipes.size()),
         partial_sums_(batch * partial_stride(*program_)) {
     for (const Step& step : program_->steps) {
@@ -38,54 +37,67 @@ class CpuProgram final : public LoadedProgram {
   std::span<double> angles() override { return angles_; }
   [[nodiscard]] std::span<const double> overlaps() const override { return overlaps_; }
 
-  void bind() override {
-    auto entry = table_.begin();
-    for (u32 member = 0; member < batch_; ++member) {
+  void bind(u32 members) override {
+    parallel_for(members, threads_, [&](u64 member, int worker) {
       const double* angles = angles_.data() + (member * program_->angle_count);
-      std::ranges::transform(program_->turns, turn_values_.begin(),
+      Complex<double>* turns = turn_values_.data() + (worker * program_->turns.size());
+      std::ranges::transform(program_->turns, turns,
                              [angles](const Turn& turn) { return evaluate_turn(turn, angles); });
+      Complex<Real>* entry = table_.data() + (member * program_->recipes.size());
       for (const Recipe& recipe : program_->recipes) {
-        *entry++ = evaluate_recipe<Real>(recipe, program_->ingredients.data(), turn_values_.data());
+        *entry++ = evaluate_recipe<Real>(recipe, program_->ingredients.data(), turns);
       }
-    }
+    });
   }
 
   void run_step(std::size_t index, const Amplitudes& state, bool from_zero) override {
     const Step& step = program_->steps[index];
-    PassBuffers<Real> buffers = step_buffers(*program_, step, state, from_zero, table_.data(),
-                                             program_->wide_matrices.data(), partial_sums_.data());
-    for (u32 member = 0; member < batch_; ++member) {
-      if (member != 0) {
-        buffers.state += buffers.state_stride;
-        buffers.table += buffers.table_stride;
-        buffers.partial_sums += buffers.partial_stride;
-      }
-      if (const auto* pass = std::get_if<Pass>(&step.work)) {
-        run_pass(*pass, buffers, step.blocks);
-      } else {
-        run_sweep(step, buffers);
-      }
-      if (step.finishes_sums) finish_sums(step, member);
+    const PassBuffers<Real> buffers = step_buffers(*program_, step, state, from_zero, table_.data(),
+                                                   program_->wide_matrices.data(), partial_sums_.data());
+    if (const auto* pass = std::get_if<Pass>(&step.work)) {
+      run_pass(*pass, buffers, step.blocks, state.batch);
+    } else {
+      run_sweep(step, buffers, state.batch);
     }
+    for (u32 member = 0; step.finishes_sums && member < state.batch; ++member) finish_sums(step, member);
   }
 
  private:
-  void run_pass(const Pass& pass, const PassBuffers<Real>& buffers, u64 tiles) const {
-    if (runner_) return runner_(pass, buffers, tiles);
+  static PassBuffers<Real> of_member(PassBuffers<Real> buffers, u64 member) {
+    buffers.state += member * buffers.state_stride;
+    buffers.table += member * buffers.table_stride;
+    buffers.partial_sums += member * buffers.partial_stride;
+    return buffers;
+  }
+
+  void run_pass(const Pass& pass, const PassBuffers<Real>& buffers, u64 tiles, u32 members) const {
+    if (runner_) {
+      for (u32 member = 0; member < members; ++member) runner_(pass, of_member(buffers, member), tiles);
+      return;
+    }
     const u64 lanes = tile_lanes(sizeof(Real));
-    parallel_for((tiles + lanes - 1) / lanes, threads_, [&](u64 group, int worker) {
+    const u64 groups = (tiles + lanes - 1) / lanes;
+    parallel_for(members * groups, threads_, [&](u64 job, int worker) {
       Real* scratch = static_cast<Real*>(scratch_.data()) + (worker * scratch_size_);
-      run_tiles(TileJob<Real>{&pass, buffers, tiles, group * lanes, scratch});
+      run_tiles(
+          TileJob<Real>{&pass, of_member(buffers, job / groups), tiles, (job % groups) * lanes, scratch});
     });
   }
 
-  void run_sweep(const Step& step, const PassBuffers<Real>& buffers) const {
+  void run_sweep(const Step& step, const PassBuffers<Real>& all, u32 members) const {
     const auto& sweep = std::get<Sweep>(step.work);
-    const u64 share = sweep_pairs(step) / step.blocks;
-    parallel_for(step.blocks, threads_, [&](u64 block, int /*worker*/) {
+    const SweepShares shares = sweep_shares(step);
+    constexpr u64 kPairsWorthThreads = 4096;
+    const int threads = members * shares.blocks * shares.pairs_each >= kPairsWorthThreads ? threads_ : 1;
+    parallel_for(members * step.blocks, threads, [&](u64 job, int /*worker*/) {
+      const PassBuffers<Real> buffers = of_member(all, job / step.blocks);
+      const u64 block = job % step.blocks;
+      const u64 count = block < shares.blocks ? shares.pairs_each : 0;
+      const Complex<Real> turn = buffers.table[sweep.number];
       double overlap = 0;
-      for (u64 pair = block * share; pair < (block + 1) * share; ++pair) {
-        overlap += sweep_pair(sweep, buffers.table[sweep.number], buffers.state, pair);
+      u64 index = sweep_index(sweep, block * count);
+      for (u64 pair = 0; pair < count; ++pair, index = next_sweep_index(sweep, index)) {
+        overlap += sweep_pair(sweep, turn, buffers.state, index);
       }
       if (step.overlap_count != 0) buffers.partial_sums[block] = overlap;
     });
@@ -101,12 +113,11 @@ class CpuProgram final : public LoadedProgram {
   }
 
   std::shared_ptr<const Program> program_;
-  u32 batch_;
   int threads_;
   PassRunner<Real> runner_;
   std::vector<double> angles_;
   std::vector<double> overlaps_;
-  std::vector<Complex<double>> turn_values_;
+  std::vector<Complex<double>> turn_values_;  // for each thread
   std::vector<Complex<Real>> table_;
   std::vector<double> partial_sums_;
   std::size_t scratch_size_ = 0;  // for one thread

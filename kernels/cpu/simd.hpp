@@ -34,8 +34,10 @@ template <class Real>
 struct PauliChunk {
   const PauliTable* table;
   const Complex<Real>* psi;
-  Complex<Real>* product;  // all of H psi, or null
-  u64 first;               // of 2^kPauliChunkBits amplitudes
+  Complex<Real>* product;  // all of H psi
+  ProductUse use;
+  double weight;
+  u64 first;  // of 2^kPauliChunkBits amplitudes
 };
 
 // The chunk's part of <psi|H|psi>.

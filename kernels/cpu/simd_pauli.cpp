@@ -62,7 +62,7 @@ double measure_run(const PauliChunk<Real>& chunk, u64 first) {
     const Complex<double> product = {parts[0][i].re - parts[1][i].im, parts[0][i].im + parts[1][i].re};
     const Complex<double> own = convert<double>(chunk.psi[first + i]);
     value += (own.re * product.re) + (own.im * product.im);
-    if (chunk.product != nullptr) chunk.product[first + i] = convert<Real>(product);
+    keep_product(chunk.use, chunk.weight, product, chunk.product + first + i);
   }
   return value;
 }

@@ -10,28 +10,40 @@ namespace ketwarp::detail {
 namespace {
 
 template <class Real>
-class GpuObservable final : public LoadedObservable {
+class GpuObservable final : public LoadedPauliSum {
  public:
   GpuObservable(const Queue& queue, const PauliTable& table, int qubits, u32 batch)
       : queue_(queue),
         batch_(batch),
+        blocks_(pauli_blocks(qubits, batch)),
         group_count_(static_cast<u32>(table.groups.size())),
         groups_(queue.upload(std::span(table.groups))),
         terms_(queue.upload(std::span(table.terms))),
-        parts_(queue.allocate<double>(batch * pauli_blocks(qubits))),
+        parts_(queue.allocate<double>(batch * blocks_)),
+        weights_(queue.allocate<double>(batch)),
         values_(batch * sizeof(double)) {}
   GpuObservable(const GpuObservable&) = delete;
   GpuObservable& operator=(const GpuObservable&) = delete;
   ~GpuObservable() override { queue_.drain(); }
 
-  void measure(const Amplitudes& state, bool keep_product) override {
+  void measure_weighted(const Amplitudes& state, ProductUse product,
+                        std::span<const double> weights) override {
     const DeviceScope scope = queue_.make_current();
-    auto* parts = data_of<double>(parts_);
-    const PauliJob job{data_of<FlipGroup>(groups_), data_of<SignedTerm>(terms_), parts, group_count_,
-                       keep_product};
+    if (!weights.empty()) {
+      // From pageable memory, the call returns once the source has been read.
+      check_cuda(cudaMemcpyAsync(weights_.data(), weights.data(), weights.size_bytes(),
+                                 cudaMemcpyHostToDevice, queue_.stream()),
+                 "copying weights to the GPU");
+    }
+    const PauliJob job{.groups = data_of<FlipGroup>(groups_),
+                       .terms = data_of<SignedTerm>(terms_),
+                       .weights = weights.empty() ? nullptr : data_of<double>(weights_),
+                       .parts = data_of<double>(parts_),
+                       .blocks = blocks_,
+                       .group_count = group_count_,
+                       .product = product};
     launch_pauli_sum<Real>(job, state, queue_.stream());
-    const u64 blocks = pauli_blocks(state.qubits);
-    launch_sums({parts, data_of<double>(values_), blocks, blocks, 1}, 1, batch_, queue_.stream());
+    launch_sums({job.parts, data_of<double>(values_), blocks_, blocks_, 1}, 1, state.batch, queue_.stream());
   }
 
   [[nodiscard]] std::span<const double> values() const override { return {data_of<double>(values_), batch_}; }
@@ -39,10 +51,12 @@ class GpuObservable final : public LoadedObservable {
  private:
   const Queue& queue_;
   u32 batch_;
+  u64 blocks_;
   u32 group_count_;
   Buffer groups_;
   Buffer terms_;
   Buffer parts_;
+  Buffer weights_;
   PinnedBuffer values_;
 };
 
@@ -81,13 +95,20 @@ class GpuBackend final : public DeviceBackend {
     if (shape_ && shape_->tile_bits <= qubits) return *shape_;
     return gpu_tile_shape(qubits, dtype(), gpu_.shared_memory_per_block);
   }
+  // Many small states are bound by throughput, as one large state is.
+  [[nodiscard]] TileShape batch_tile_shape(int qubits, std::size_t states) const override {
+    for (int more = batch_bits(states); more > 0; --more) {
+      if (const TileShape shape = tile_shape(qubits + more); shape.tile_bits <= qubits) return shape;
+    }
+    return tile_shape(qubits);
+  }
 
   std::unique_ptr<LoadedProgram> load(std::shared_ptr<const Program> program, u32 batch) override {
     const DeviceScope scope = queue_.make_current();
     return std::make_unique<GpuProgram<Real>>(queue_, gpu_, std::move(program), batch);
   }
 
-  std::unique_ptr<LoadedObservable> load(const PauliTable& table, int qubits, u32 batch) override {
+  std::unique_ptr<LoadedPauliSum> load(const PauliTable& table, int qubits, u32 batch) override {
     const DeviceScope scope = queue_.make_current();
     return std::make_unique<GpuObservable<Real>>(queue_, table, qubits, batch);
   }
@@ -109,13 +130,7 @@ class GpuBackend final : public DeviceBackend {
 
   void set_zero(const Amplitudes& state) override {
     const DeviceScope scope = queue_.make_current();
-    static constexpr Complex<Real> kOne = {1, 0};
-    for (u32 member = 0; member < state.batch; ++member) {
-      Complex<Real>* first = state.as<Real>() + (member * state.stride);
-      check_cuda(cudaMemsetAsync(first, 0, state.size() * sizeof(kOne), queue_.stream()), "clearing a state");
-      check_cuda(cudaMemcpyAsync(first, &kOne, sizeof(kOne), cudaMemcpyHostToDevice, queue_.stream()),
-                 "clearing a state");
-    }
+    launch_set_zero<Real>(state, queue_.stream());
   }
 
   void fill_random(const Amplitudes& state, int qubits, u64 seed) override {

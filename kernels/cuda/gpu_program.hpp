@@ -43,7 +43,7 @@ class GpuProgram final : public LoadedProgram {
     return {data_of<double>(overlaps_), batch_ * program_->overlap_count};
   }
 
-  void bind() override {
+  void bind(u32 members) override {
     const DeviceScope scope = queue_.make_current();
     const TableJob<Real> job{.angles = data_of<double>(angles_),
                              .turns = data_of<Turn>(turns_),
@@ -54,7 +54,7 @@ class GpuProgram final : public LoadedProgram {
                              .angle_count = program_->angle_count,
                              .turn_count = static_cast<u32>(program_->turns.size()),
                              .entry_count = static_cast<u32>(program_->recipes.size())};
-    launch_fill_table(job, batch_, queue_.stream());
+    launch_fill_table(job, members, queue_.stream());
   }
 
   void run_step(std::size_t index, const Amplitudes& state, bool from_zero) override {
@@ -63,9 +63,9 @@ class GpuProgram final : public LoadedProgram {
     const PassBuffers<Real> buffers =
         step_buffers(*program_, step, state, from_zero, data_of<Complex<Real>>(table_),
                      data_of<Complex<double>>(wide_matrices_), data_of<double>(partial_sums_));
-    const dim3 grid(static_cast<u32>(step.blocks), batch_);
+    const dim3 grid(static_cast<u32>(step.blocks), state.batch);
     if (const auto* sweep = std::get_if<Sweep>(&step.work)) {
-      launch_sweep(*sweep, buffers, sweep_pairs(step), grid, queue_.stream());
+      launch_sweep(*sweep, buffers, sweep_shares(step), grid, queue_.stream());
     } else if (cudaKernel_t kernel = compiled_.kernel(index)) {
       launch_compiled(kernel, std::get<Pass>(step.work), buffers, grid);
     } else {
@@ -77,7 +77,7 @@ class GpuProgram final : public LoadedProgram {
                      .length = step.blocks,
                      .part_stride = buffers.partial_stride,
                      .total_stride = program_->overlap_count};
-    launch_sums(job, step.overlaps_waiting + step.overlap_count, batch_, queue_.stream());
+    launch_sums(job, step.overlaps_waiting + step.overlap_count, state.batch, queue_.stream());
   }
 
   void compile_now() override {

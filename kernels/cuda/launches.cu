@@ -23,15 +23,15 @@ __global__ void fill_table(const TableJob<Real> job, bool turns, bool entries) {
   }
 }
 
-// Reads and writes each amplitude once.
+// Reads and writes each amplitude that changes once.
 template <class Real>
-__global__ void run_sweep(const Sweep sweep, const PassBuffers<Real> buffers, u64 pairs) {
+__global__ void run_sweep(const Sweep sweep, const PassBuffers<Real> buffers, const SweepShares shares) {
   Complex<Real>* state = buffers.state + (blockIdx.y * buffers.state_stride);
   const Complex<Real> turn = buffers.table[(blockIdx.y * buffers.table_stride) + sweep.number];
-  const u64 share = pairs / gridDim.x;
+  const u64 share = blockIdx.x < shares.blocks ? shares.pairs_each : 0;
   double overlap = 0;
   for (u64 i = threadIdx.x; i < share; i += kBlockSize) {
-    overlap += sweep_pair(sweep, turn, state, (blockIdx.x * share) + i);
+    overlap += sweep_pair(sweep, turn, state, sweep_index(sweep, (blockIdx.x * share) + i));
   }
   if (sweep.lambda_offset == 0) return;
   overlap = block_sum(overlap);
@@ -45,6 +45,12 @@ __global__ void add_rows(const SumJob job) {
   for (u64 i = threadIdx.x; i < job.length; i += kBlockSize) sum += row[i];
   sum = block_sum(sum);
   if (threadIdx.x == 0) job.totals[(blockIdx.y * job.total_stride) + blockIdx.x] = sum;
+}
+
+template <class Real>
+__global__ void set_zero(Complex<Real>* first, u64 size, u64 stride) {
+  Complex<Real>* state = first + (blockIdx.y * stride);
+  for (u64 i = thread_in_grid(); i < size; i += threads_in_grid()) state[i] = {i == 0 ? Real{1} : Real{0}, 0};
 }
 
 template <class Real>
@@ -77,15 +83,22 @@ void launch_fill_table(const TableJob<Real>& job, u32 batch, cudaStream_t stream
 }
 
 template <class Real>
-void launch_sweep(const Sweep& sweep, const PassBuffers<Real>& buffers, u64 pairs, dim3 blocks,
+void launch_sweep(const Sweep& sweep, const PassBuffers<Real>& buffers, SweepShares shares, dim3 blocks,
                   cudaStream_t stream) {
-  run_sweep<<<blocks, kBlockSize, 0, stream>>>(sweep, buffers, pairs);
+  run_sweep<<<blocks, kBlockSize, 0, stream>>>(sweep, buffers, shares);
   check_cuda(cudaGetLastError(), "launching a sweep");
 }
 
 void launch_sums(const SumJob& job, u32 rows, u32 batch, cudaStream_t stream) {
   add_rows<<<dim3(rows, batch), kBlockSize, 0, stream>>>(job);
   check_cuda(cudaGetLastError(), "adding partial sums");
+}
+
+template <class Real>
+void launch_set_zero(const Amplitudes& state, cudaStream_t stream) {
+  set_zero<<<dim3(blocks_for(state.size()), state.batch), kBlockSize, 0, stream>>>(
+      state.as<Real>(), state.size(), state.stride);
+  check_cuda(cudaGetLastError(), "clearing a state");
 }
 
 template <class Real>
@@ -101,13 +114,15 @@ void launch_keep_sector(const Amplitudes& state, int ones, cudaStream_t stream) 
   check_cuda(cudaGetLastError(), "projecting on a sector");
 }
 
+template void launch_set_zero<double>(const Amplitudes&, cudaStream_t);
+template void launch_set_zero<float>(const Amplitudes&, cudaStream_t);
 template void launch_fill_random<double>(const Amplitudes&, int, u64, cudaStream_t);
 template void launch_fill_random<float>(const Amplitudes&, int, u64, cudaStream_t);
 template void launch_keep_sector<double>(const Amplitudes&, int, cudaStream_t);
 template void launch_keep_sector<float>(const Amplitudes&, int, cudaStream_t);
 template void launch_fill_table(const TableJob<double>&, u32, cudaStream_t);
 template void launch_fill_table(const TableJob<float>&, u32, cudaStream_t);
-template void launch_sweep(const Sweep&, const PassBuffers<double>&, u64, dim3, cudaStream_t);
-template void launch_sweep(const Sweep&, const PassBuffers<float>&, u64, dim3, cudaStream_t);
+template void launch_sweep(const Sweep&, const PassBuffers<double>&, SweepShares, dim3, cudaStream_t);
+template void launch_sweep(const Sweep&, const PassBuffers<float>&, SweepShares, dim3, cudaStream_t);
 
 }  // namespace ketwarp::detail

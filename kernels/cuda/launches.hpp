@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/backend.hpp"
+#include "kernels/step_buffers.hpp"
 
 namespace ketwarp::detail {
 
@@ -26,7 +26,7 @@ void launch_fill_table(const TableJob<Real>& job, u32 batch, cudaStream_t stream
 
 // Writes `blocks` partial sums if the sweep takes an overlap.
 template <class Real>
-void launch_sweep(const Sweep& sweep, const PassBuffers<Real>& buffers, u64 pairs, dim3 blocks,
+void launch_sweep(const Sweep& sweep, const PassBuffers<Real>& buffers, SweepShares shares, dim3 blocks,
                   cudaStream_t stream);
 
 // totals[member][row] = the sum of parts[member][row][0 .. length)
@@ -41,6 +41,8 @@ struct SumJob {
 void launch_sums(const SumJob& job, u32 rows, u32 batch, cudaStream_t stream);
 
 template <class Real>
+void launch_set_zero(const Amplitudes& state, cudaStream_t stream);
+template <class Real>
 void launch_fill_random(const Amplitudes& state, int qubits, u64 seed, cudaStream_t stream);
 template <class Real>
 void launch_keep_sector(const Amplitudes& state, int ones, cudaStream_t stream);
@@ -48,12 +50,14 @@ void launch_keep_sector(const Amplitudes& state, int ones, cudaStream_t stream);
 struct PauliJob {
   const FlipGroup* groups;
   const SignedTerm* terms;
-  double* parts;  // [member][pauli_blocks(qubits)], which add up to the expectation value
+  const double* weights;  // of each member's product; null for 1
+  double* parts;          // [member][block], which add up to the expectation value
+  u64 blocks;             // from pauli_blocks
   u32 group_count;
-  bool keep_product;
+  ProductUse product;
 };
 
-[[nodiscard]] u64 pauli_blocks(int qubits);
+[[nodiscard]] u64 pauli_blocks(int qubits, u32 batch);
 
 template <class Real>
 void launch_pauli_sum(const PauliJob& job, const Amplitudes& state, cudaStream_t stream);

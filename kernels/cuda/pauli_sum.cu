@@ -6,8 +6,8 @@
 namespace ketwarp::detail {
 namespace {
 
-// In a large state a thread takes several amplitudes, which share the decoding of each term.
-int item_bits(int qubits) { return qubits >= 19 ? 2 : 0; }
+// Where there is plenty of work, a thread takes several amplitudes, which share the decoding of each term.
+constexpr int kItemBits = 2;
 
 // Reads the state once for each group; caches serve the groups that flip only low bits.
 template <class Real, int Items>
@@ -52,12 +52,13 @@ __global__ void __launch_bounds__(kBlockSize) pauli_sum(const PauliJob job, cons
     }
   }
 
+  const double weight = job.weights == nullptr ? 1 : job.weights[blockIdx.y];
   double value = 0;
   KW_UNROLL
   for (int item = 0; item < Items; ++item) {
     const Complex<double> own = convert<double>(psi[index(item)]);
     value = fused(own.re, product[item].re, fused(own.im, product[item].im, value));
-    if (job.keep_product) psi[(u64{1} << state.qubits) + index(item)] = convert<Real>(product[item]);
+    keep_product(job.product, weight, product[item], psi + (u64{1} << state.qubits) + index(item));
   }
   value = block_sum(value);
   if (threadIdx.x == 0) job.parts[(u64{blockIdx.y} * gridDim.x) + blockIdx.x] = value;
@@ -65,13 +66,17 @@ __global__ void __launch_bounds__(kBlockSize) pauli_sum(const PauliJob job, cons
 
 }  // namespace
 
-u64 pauli_blocks(int qubits) { return u64{1} << (qubits - kBlockBits - item_bits(qubits)); }
+u64 pauli_blocks(int qubits, u32 batch) {
+  constexpr u64 kPlenty = u64{1} << 19;
+  const bool several = qubits >= kBlockBits + kItemBits && (u64{batch} << qubits) >= kPlenty;
+  return u64{1} << (qubits - kBlockBits - (several ? kItemBits : 0));
+}
 
 template <class Real>
 void launch_pauli_sum(const PauliJob& job, const Amplitudes& state, cudaStream_t stream) {
-  const auto kernel = item_bits(state.qubits) == 0 ? pauli_sum<Real, 1> : pauli_sum<Real, 4>;
-  kernel<<<dim3(static_cast<u32>(pauli_blocks(state.qubits)), state.batch), kBlockSize, 0, stream>>>(job,
-                                                                                                     state);
+  const bool several = job.blocks * kBlockSize < u64{1} << state.qubits;
+  const auto kernel = several ? pauli_sum<Real, 1 << kItemBits> : pauli_sum<Real, 1>;
+  kernel<<<dim3(static_cast<u32>(job.blocks), state.batch), kBlockSize, 0, stream>>>(job, state);
   check_cuda(cudaGetLastError(), "launching a Pauli sum");
 }
 

@@ -107,6 +107,15 @@ AngleProgram::AngleProgram(const AngleGraph& graph, std::span<const Output> outp
   tape_ = std::move(tape);
 }
 
+AngleProgram AngleProgram::with_slots(std::span<const int> slots) const {
+  auto tape = std::make_shared<AngleTape>(*tape_);
+  tape->outputs.clear();
+  for (const int slot : slots) tape->outputs.push_back(tape_->outputs[slot]);
+  AngleProgram program = *this;
+  program.tape_ = std::move(tape);
+  return program;
+}
+
 std::size_t AngleProgram::size() const { return tape_->outputs.size(); }
 
 std::size_t AngleProgram::parameter_count() const { return tape_->parameter_names.size(); }

@@ -23,6 +23,9 @@ class AngleProgram {
   AngleProgram();
   AngleProgram(const AngleGraph& graph, std::span<const Output> outputs);
 
+  // A program whose slot k is this one's slots[k].
+  [[nodiscard]] AngleProgram with_slots(std::span<const int> slots) const;
+
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] std::size_t parameter_count() const;
 

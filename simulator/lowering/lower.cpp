@@ -75,10 +75,16 @@ class Lowering {
                               .controls = controls_of(operation)};
     for (std::size_t k = 0; k < letters.size(); ++k) {
       const std::uint64_t qubit = bit(operation.targets[k]);
-      if (letters[k] == 'X' || letters[k] == 'Y') rotation.x |= qubit;
+      if (letters[k] == 'X' || letters[k] == 'Y' || letters[k] == '+' || letters[k] == '-')
+        rotation.x |= qubit;
       if (letters[k] == 'Z' || letters[k] == 'Y') rotation.z |= qubit;
-      if (letters[k] == '1') rotation.controls.ones |= qubit;
-      if (letters[k] == '0') rotation.controls.zeros |= qubit;
+      if (letters[k] == '1' || letters[k] == '-') rotation.controls.ones |= qubit;
+      if (letters[k] == '0' || letters[k] == '+') rotation.controls.zeros |= qubit;
+    }
+    // On its pair of states, T - T^ is -i Y on any one qubit that T raises, and X on the others.
+    if (const std::size_t first = letters.find_first_of("+-"); first != std::string_view::npos) {
+      rotation.z |= bit(operation.targets[first]);
+      if (letters[first] == '-') rotation.angle.factor = -rotation.angle.factor;
     }
     segment_.emplace_back(rotation);
   }

@@ -38,12 +38,15 @@ struct FixedGate {
 };
 
 // exp(-i angle P / 2), where P is X on the qubits only in `x`, Z on those only in `z`, and Y on those in
-// both. With no qubit it is a phase.
+// both. With no qubit it is a phase. In an excitation the controls cover all of `x` too: it acts on each
+// basis state that meets them, together with the state that P takes it to.
 struct PauliRotation {
   std::uint64_t x = 0;
   std::uint64_t z = 0;
   Angle angle;
   Controls controls;
+
+  [[nodiscard]] bool is_excitation() const { return (controls.qubits() & x) != 0; }
 };
 
 using Primitive = std::variant<FixedGate, PauliRotation>;

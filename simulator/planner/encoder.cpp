@@ -176,9 +176,11 @@ void Encoder::restore_scale(PassWriter& writer) {
 void Encoder::add_sweep(const WireOperation& operation, const Layout& places) {
   const bool takes_overlap = !operation.derivative.is_constant();
   const Recipe turn = table_.recipe(Formula::product, operation.turn);
-  const Sweep sweep{.x = places.to_stored(operation.mixes),
+  const u64 flips = places.to_stored(operation.mixes);
+  const u64 controls = places.to_stored(operation.controls.qubits());
+  const Sweep sweep{.x = flips,
                     .z = places.to_stored(operation.parity),
-                    .mask = places.to_stored(operation.controls.qubits()),
+                    .mask = controls | lowest_bit(flips),
                     .value = places.to_stored(operation.controls.ones),
                     .y_count = static_cast<u32>(std::popcount(operation.mixes & operation.parity)),
                     .number = table_.add_entries(std::span(&turn, 1)),

@@ -217,7 +217,9 @@ class Rewriter {
                             .controls = rotation.controls,
                             .turn = turn_of(rotation.angle, 0.5),
                             .derivative = derivative};
-    if (std::popcount(rotation.x) > widest_flip_) return list_.operations.push_back(operation);
+    if (rotation.is_excitation() || std::popcount(rotation.x) > widest_flip_) {
+      return list_.operations.push_back(operation);
+    }
 
     const u64 pivot = lowest_bit(rotation.x);
     const int y_count = std::popcount(rotation.x & rotation.z);

@@ -41,7 +41,7 @@ struct OperationList {
   Layout exit_wires;  // of each qubit
 };
 
-// A rotation that flips more than `widest_flip` qubits becomes a sweep.
+// An excitation, or a rotation that flips more than `widest_flip` qubits, becomes a sweep.
 [[nodiscard]] OperationList forward_operations(const Segment& segment, const Layout& entry, int widest_flip);
 
 // Undoes the segment as far back as its first variable angle, and takes the derivative of each.

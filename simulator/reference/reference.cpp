@@ -26,15 +26,21 @@ struct Gate {
   const GateInfo* info = nullptr;
   Matrix dense;
   PauliString pauli;
+  Ladders ladders;  // Beside the Z of `pauli`, in an excitation.
   std::vector<int> targets;
   Subspace where;
   bool inverse = false;
   std::vector<double> angles;
   std::vector<int> slots;  // Of each angle in the AngleProgram, or kNoSlot.
 
+  [[nodiscard]] bool is_excitation() const { return (ladders.raised | ladders.lowered) != 0; }
   [[nodiscard]] bool is_pauli_rotation() const { return info == nullptr && dense.order == 0; }
 
   void apply(Eigen::VectorXcd& state, bool undo) const {
+    if (is_excitation()) {
+      apply_excitation(state, ladders, pauli.z, inverse != undo ? -angles[0] : angles[0], where);
+      return;
+    }
     if (is_pauli_rotation()) {
       apply_rotation(state, pauli, inverse != undo ? -angles[0] : angles[0], where);
       return;
@@ -46,6 +52,8 @@ struct Gate {
   // <bra| dG/d(angle k) G^-1 |ket>, for a ket just after this gate G.
   [[nodiscard]] HostComplex derivative_element(const Eigen::VectorXcd& bra, std::size_t k,
                                                const Eigen::VectorXcd& ket) const {
+    if (is_excitation())
+      return (inverse ? -0.5 : 0.5) * excitation_element(bra, ladders, pauli.z, where, ket);
     if (is_pauli_rotation())
       return HostComplex(0, inverse ? 0.5 : -0.5) * pauli_element(bra, pauli, where, ket);
     const Matrix matrix = info->matrix(angles);
@@ -64,6 +72,8 @@ Gate record(const Operation& operation, std::vector<AngleProgram::Output>& outpu
     const char letter = operation.paulis[k];
     if (letter == 'X' || letter == 'Y') gate.pauli.x |= bit(gate.targets[k]);
     if (letter == 'Z' || letter == 'Y') gate.pauli.z |= bit(gate.targets[k]);
+    if (letter == '+') gate.ladders.raised |= bit(gate.targets[k]);
+    if (letter == '-') gate.ladders.lowered |= bit(gate.targets[k]);
   }
   for (const Control& control : operation.controls) {
     gate.where.mask |= bit(control.qubit);

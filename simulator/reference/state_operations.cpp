@@ -61,6 +61,15 @@ HostComplex pauli_entry(PauliString pauli, const Eigen::VectorXcd& ket, Index in
   return kPowersOfI.at(quarter_turns % 4) * at(ket, source);
 }
 
+// Visits each pair of basis states with T |source> = sign |target>.
+template <typename Visit>
+void for_each_move(const Eigen::VectorXcd& state, Ladders ladders, Index z, Subspace where,
+                   const Visit& visit) {
+  for_each_index(state, where, ladders.raised | ladders.lowered, [&](Index rest) {
+    visit(rest | ladders.lowered, rest | ladders.raised, std::popcount(rest & z) % 2 == 0 ? 1.0 : -1.0);
+  });
+}
+
 }  // namespace
 
 void apply_matrix(Eigen::VectorXcd& state, const Matrix& matrix, std::span<const int> targets,
@@ -97,6 +106,27 @@ HostComplex pauli_element(const Eigen::VectorXcd& bra, PauliString pauli, Subspa
   WideComplex sum = 0;
   for_each_index(ket, where, 0,
                  [&](Index index) { sum += std::conj(at(bra, index)) * pauli_entry(pauli, ket, index); });
+  return HostComplex(sum);
+}
+
+void apply_excitation(Eigen::VectorXcd& state, Ladders ladders, std::uint64_t z, double angle,
+                      Subspace where) {
+  const double cosine = std::cos(angle / 2);
+  const double sine = std::sin(angle / 2);
+  for_each_move(state, ladders, z, where, [&](Index source, Index target, double sign) {
+    const HostComplex before = at(state, source);
+    at(state, source) = (cosine * before) - (sign * sine * at(state, target));
+    at(state, target) = (cosine * at(state, target)) + (sign * sine * before);
+  });
+}
+
+HostComplex excitation_element(const Eigen::VectorXcd& bra, Ladders ladders, std::uint64_t z, Subspace where,
+                               const Eigen::VectorXcd& ket) {
+  WideComplex sum = 0;
+  for_each_move(ket, ladders, z, where, [&](Index source, Index target, double sign) {
+    sum += sign *
+           ((std::conj(at(bra, target)) * at(ket, source)) - (std::conj(at(bra, source)) * at(ket, target)));
+  });
   return HostComplex(sum);
 }
 

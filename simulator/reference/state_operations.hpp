@@ -23,6 +23,12 @@ struct PauliString {
   std::uint64_t z = 0;
 };
 
+// |1><0| on the qubits `raised`, and |0><1| on those `lowered`.
+struct Ladders {
+  std::uint64_t raised = 0;
+  std::uint64_t lowered = 0;
+};
+
 // Each acts on the part of a state in `where`. Those that return <bra| operator |ket> sum over it alone.
 void apply_matrix(Eigen::VectorXcd& state, const Matrix& matrix, std::span<const int> targets,
                   Subspace where);
@@ -33,6 +39,11 @@ void apply_matrix(Eigen::VectorXcd& state, const Matrix& matrix, std::span<const
 void apply_rotation(Eigen::VectorXcd& state, PauliString pauli, double angle, Subspace where);
 [[nodiscard]] HostComplex pauli_element(const Eigen::VectorXcd& bra, PauliString pauli, Subspace where,
                                         const Eigen::VectorXcd& ket);
+// exp(angle (T - T^) / 2), and the element of T - T^, where T is `ladders` times Z on the qubits `z`.
+void apply_excitation(Eigen::VectorXcd& state, Ladders ladders, std::uint64_t z, double angle,
+                      Subspace where);
+[[nodiscard]] HostComplex excitation_element(const Eigen::VectorXcd& bra, Ladders ladders, std::uint64_t z,
+                                             Subspace where, const Eigen::VectorXcd& ket);
 
 // sum += coefficient P |ket>
 void add_pauli_product(Eigen::VectorXcd& sum, double coefficient, PauliString pauli,

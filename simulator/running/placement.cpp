@@ -108,8 +108,9 @@ Options choose_backend(Options options, const Demand& demand) {
   const Options gpu = on(options, Backend::gpu);
   const auto seconds = [&](const Options& where) {
     constexpr double kPassesAtLeast = 4;  // writing the state and reading results off it
-    return demand.runs * ((demand.gates * seconds_per_gate(where, demand.qubits)) +
-                          (kPassesAtLeast * seconds_per_pass(where, demand.qubits)));
+    const int qubits = stored_qubits(demand.qubits) + batch_bits(demand.rows);
+    return demand.runs * ((demand.gates * seconds_per_gate(where, qubits)) +
+                          (kPassesAtLeast * seconds_per_pass(where, qubits)));
   };
   const auto cpu_bytes = static_cast<double>(available_bytes(Device::cpu()));
   if (fits(cpu, demand, cpu_bytes) && seconds(cpu) < kGpuStartSeconds + seconds(gpu)) return cpu;

@@ -19,6 +19,7 @@ struct Demand {
   double gates = 0;  // in one run; a term of an observable counts as one
   double runs = 1;
   std::string_view purpose = "a gradient";  // of the vectors, if there are several
+  std::size_t rows = 1;                     // states in a run, of which only one needs to fit
 };
 
 [[nodiscard]] int stored_qubits(int qubits);

@@ -57,7 +57,7 @@ class ResidentState {
 };
 
 struct StateAccess {
-  [[nodiscard]] static ResidentState& resident(State& state);
+  [[nodiscard]] static ResidentState& resident(const State& state);
 };
 
 }  // namespace ketwarp::detail

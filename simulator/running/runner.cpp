@@ -42,8 +42,8 @@ Runner::Runner(Site site, PlannedCircuit plan, const LoweredCircuit& circuit, u3
       angle_derivatives_(circuit.angles.size()),
       resets_qubits_(circuit.reset_qubits != 0),
       gate_seconds_(static_cast<double>(circuit.gate_count) *
-                    seconds_per_gate(site_.options, plan_.entry.qubits)),
-      pass_seconds_(seconds_per_pass(site_.options, plan_.entry.qubits)),
+                    seconds_per_gate(site_.options, plan_.entry.qubits + batch_bits(batch))),
+      pass_seconds_(seconds_per_pass(site_.options, plan_.entry.qubits + batch_bits(batch))),
       loaded_(site_.backend->load(plan_.program, batch)) {
   if (site_.options.backend != Backend::gpu) return;
   if (site_.options.compilation == Compilation::always) {
@@ -65,6 +65,21 @@ void Runner::set_parameters(std::span<const double> parameters, u32 member) {
   angles_[member].evaluate(parameters, loaded_->angles().subspan(member * count, count));
 }
 
+void Runner::set_angles(std::span<const double> angles) {
+  std::ranges::copy(angles, loaded_->angles().begin());
+}
+
+void Runner::in_turns(std::size_t rows, const std::function<void(std::size_t, u32)>& work) {
+  const std::size_t turns = (rows + capacity() - 1) / capacity();
+  turn_count_ = static_cast<double>(std::max<std::size_t>(turns, 1));
+  for (std::size_t turn = 0; turn < turns; ++turn) {
+    turns_done_ = static_cast<double>(turn);
+    if (turn != 0) report_progress(site_.options, turns_done_ / turn_count_);
+    const std::size_t first = turn * capacity();
+    work(first, static_cast<u32>(std::min<std::size_t>(capacity(), rows - first)));
+  }
+}
+
 bool Runner::count_run(bool backward) {
   if (tier_ == Tier::waiting) {
     const double enough = std::max(seconds_so_far_ == 0 ? kLongRunSeconds : kReusedSeconds,
@@ -80,7 +95,7 @@ bool Runner::count_run(bool backward) {
 }
 
 void Runner::run_forward(const Amplitudes& state, bool from_zero, bool then_backward) {
-  loaded_->bind();
+  bind(state.batch);
   const auto& steps = plan_.program->steps;
   if (from_zero && (plan_.forward_steps == 0 || !std::holds_alternative<Pass>(steps.front().work))) {
     site_.backend->set_zero(state);
@@ -105,7 +120,7 @@ void Runner::run_steps(std::size_t first, std::size_t end, const Amplitudes& sta
     unreported = 0;
     if (tier_ == Tier::compiling) loaded_->adopt_compiled();
     site_.backend->synchronize();
-    report_progress(site_.options, static_cast<double>(step + 1) / total);
+    report_progress(site_.options, (turns_done_ + (static_cast<double>(step + 1) / total)) / turn_count_);
   }
 }
 

@@ -35,6 +35,8 @@ class Runner {
 
   [[nodiscard]] const Site& site() const { return site_; }
   [[nodiscard]] const PlannedCircuit& plan() const { return plan_; }
+  // The most members in a batch.
+  [[nodiscard]] u32 capacity() const { return static_cast<u32>(angles_.size()); }
   [[nodiscard]] std::size_t parameter_count() const { return angles_.front().parameter_count(); }
   [[nodiscard]] bool resets_qubits() const { return resets_qubits_; }
   [[nodiscard]] std::vector<std::string> warnings() const { return loaded_->warnings(); }
@@ -46,12 +48,18 @@ class Runner {
 
   // On the host alone. Throws for values that do not suit the circuit.
   void set_parameters(std::span<const double> parameters, u32 member = 0);
+  // In place of that: [member][slot], for the first members.
+  void set_angles(std::span<const double> angles);
+  // Calls `work(first, count)` for as many rows at a time as a batch holds, and reports progress over all.
+  void in_turns(std::size_t rows, const std::function<void(std::size_t, u32)>& work);
   // Call once before each run. True if its kernels have changed for good, so that a recording is outdated.
   bool count_run(bool backward);
 
   // `then_backward` tells progress reports that the other half is to come.
   void run_forward(const Amplitudes& state, bool from_zero, bool then_backward = false);
   void run_backward(const Amplitudes& state);
+  // For running backward without having run forward.
+  void bind(u32 members) { loaded_->bind(members); }
   // Once the backward steps are done.
   void read_gradient(std::span<double> gradient, u32 member = 0);
 
@@ -66,6 +74,8 @@ class Runner {
   double gate_seconds_;
   double pass_seconds_;
   std::unique_ptr<LoadedProgram> loaded_;
+  double turns_done_ = 0;
+  double turn_count_ = 1;
 
   enum class Tier { fixed, waiting, compiling, compiled };  // `fixed` is never compiled
   Tier tier_ = Tier::fixed;

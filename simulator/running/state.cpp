@@ -68,7 +68,7 @@ std::string place_name(const Options& options) {
 
 }  // namespace
 
-ResidentState& StateAccess::resident(State& state) { return alive(state.impl_, "state").resident; }
+ResidentState& StateAccess::resident(const State& state) { return alive(state.impl_, "state").resident; }
 
 State::State(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 

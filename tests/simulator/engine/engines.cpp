@@ -83,6 +83,16 @@ Vector run(const detail::Site& site, const Circuit& circuit, std::span<const dou
   return contents(state);
 }
 
+std::vector<double> derivatives_of(detail::Evaluator& objective, std::span<const double> parameters) {
+  std::vector<double> results(parameters.size() + 1);
+  objective.evaluate({.rows = 1,
+                      .points = parameters,
+                      .values = std::span(results).first(1),
+                      .wanted = detail::Evaluation::Derivatives::jacobians,
+                      .derivatives = std::span(results).subspan(1)});
+  return results;
+}
+
 Vector run_reference(const Circuit& circuit, std::span<const double> parameters, const Vector& start) {
   Eigen::VectorXcd state = start.empty() ? reference::simulate(Circuit(circuit.qubits())) : to_eigen(start);
   reference::apply(circuit, parameters, state);

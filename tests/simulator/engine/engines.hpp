@@ -12,6 +12,7 @@
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
+#include "simulator/gradients/evaluator.hpp"
 #include "simulator/running/resident_state.hpp"
 
 namespace ketwarp::test {
@@ -51,6 +52,10 @@ class OnEveryEngine : public testing::TestWithParam<Engine> {
 [[nodiscard]] Vector run(const detail::Site& site, const Circuit& circuit, std::span<const double> parameters,
                          const Vector& start = {});
 [[nodiscard]] Vector contents(detail::ResidentState& state);
+
+// The value, then the gradient.
+[[nodiscard]] std::vector<double> derivatives_of(detail::Evaluator& objective,
+                                                 std::span<const double> parameters);
 
 [[nodiscard]] Vector run_reference(const Circuit& circuit, std::span<const double> parameters,
                                    const Vector& start = {});

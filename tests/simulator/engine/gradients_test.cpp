@@ -1,4 +1,6 @@
 // Values and adjoint gradients against the reference, on every engine.
+#include <algorithm>
+#include <iterator>
 #include <numbers>
 
 #include <gmock/gmock.h>
@@ -34,17 +36,26 @@ PauliSum local_observable(RandomInputs& random, int qubits) {
 // Evaluates the rows as one batch, on a plan made once, for each of `rounds`.
 void expect_derivatives(const Engine& engine, const Circuit& circuit, const PauliSum& observable,
                         const std::vector<std::vector<std::vector<double>>>& rounds) {
-  const auto batch = static_cast<detail::u32>(rounds.front().size());
-  detail::ResidentObjective objective(engine.site(), detail::lower(circuit), observable, {.evaluations = 10},
-                                      batch);
+  const std::size_t batch = rounds.front().size();
+  detail::ResidentObjective objective(engine.site(), detail::lower(circuit), {&observable, 1},
+                                      {.evaluations = 10}, batch);
   for (const auto& rows : rounds) {
-    for (detail::u32 row = 0; row < batch; ++row) objective.runner().set_parameters(rows[row], row);
-    const double value_alone = objective.evaluate(false).back();
-    const std::span<const double> values = objective.evaluate(true);
-    EXPECT_EQ(values.back(), value_alone);
-    for (detail::u32 row = 0; row < batch; ++row) {
-      std::vector<double> results(rows[row].size() + 1, values[row]);
-      objective.runner().read_gradient(std::span(results).subspan(1), row);
+    std::vector<double> points;
+    for (const std::vector<double>& row : rows) points.insert(points.end(), row.begin(), row.end());
+    std::vector<double> values_alone(rows.size());
+    std::vector<double> values(rows.size());
+    std::vector<double> gradients(points.size());
+    objective.evaluate({.rows = rows.size(), .points = points, .values = values_alone});
+    const detail::Evaluation evaluation{.rows = rows.size(),
+                                        .points = points,
+                                        .values = values,
+                                        .wanted = detail::Evaluation::Derivatives::jacobians,
+                                        .derivatives = gradients};
+    objective.evaluate(evaluation);
+    EXPECT_EQ(values, values_alone);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      std::vector<double> results = {values[row]};
+      std::ranges::copy(evaluation.gradient(row, 0), std::back_inserter(results));
       EXPECT_THAT(results, Pointwise(DoubleNear(engine.tolerance()),
                                      reference_derivatives(circuit, observable, rows[row])));
     }
@@ -85,7 +96,37 @@ TEST_P(OnEveryEngine, MembersOfABatchAreIndependent) {
   Circuit circuit = spread(random, qubits).append(random.circuit(qubits, 30));
   for (int i = 0; i < 6; ++i) random.add_pauli_rotation(circuit, qubits - (i % 2));
   expect_derivatives(engine(), circuit, local_observable(random, qubits),
-                     {{random.angles(), random.special_angles(), random.angles()}});
+                     {{random.angles(), random.special_angles(), random.angles()},
+                      {random.angles()},
+                      {random.angles(), random.angles(), random.angles(), random.angles()}});
+}
+
+TEST_P(OnEveryEngine, ExcitationsAndTheirDerivatives) {
+  RandomInputs random(15);
+  for (const int qubits : {4, 7, engine().tile_bits() + 2}) {
+    Circuit circuit = spread(random, qubits);
+    for (int i = 0; i < 24; ++i) {
+      random.add_excitation(circuit, 1 + (i % 2));
+      if (i % 8 == 3) circuit.append(random.circuit(qubits, 4));
+    }
+    const std::vector<double> angles = random.angles();
+    EXPECT_LT(distance(run(engine().site(), circuit, angles), run_reference(circuit, angles)),
+              engine().tolerance());
+    expect_derivatives(engine(), circuit, local_observable(random, qubits),
+                       {{angles, random.special_angles()}});
+  }
+}
+
+TEST_P(OnEveryEngine, AnExcitationMayChangeFewerPairsThanThereAreTiles) {
+  RandomInputs random(16);
+  const int qubits = engine().tile_bits() + 2;
+  Circuit circuit = RandomInputs::blank_circuit(qubits);
+  Modifiers all_others;
+  for (int qubit = 4; qubit < qubits; ++qubit) all_others.negative_controls.push_back(qubit);
+  circuit.excitation({2}, {3}, 1).append(spread(random, 4));
+  circuit.excitation({0, 2}, {3, 1}, circuit.parameter(numbered(0)), all_others);
+  expect_derivatives(engine(), circuit, local_observable(random, qubits),
+                     {{random.angles(), random.angles()}});
 }
 
 TEST_P(OnEveryEngine, ManyHalfTurnsAndMoreOverlapsThanAPassHolds) {

@@ -117,11 +117,9 @@ TEST(CpuKernels, EveryInstructionSetAgreesWithTheReference) {
     for (const Engine& engine : {Engine{}, Engine{.precision = Precision::complex64}}) {
       SCOPED_TRACE(hwy::TargetName(target) + engine.name());
       EXPECT_LT(distance(run(engine.site(), circuit, parameters), state), engine.tolerance());
-      ResidentObjective objective(engine.site(), lower(circuit), observable, {});
-      objective.runner().set_parameters(parameters);
-      std::vector<double> results(derivatives.size(), objective.evaluate(true).front());
-      objective.runner().read_gradient(std::span(results).subspan(1));
-      EXPECT_THAT(results, testing::Pointwise(testing::DoubleNear(engine.tolerance()), derivatives));
+      ResidentObjective objective(engine.site(), lower(circuit), {&observable, 1}, {});
+      EXPECT_THAT(derivatives_of(objective, parameters),
+                  testing::Pointwise(testing::DoubleNear(engine.tolerance()), derivatives));
     }
   }
   hwy::SetSupportedTargetsForTest(0);

@@ -108,6 +108,20 @@ void RandomInputs::add_pauli_rotation(Circuit& circuit, int width) {
   circuit.pauli_rotation(paulis, placement.qubits, expression(circuit), placement.modifiers);
 }
 
+void RandomInputs::add_excitation(Circuit& circuit, int rank) {
+  Placement placement = place(circuit, 2 * rank);
+  const std::vector<int>& modes = placement.qubits;
+  // The qubits between the modes are operands too.
+  const auto [lowest, highest] = std::ranges::minmax(modes);
+  const auto is_between = [first = lowest, last = highest](int qubit) {
+    return qubit > first && qubit < last;
+  };
+  std::erase_if(placement.modifiers.controls, is_between);
+  std::erase_if(placement.modifiers.negative_controls, is_between);
+  circuit.excitation({modes.begin(), modes.begin() + rank}, {modes.begin() + rank, modes.end()},
+                     expression(circuit), placement.modifiers);
+}
+
 Circuit RandomInputs::circuit(int qubits, int gates) {
   Circuit circuit = blank_circuit(qubits);
   while (gates > 0) {

@@ -40,6 +40,8 @@ class RandomInputs {
   void add_pauli_rotation(Circuit& circuit, int width);
   // Of all the above.
   Circuit circuit(int qubits, int gates);
+  // Of one or two fermions.
+  void add_excitation(Circuit& circuit, int rank);
 
  private:
   struct Placement {

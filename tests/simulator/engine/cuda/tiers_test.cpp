@@ -73,13 +73,6 @@ TEST(Nvrtc, ReportsFailureAndCancellation) {
   }
 }
 
-std::vector<double> derivatives_of(ResidentObjective& objective, const std::vector<double>& parameters) {
-  objective.runner().set_parameters(parameters);
-  std::vector<double> results(parameters.size() + 1, objective.evaluate(true).front());
-  objective.runner().read_gradient(std::span(results).subspan(1));
-  return results;
-}
-
 class Tiers : public OnEveryEngine {};
 
 INSTANTIATE_TEST_SUITE_P(, Tiers, testing::ValuesIn(engines_of(Engine::Kind::compiled)),
@@ -98,8 +91,8 @@ TEST_P(Tiers, AgreeBitForBit) {
   EXPECT_EQ(std::memcmp(a.data(), b.data(), a.size() * sizeof(a[0])), 0) << distance(a, b);
 
   const PauliSum observable = random.observable(qubits, 20);
-  ResidentObjective one(engine().site(), lower(circuit), observable, {});
-  ResidentObjective other(interpreted.site(), lower(circuit), observable, {});
+  ResidentObjective one(engine().site(), lower(circuit), {&observable, 1}, {});
+  ResidentObjective other(interpreted.site(), lower(circuit), {&observable, 1}, {});
   for (const auto& parameters : {angles, random.special_angles()}) {
     EXPECT_EQ(derivatives_of(one, parameters), derivatives_of(other, parameters));
   }
@@ -109,7 +102,8 @@ TEST(Gpu, AReusedPlanChangesTierUnnoticed) {
   KETWARP_NEEDS_GPU();
   RandomInputs random(22);
   const Site site{make_gpu_backend(0, DType::complex128), {.backend = Backend::gpu}};
-  ResidentObjective objective(site, lower(random.circuit(14, 40)), random.observable(14, 10), {});
+  ResidentObjective objective(site, lower(random.circuit(14, 40)), std::vector{random.observable(14, 10)},
+                              {});
   const std::vector<double> parameters = random.angles();
   const std::vector<double> first = derivatives_of(objective, parameters);
   EXPECT_FALSE(objective.runner().is_compiled());

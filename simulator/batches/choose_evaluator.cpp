@@ -1,0 +1,73 @@
+#include "simulator/batches/choose_evaluator.hpp"
+
+#include <utility>
+
+#include <ketwarp/error.hpp>
+
+#include "simulator/batches/sampled_estimator.hpp"
+#include "simulator/gradients/parameter_shift.hpp"
+#include "simulator/gradients/reference_evaluator.hpp"
+#include "simulator/gradients/resident_objective.hpp"
+#include "simulator/running/placement.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+// A term of an observable counts as a gate.
+Demand demand_of(const LoweredCircuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
+                 const ObjectiveUse& use) {
+  constexpr std::uint64_t kGradientCost = 4;
+  std::uint64_t gates = circuit.gate_count * (use.gradient ? kGradientCost : 1);
+  for (const PauliSum& observable : observables) gates += observable.terms().size();
+  return {.qubits = circuit.qubits,
+          .vectors = use.gradient ? 2 : 1,
+          .gates = static_cast<double>(gates),
+          .runs = static_cast<double>(use.evaluations),
+          .rows = rows};
+}
+
+ChosenEvaluator by_adjoint(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
+                           const Options& options, const ObjectiveUse& use) {
+  const LoweredCircuit lowered = lower_for(circuit, options, use.gradient ? 2 : 1);
+  const Demand demand = demand_of(lowered, observables, rows, use);
+  const Options chosen = choose_backend(options, demand);
+  if (chosen.backend == Backend::reference) {
+    require_memory(chosen, demand);
+    return {chosen, std::make_unique<ReferenceEvaluator>(circuit, observables)};
+  }
+  return {chosen, std::make_unique<ResidentObjective>(Site{make_backend(chosen), chosen}, lowered,
+                                                      observables, use, rows)};
+}
+
+ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
+                          const Options& options, ObjectiveUse use) {
+  if (options.backend == Backend::reference) {
+    throw Error(ErrorKind::unsupported,
+                "the reference takes only exact values and adjoint gradients; use the CPU or a GPU");
+  }
+  if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
+  LoweredCircuit lowered = lower_for(circuit, options, 1);
+  AngleUses uses(lowered);
+  if (std::exchange(use.gradient, false)) rows *= parameter_shifts(uses).size() + 1;
+  const Options chosen = choose_backend(options, demand_of(lowered, observables, rows, use));
+  const Site site{make_backend(chosen), chosen};
+  std::unique_ptr<Estimator> estimator;
+  if (use.shots != 0) {
+    estimator = std::make_unique<SampledEstimator>(site, lowered, observables, use, rows);
+  } else {
+    estimator = std::make_unique<ResidentObjective>(site, lowered, observables, use, rows);
+  }
+  return {chosen, std::make_unique<ShiftEvaluator>(std::move(uses), std::move(estimator), use.seed)};
+}
+
+}  // namespace
+
+ChosenEvaluator choose_evaluator(const Circuit& circuit, const std::vector<PauliSum>& observables,
+                                 std::size_t rows, const Options& options, const ObjectiveUse& use) {
+  const bool shifts =
+      use.shots != 0 || (use.gradient && use.differentiation == Differentiation::parameter_shift);
+  return shifts ? by_shifts(circuit, observables, rows, options, use)
+                : by_adjoint(circuit, observables, rows, options, use);
+}
+
+}  // namespace ketwarp::detail

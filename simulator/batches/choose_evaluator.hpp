@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include <ketwarp/objective.hpp>
+
+#include "simulator/gradients/evaluator.hpp"
+
+namespace ketwarp::detail {
+
+struct ChosenEvaluator {
+  Options options;  // with the back end that runs it
+  std::unique_ptr<Evaluator> evaluator;
+};
+
+// The method and the back end that suit `use`, ready to run.
+[[nodiscard]] ChosenEvaluator choose_evaluator(const Circuit& circuit,
+                                               const std::vector<PauliSum>& observables, std::size_t rows,
+                                               const Options& options, const ObjectiveUse& use);
+
+}  // namespace ketwarp::detail

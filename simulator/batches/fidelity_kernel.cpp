@@ -1,0 +1,130 @@
+#include <ketwarp/fidelity_kernel.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include <fmt/format.h>
+#include <ketwarp/error.hpp>
+#include <ketwarp/operations.hpp>
+#include <ketwarp/state.hpp>
+
+#include "simulator/running/batch_runner.hpp"
+#include "simulator/running/placement.hpp"
+
+namespace ketwarp {
+namespace {
+
+using namespace detail;
+
+// The states of some rows and of some columns, and the conjugates of the latter.
+constexpr int kBlocksHeld = 3;
+
+std::int64_t count_rows(std::span<const double> points, std::size_t parameters) {
+  if (points.size() % parameters == 0) return static_cast<std::int64_t>(points.size() / parameters);
+  throw Error(ErrorKind::invalid_input, fmt::format("the points must hold whole rows of {} numbers, not {}",
+                                                    parameters, points.size()));
+}
+
+class FeatureStates {
+ public:
+  FeatureStates(const Circuit& circuit, const LoweredCircuit& lowered, const Options& options,
+                std::size_t rows, int block)
+      : circuit_(circuit), options_(options) {
+    if (options.backend == Backend::reference) return;
+    // The idle qubits of a padded state are cut off, so they must come last.
+    const BatchRequest request{.rows = rows,
+                               .natural_exit = lowered.qubits < kMinStoredQubits,
+                               .other_vectors = (kBlocksHeld * block) - 1};
+    runner_.emplace(make_batch_runner({make_backend(options), options}, lowered, request));
+  }
+
+  [[nodiscard]] std::vector<std::string> warnings() const {
+    return runner_ ? runner_->warnings() : std::vector<std::string>{};
+  }
+
+  // [row][amplitude], for the rows from `begin` to `end`.
+  Array prepare(std::span<const double> points, std::int64_t begin, std::int64_t end) {
+    const std::size_t width = circuit_.parameter_names().size();
+    const auto point = [&](std::size_t row) { return points.subspan((begin + row) * width, width); };
+    const std::int64_t size = std::int64_t{1} << circuit_.qubits();
+    if (!runner_) {
+      Array states = Array::empty({end - begin, size}, DType::complex128);
+      for (std::int64_t row = 0; row < end - begin; ++row)
+        states.at(0, row).assign(simulate(circuit_, point(row), options_).view());
+      return states;
+    }
+    const Array states = allocate_states(*runner_, end - begin);
+    runner_->in_turns(end - begin, [&](std::size_t first, u32 members) {
+      for (u32 member = 0; member < members; ++member) runner_->set_parameters(point(first + member), member);
+      runner_->count_run(false);
+      runner_->run_forward(members_of(states, first, members), true);
+      runner_->site().backend->synchronize();
+    });
+    return states.slice(1, 0, size);
+  }
+
+ private:
+  const Circuit& circuit_;
+  Options options_;
+  std::optional<Runner> runner_;
+};
+
+// As many states as half the free memory holds with their products, and so all of them where it can.
+int block_rows(const Options& options, int qubits, std::int64_t wanted) {
+  const Demand smallest{.qubits = qubits, .vectors = kBlocksHeld, .purpose = "a kernel matrix"};
+  require_memory(options, smallest);
+  const Device device = options.backend == Backend::gpu ? Device::gpu(options.device) : Device::cpu();
+  const double room = static_cast<double>(available_bytes(device)) / 2;
+  constexpr double kBytesPerProduct = 48;  // itself, its conjugate, and their product
+  auto rows = static_cast<double>(wanted);
+  while (rows > 1 && rows * (state_bytes(options, smallest) + (rows * kBytesPerProduct)) > room)
+    rows = std::ceil(rows / 2);
+  return static_cast<int>(rows);
+}
+
+}  // namespace
+
+FidelityKernel fidelity_kernel(const Circuit& feature_map, std::span<const double> points,
+                               std::span<const double> other_points, const Options& options) {
+  const std::size_t parameters = feature_map.parameter_names().size();
+  if (parameters == 0) throw Error(ErrorKind::invalid_input, "a feature map needs at least one parameter");
+  const bool symmetric = other_points.empty();
+  if (symmetric) other_points = points;
+  const std::int64_t rows = count_rows(points, parameters);
+  const std::int64_t columns = count_rows(other_points, parameters);
+  require_host_memory(sizeof(double) * static_cast<double>(rows) * static_cast<double>(columns),
+                      fmt::format("{} x {} fidelities", rows, columns));
+
+  const LoweredCircuit lowered = lower_for(feature_map, options, kBlocksHeld);
+  const auto longer = std::max<std::int64_t>({rows, columns, 1});
+  // A state's overlap with another costs about as much as a gate.
+  const Options chosen =
+      choose_backend(options, {.qubits = lowered.qubits,
+                               .vectors = kBlocksHeld,
+                               .gates = static_cast<double>(lowered.gate_count + std::min(rows, columns)),
+                               .rows = static_cast<std::size_t>(longer)});
+  const int block = block_rows(chosen, lowered.qubits, longer);
+  FeatureStates states(feature_map, lowered, chosen, longer, block);
+
+  const Array matrix = Array::empty({rows, columns}, DType::float64);
+  for (std::int64_t top = 0; top < rows; top += block) {
+    const std::int64_t bottom = std::min(rows, top + block);
+    const Array left = states.prepare(points, top, bottom);
+    for (std::int64_t begin = symmetric ? top : 0; begin < columns; begin += block) {
+      const std::int64_t end = std::min(columns, begin + block);
+      const Array overlaps =
+          symmetric && begin == top
+              ? linalg::gram(left)
+              : linalg::matmul(left,
+                               linalg::conjugate(states.prepare(other_points, begin, end)).transposed());
+      const Array part = matrix.slice(0, top, bottom).slice(1, begin, end);
+      part.assign(linalg::hadamard_product(overlaps, linalg::conjugate(overlaps)));
+      if (symmetric && begin != top)
+        matrix.slice(0, begin, end).slice(1, top, bottom).assign(part.transposed());
+    }
+  }
+  return {matrix, chosen.backend, states.warnings()};
+}
+
+}  // namespace ketwarp

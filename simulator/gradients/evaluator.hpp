@@ -1,0 +1,54 @@
+// What stands behind a Batch: values and derivatives at rows of parameters, by one method.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ketwarp::detail {
+
+// The tables of one call, with the shapes that Batch documents, already checked.
+struct Evaluation {
+  enum class Derivatives : std::uint8_t { none, jacobians, products };
+
+  std::size_t rows = 0;
+  std::span<const double> points;
+  std::span<double> values;
+  std::span<double> standard_errors = {};  // may be empty; otherwise 0 beforehand
+  Derivatives wanted = Derivatives::none;
+  std::span<const double> weights = {};
+  std::span<double> derivatives = {};
+
+  [[nodiscard]] std::size_t parameters() const { return points.size() / rows; }
+  [[nodiscard]] std::size_t observables() const { return values.size() / rows; }
+  [[nodiscard]] std::span<const double> point(std::size_t row) const {
+    return points.subspan(row * parameters(), parameters());
+  }
+  // The gradients of a row: one for each observable, or one for their weighted sum.
+  [[nodiscard]] std::size_t gradients_per_row() const {
+    if (wanted == Derivatives::none) return 0;
+    return wanted == Derivatives::jacobians ? observables() : 1;
+  }
+  [[nodiscard]] std::span<double> gradient(std::size_t row, std::size_t which) const {
+    return derivatives.subspan(((row * gradients_per_row()) + which) * parameters(), parameters());
+  }
+  // Of an observable, in that gradient.
+  [[nodiscard]] double weight(std::size_t row, std::size_t which, std::size_t observable) const {
+    if (wanted == Derivatives::products) return weights[(row * observables()) + observable];
+    return which == observable ? 1 : 0;
+  }
+};
+
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  // At least one row.
+  virtual void evaluate(const Evaluation& evaluation) = 0;
+  virtual void reseed(std::uint64_t /*seed*/) {}
+  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
+};
+
+}  // namespace ketwarp::detail
