@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 
 #include <fmt/format.h>
@@ -9,6 +10,7 @@
 #include <ketwarp/operations.hpp>
 #include <ketwarp/state.hpp>
 
+#include "simulator/batches/fidelity_blocks.hpp"
 #include "simulator/running/batch_runner.hpp"
 #include "simulator/running/placement.hpp"
 
@@ -87,6 +89,13 @@ int block_rows(const Options& options, int qubits, std::int64_t wanted) {
 
 FidelityKernel fidelity_kernel(const Circuit& feature_map, std::span<const double> points,
                                std::span<const double> other_points, const Options& options) {
+  return fidelity_in_blocks(feature_map, points, other_points, options,
+                            std::numeric_limits<int>::max() / kBlocksHeld);
+}
+
+FidelityKernel detail::fidelity_in_blocks(const Circuit& feature_map, std::span<const double> points,
+                                          std::span<const double> other_points, const Options& options,
+                                          std::int64_t most_rows) {
   const std::size_t parameters = feature_map.parameter_names().size();
   if (parameters == 0) throw Error(ErrorKind::invalid_input, "a feature map needs at least one parameter");
   const bool symmetric = other_points.empty();
@@ -104,7 +113,7 @@ FidelityKernel fidelity_kernel(const Circuit& feature_map, std::span<const doubl
                                .vectors = kBlocksHeld,
                                .gates = static_cast<double>(lowered.gate_count + std::min(rows, columns)),
                                .rows = static_cast<std::size_t>(longer)});
-  const int block = block_rows(chosen, lowered.qubits, longer);
+  const int block = block_rows(chosen, lowered.qubits, std::min(longer, most_rows));
   FeatureStates states(feature_map, lowered, chosen, longer, block);
 
   const Array matrix = Array::empty({rows, columns}, DType::float64);

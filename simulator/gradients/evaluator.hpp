@@ -32,7 +32,8 @@ struct Evaluation {
     return wanted == Derivatives::jacobians ? observables() : 1;
   }
   [[nodiscard]] std::span<double> gradient(std::size_t row, std::size_t which) const {
-    return derivatives.subspan(((row * gradients_per_row()) + which) * parameters(), parameters());
+    const std::size_t length = derivatives.size() / rows / gradients_per_row();
+    return derivatives.subspan(((row * gradients_per_row()) + which) * length, length);
   }
   // Of an observable, in that gradient.
   [[nodiscard]] double weight(std::size_t row, std::size_t which, std::size_t observable) const {

@@ -35,7 +35,7 @@ struct Excitation {
 [[nodiscard]] Circuit hardware_efficient(int qubits, int layers);
 
 /// For each excitation, the derivative of the energy by t at 0, if exp(t (T - T^)) were applied to `state`.
-/// All come from one product of `hamiltonian` with the state, which takes a second vector.
+/// All come from one product of `hamiltonian` with the state, in two further vectors.
 [[nodiscard]] std::vector<double> excitation_gradients(const State& state, const PauliSum& hamiltonian,
                                                        std::span<const Excitation> pool);
 
