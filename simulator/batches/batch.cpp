@@ -85,6 +85,7 @@ Batch::~Batch() = default;
 std::size_t Batch::parameter_count() const { return alive(impl_, "batch").parameters(); }
 std::size_t Batch::observable_count() const { return alive(impl_, "batch").observables; }
 Backend Batch::backend() const { return alive(impl_, "batch").chosen.options.backend; }
+bool Batch::is_sampled() const { return alive(impl_, "batch").use.shots != 0; }
 std::vector<std::string> Batch::warnings() const {
   return alive(impl_, "batch").chosen.evaluator->warnings();
 }

@@ -30,6 +30,8 @@ class Batch {
   [[nodiscard]] std::size_t observable_count() const;
   /// The back end in use; never `automatic`.
   [[nodiscard]] Backend backend() const;
+  /// Whether values depend on the seed.
+  [[nodiscard]] bool is_sampled() const;
   /// Trouble that did not stop the work, such as a missing NVRTC.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
