@@ -1,0 +1,66 @@
+#include "kernels/cpu/diagonal_cost.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "kernels/cpu/parallel.hpp"
+#include "linalg/memory.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+// Sums are taken piece by piece, so their order does not depend on the threads.
+constexpr int kMostPieceBits = 12;
+constexpr int kLeastPieceSizeBits = 8;
+
+template <class Real>
+class CpuDiagonalCost final : public DiagonalCost {
+ public:
+  CpuDiagonalCost(const DeviceBackend& backend, std::span<const SignedTerm> terms, int qubits)
+      : threads_(backend.threads_for(qubits)),
+        table_(backend.device(), diagonal_cost_bytes(qubits)),
+        pieces_(u64{1} << std::clamp(qubits - kLeastPieceSizeBits, 0, kMostPieceBits)),
+        piece_size_((u64{1} << qubits) / pieces_.size()) {
+    parallel_for(u64{1} << qubits, threads_,
+                 [&](u64 i, int) { costs()[i] = cost_at(i, terms.data(), terms.size()); });
+  }
+
+  CostSplit split(const Amplitudes& state, double threshold) override {
+    const Complex<Real>* psi = state.as<Real>();
+    parallel_for(pieces_.size(), threads_, [&](u64 piece, int) {
+      CostSplit part;
+      for (u64 i = piece * piece_size_; i < (piece + 1) * piece_size_; ++i)
+        part.add(i, costs()[i], probability(psi[i]), threshold);
+      pieces_[piece] = part;
+    });
+    CostSplit whole;
+    for (const CostSplit& part : pieces_) whole.merge(part);
+    return whole;
+  }
+
+  void write_shortfall(const Amplitudes& state, double threshold) override {
+    Complex<Real>* psi = state.as<Real>();
+    parallel_for(state.size(), threads_, [&](u64 i, int) {
+      psi[state.size() + i] = weighed_by_shortfall(psi[i], costs()[i], threshold);
+    });
+  }
+
+ private:
+  [[nodiscard]] double* costs() const { return static_cast<double*>(table_.data()); }
+
+  int threads_;
+  Buffer table_;
+  std::vector<CostSplit> pieces_;
+  u64 piece_size_;
+};
+
+}  // namespace
+
+std::unique_ptr<DiagonalCost> make_cpu_diagonal_cost(const DeviceBackend& backend,
+                                                     std::span<const SignedTerm> terms, int qubits) {
+  if (backend.dtype() == DType::complex64)
+    return std::make_unique<CpuDiagonalCost<float>>(backend, terms, qubits);
+  return std::make_unique<CpuDiagonalCost<double>>(backend, terms, qubits);
+}
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,92 @@
+#include "simulator/qaoa/tail.hpp"
+
+#include <numeric>
+
+#include "simulator/running/observable.hpp"
+#include "simulator/running/placement.hpp"
+#include "simulator/running/resident_state.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+constexpr double kTypicalEvaluations = 100;
+
+std::unique_ptr<DiagonalCost> tabulate(const Site& site, const QaoaLoss& loss, const Layout& layout) {
+  return make_diagonal_cost(*site.backend, place_observable(loss.problem().cost, layout).terms,
+                            layout.qubits);
+}
+
+Runner make_runner(const Circuit& circuit, const Options& options, bool with_gradient) {
+  const Demand demand{.qubits = circuit.qubits(), .vectors = with_gradient ? 2 : 1};
+  const LoweredCircuit lowered = lower_for(circuit, options, demand.vectors);
+  const Site site{make_backend(options), options};
+  PlanRequest request = request_for(site, lowered, lowered.qubits, kTypicalEvaluations);
+  request.only_from_zero = true;
+  request.global_phase = false;
+  request.backward = with_gradient;
+  PlannedCircuit plan = plan_segment(lowered.segment, request);
+  require_memory(options, demand, table_bytes(*plan.program) + diagonal_cost_bytes(plan.exit.qubits));
+  return {site, std::move(plan), lowered};
+}
+
+}  // namespace
+
+OptimalStrings find_optimal_strings(State& state, const QaoaLoss& loss) {
+  ResidentState& resident = StateAccess::resident(state);
+  // In natural order the first string is the same on every back end, and has no bit of the padding set.
+  const Layout layout = Layout::natural(resident.layout().qubits);
+  const Array stored = resident.stored(layout, false);
+  const Amplitudes amplitudes{.data = stored.data(), .qubits = layout.qubits};
+  const std::unique_ptr<DiagonalCost> cost = tabulate(resident.site(), loss, layout);
+  const double lowest = cost->split(amplitudes, -loss.bound() - 1).lowest_out;
+  const CostSplit optimal = cost->split(amplitudes, lowest + loss.rounding());
+  return {optimal.first_in, std::min(optimal.chance, 1.0)};
+}
+
+CvarObjective::CvarObjective(const Circuit& circuit, const QaoaLoss& loss, double alpha,
+                             const Options& options, bool with_gradient)
+    : alpha_(alpha),
+      bound_(loss.bound()),
+      runner_(make_runner(circuit, options, with_gradient)),
+      vectors_(Array::empty({with_gradient ? 2 : 1, std::int64_t{1} << runner_.plan().exit.qubits},
+                            runner_.site().backend->dtype(), runner_.site().backend->device())),
+      cost_(tabulate(runner_.site(), loss, runner_.plan().exit)) {}
+
+// Bisection whose ends jump to losses that occur, so it ends exactly, in about log2(distinct losses) steps.
+double CvarObjective::find_threshold(const Amplitudes& state) {
+  double low = -bound_ - 1;
+  double high = bound_ + 1;
+  while (low < high) {
+    const double middle = std::midpoint(low, high);
+    const CostSplit split = cost_->split(state, middle < high ? middle : low);
+    // The chances of all strings may add up to a little less than alpha.
+    if (split.chance >= alpha_ || split.lowest_out > high) {
+      high = split.highest_in;
+    } else {
+      low = split.lowest_out;
+    }
+  }
+  return high;
+}
+
+double CvarObjective::operator()(std::span<const double> parameters, std::span<double> gradient) {
+  const bool backward = !gradient.empty();
+  const Amplitudes state{.data = vectors_.data(),
+                         .qubits = runner_.plan().exit.qubits,
+                         .stride = static_cast<u64>(vectors_.size())};
+  runner_.set_parameters(parameters);
+  runner_.count_run(backward);
+  runner_.run_forward(state, true, backward);
+  const double threshold = find_threshold(state);
+  const double value = threshold + (cost_->split(state, threshold).shortfall / alpha_);
+  if (backward) {
+    cost_->write_shortfall(state, threshold);
+    runner_.run_backward(state);
+    runner_.site().backend->synchronize();
+    runner_.read_gradient(gradient);
+    for (double& derivative : gradient) derivative = finite_result(derivative / alpha_);
+  }
+  return finite_result(value);
+}
+
+}  // namespace ketwarp::detail
