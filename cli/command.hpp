@@ -40,6 +40,7 @@ Command run_command();
 Command verify_command();
 Command gradient_command();
 Command vqe_command();
+Command qaoa_command();
 Command exact_command();
 Command evolve_command();
 Command entropy_command();

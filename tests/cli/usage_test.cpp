@@ -105,7 +105,6 @@ TEST(Refusal, OfWhatIsNotSupportedYet) {
   expect_refusal({"vqe", "--hamiltonian", "Z0", "--ansatz", "uccsd"}, "--ansatz is not supported yet");
   expect_refusal({"vqe", "--hamiltonian", "Z0", "--circuit", kBell, "--optimizer", "adam"},
                  "adam is not supported");
-  expect_refusal({"qaoa", "graph.txt"}, "'qaoa' is not supported yet");
 }
 
 TEST(Refusal, OfBadFilesGivesThePlaceFirst) {

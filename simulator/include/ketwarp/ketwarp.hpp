@@ -29,6 +29,7 @@
 #include <ketwarp/options.hpp>
 #include <ketwarp/pauli_sum.hpp>
 #include <ketwarp/plan.hpp>
+#include <ketwarp/qaoa.hpp>
 #include <ketwarp/reference.hpp>
 #include <ketwarp/state.hpp>
 #include <ketwarp/transforms.hpp>
