@@ -9,6 +9,7 @@
 
 #include <ketwarp/array.hpp>
 #include <ketwarp/circuit.hpp>
+#include <ketwarp/noise.hpp>
 #include <ketwarp/options.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
@@ -28,6 +29,11 @@ struct ObjectiveUse {
   /// If not 0, each value is a mean over so many shots for each group of terms that are measured together.
   std::uint64_t shots = 0;
   std::uint64_t seed = 0;  ///< Of the shots.
+  /// With channels here or in the circuit, gradients are by parameter shifts, and `shots` is the number of
+  /// trajectories for each value (1,024 if 0). NoiseMethod::density is exact, and takes no shots. Readout
+  /// error changes no value.
+  NoiseModel noise = {};
+  NoiseMethod noise_method = NoiseMethod::trajectories;
 };
 
 struct Estimate {

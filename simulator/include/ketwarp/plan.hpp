@@ -18,6 +18,9 @@ struct PlanSummary {
   std::uint64_t passes = 0;      ///< Reads and writes of the whole state.
   std::uint64_t bytes = 0;       ///< Memory for the state and the plan's tables, up to 2^64 - 1.
   double estimated_seconds = 0;  ///< From a fixed cost model: a guide to the order of magnitude.
+  /// A dynamic or noisy circuit is described by one shot without errors, with every parameter 1.
+  bool is_one_shot = false;
+  bool is_partial = false;  ///< Then, whether the figures stop where a measured bit first decides the path.
 };
 
 /// Plans `circuit` without allocating a state, so it may be larger than any device at hand.
