@@ -265,7 +265,7 @@ Command qaoa_command() {
                    {"--landscape", "FILE.csv", "Write the expected value at depth 1 on a grid of angles"},
                    {"--plot", "FILE.svg", "Draw that landscape"}},
        .examples = "  ketwarp qaoa examples/petersen.edges --depth 3 --plot landscape.svg\n"
-                   "  ketwarp qaoa --cost 'Z0 Z1 Z2 - 2 Z1 Z3 + 0.5 Z0' --depth 2 --cvar 0.25\n",
+                   "  ketwarp qaoa --cost 'Z0 Z1 Z2 - 2 Z1 Z3 + 0.5 Z0' --depth 2 --cvar 0.75\n",
        .run = run}));
   // The scan decides where the angles lie.
   std::erase_if(command.options, [](const OptionSpec& option) { return option.name == "--bounds"; });

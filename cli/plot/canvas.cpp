@@ -86,6 +86,7 @@ void Canvas::horizontal_axis(const Scale& scale, std::string_view label) {
   for (const auto& [fraction, number] : scale.ticks()) {
     const Point foot = in_frame(fraction, 0);
     line(foot, in_frame(fraction, 1), kGrid);
+    line(foot, {foot.x, foot.y + (kGap / 2)}, kInk);
     const double half = text_width(number) / 2;
     if (foot.x - half < free_from) continue;
     text({foot.x, foot.y + (2 * kGap)}, "middle", number);
@@ -100,12 +101,13 @@ void Canvas::vertical_axis(const Scale& scale, std::string_view label) {
   for (const auto& [fraction, number] : scale.ticks()) {
     const Point foot = in_frame(0, fraction);
     line(foot, in_frame(1, fraction), kGrid);
+    line(foot, {foot.x - (kGap / 2), foot.y}, kInk);
     text({foot.x - kGap, foot.y}, "end", number);
   }
   text({-in_frame(0, 0.5).y, 2 * kGap}, "middle", label, " transform='rotate(-90)'");
 }
 
-void Canvas::outline() { box(in_frame(0, 0), in_frame(1, 1), "fill='none' stroke='#555'"); }
+void Canvas::outline() { box(in_frame(0, 0), in_frame(1, 1), kInk); }
 
 void Canvas::grow_to(Point corner) { size_ = {std::max(size_.x, corner.x), std::max(size_.y, corner.y)}; }
 

@@ -15,6 +15,8 @@ inline constexpr double kFrameTop = 44;
 inline constexpr double kCharacterWidth = 8;
 inline constexpr double kGap = 8;
 
+inline constexpr std::string_view kInk = "fill='none' stroke='#555'";  // Of frames and ticks.
+
 [[nodiscard]] double text_width(std::string_view text);
 // Where a frame must start to leave room for the ticks and the label of its vertical axis.
 [[nodiscard]] double room_for(const Scale& vertical);

@@ -46,9 +46,9 @@ void draw_colour_bar(Canvas& canvas, const Scale& scale, std::string_view label)
     canvas.box({left, height_of(1.0 * shade / kShades)}, {right, height_of((shade + 1.0) / kShades)},
                fill_of((shade + 0.5) / kShades));
   }
-  canvas.box({left, height_of(0)}, {right, height_of(1)}, "fill='none' stroke='#555'");
+  canvas.box({left, height_of(0)}, {right, height_of(1)}, kInk);
   for (const auto& [fraction, number] : scale.ticks()) {
-    canvas.line({right, height_of(fraction)}, {right + (kGap / 2), height_of(fraction)}, "stroke='#555'");
+    canvas.line({right, height_of(fraction)}, {right + (kGap / 2), height_of(fraction)}, kInk);
     canvas.text({right + kGap, height_of(fraction)}, "start", number);
   }
   const double label_x = right + room_for(scale) - (2 * kGap);

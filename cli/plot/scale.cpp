@@ -78,7 +78,10 @@ std::vector<Tick> Scale::ticks() const {
 
 std::string Scale::label(double coordinate, double step) const {
   if (spacing_ == Spacing::logarithmic) return fmt::format("{:g}", std::pow(10, coordinate));
-  if (step < 1e-6 || step > 1e6) return fmt::format("{:.12g}", coordinate);
+  if (step < 1e-6 || step > 1e6) {
+    const double digits = std::ceil(std::log10(std::max(std::abs(coordinate) / step, 1.0))) + 2;
+    return fmt::format("{:.{}g}", coordinate, static_cast<int>(digits));
+  }
   const int decimals = std::max(0, static_cast<int>(std::ceil(-std::log10(step) - kFlatShare)));
   return fmt::format("{:.{}f}", coordinate, decimals);
 }

@@ -142,7 +142,8 @@ class QaoaRun {
 
   MinimizeResult deepen(const Circuit& circuit, const MinimizeResult& shallower) {
     MinimizeResult found = search(circuit, interpolated(shallower.parameters));
-    if (found.energy <= shallower.energy) return found;
+    // A tie is common once CVaR has reached the optimum, and may hide a worse state.
+    if (found.energy < shallower.energy - loss_.rounding()) return found;
     MinimizeResult best = with_idle_layer(shallower);
     if (found.reason != StopReason::callback) {
       const MinimizeResult retried = search(circuit, best.parameters);

@@ -95,6 +95,13 @@ TEST(Qaoa, IsNoWorseForALayerThatWasNotSearched) {
   for (const QaoaStage& stage : result.stages) EXPECT_NEAR(stage.expected, 1, 1e-8);
 }
 
+TEST(Qaoa, KeepsTheStateOnceCvarHasReachedTheOptimum) {
+  const QaoaResult result =
+      qaoa({.cost = parse_pauli_sum("Z0 Z1 Z2 - 2 Z1 Z3 + 0.5 Z0")}, {.depth = 2, .cvar = 0.25}, kCpu);
+  EXPECT_EQ(result.stages[0].cvar, result.optimum);
+  EXPECT_NEAR(result.stages[1].optimum_probability, result.stages[0].optimum_probability, 1e-12);
+}
+
 TEST(Qaoa, ShowsTheCallbackTrueCostsAndStopsWhenAsked) {
   const QaoaProblem problem = max_cut(ring_with_chords(6, {8, 24}));
   const BruteForce brute(problem);
