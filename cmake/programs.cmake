@@ -14,10 +14,16 @@ if(KETWARP_EXAMPLES)
   add_executable(own_optimizer examples/own_optimizer.cpp)
   ketwarp_configure(own_optimizer)
   target_link_libraries(own_optimizer PRIVATE ketwarp::ketwarp)
+  add_executable(qaoa_example examples/qaoa.cpp)
+  ketwarp_configure(qaoa_example)
+  target_link_libraries(qaoa_example PRIVATE ketwarp::ketwarp)
 endif()
 
 if(KETWARP_TESTS AND KETWARP_EXAMPLES)
   add_test(NAME example COMMAND own_optimizer)
+  add_test(NAME qaoa_example COMMAND qaoa_example WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(qaoa_example PROPERTIES PASS_REGULAR_EXPRESSION
+    "expected cut 10\\.3868.*sampled is 12, and the optimum 12.*likeliest string")
 endif()
 
 if(KETWARP_TESTS AND KETWARP_CLI)
