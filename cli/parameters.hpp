@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include <ketwarp/circuit.hpp>
@@ -10,7 +12,10 @@ namespace ketwarp::cli {
 
 [[nodiscard]] bool has_parameters(const Arguments& arguments);
 
-// The values of --params, overridden by those of --param, in the circuit's order of declaration.
+// The values of --params, overridden by those of --param. A list in the file is for these `names`.
+[[nodiscard]] std::map<std::string, double> given_parameters(const Arguments& arguments,
+                                                             const std::vector<std::string>& names);
+// Those for all of the circuit's parameters, in order of declaration.
 [[nodiscard]] std::vector<double> load_parameters(const Arguments& arguments, const Circuit& circuit);
 
 }  // namespace ketwarp::cli

@@ -187,6 +187,14 @@ std::vector<JsonValue> JsonValue::items(std::string_view role) const {
   return values;
 }
 
+std::vector<std::pair<JsonValue, JsonValue>> JsonValue::members(std::string_view role) const {
+  require(Kind::object, role);
+  std::vector<std::pair<JsonValue, JsonValue>> pairs;
+  for (const JsonNode* name = node_ + 1; name != after(node_); name = after(name + 1))
+    pairs.emplace_back(JsonValue(*document_, *name), JsonValue(*document_, name[1]));
+  return pairs;
+}
+
 std::optional<JsonValue> JsonValue::find(std::string_view key, std::string_view role) const {
   require(Kind::object, role);
   for (const JsonNode* name = node_ + 1; name != after(node_); name = after(name + 1)) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "circuits/text/source.hpp"
@@ -39,6 +40,8 @@ class JsonValue {
   [[nodiscard]] int integer(std::string_view role) const;
   [[nodiscard]] std::string_view string(std::string_view role) const;
   [[nodiscard]] std::vector<JsonValue> items(std::string_view role) const;
+  // Each key of an object, with its value.
+  [[nodiscard]] std::vector<std::pair<JsonValue, JsonValue>> members(std::string_view role) const;
 
   [[nodiscard]] std::optional<JsonValue> find(std::string_view key, std::string_view role) const;
   [[nodiscard]] JsonValue at(std::string_view key, std::string_view role) const;

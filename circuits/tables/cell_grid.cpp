@@ -110,7 +110,7 @@ Position CellGrid::position(const TextCell& cell) const {
 }
 
 std::string CellGrid::warning(const TextCell& cell, std::string_view message) const {
-  return fmt::format("{}: {}", sources_.locate(position(cell)), message);
+  return fmt::format("{}: warning: {}", sources_.locate(position(cell)), message);
 }
 
 void CellGrid::fail(const TextCell& cell, std::string_view message) const {

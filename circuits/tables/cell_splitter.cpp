@@ -134,7 +134,7 @@ bool is_comment_line(std::string_view line) {
   if (line.starts_with('#'))
     return std::ranges::none_of(kFailures,
                                 [&](std::string_view failure) { return line.starts_with(failure); });
-  return line.starts_with('%') || line.starts_with("//");
+  return line.starts_with('%') || line.starts_with("//") || line.starts_with("```");
 }
 
 char guess_separator(std::string_view text) {

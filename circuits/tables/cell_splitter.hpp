@@ -21,7 +21,7 @@ struct TextCell {
 
 // ',', ';', '\t', or ' ' for any run of blanks: what most lines use.
 [[nodiscard]] char guess_separator(std::string_view text);
-// Whether a line, without its leading blanks, starts with '#', '%' or '//'.
+// Whether a line, without its leading blanks, starts with '#', '%', '//' or Markdown's fence.
 [[nodiscard]] bool is_comment_line(std::string_view line);
 
 // Appends the cells of the row at `offset` of the first source, less empty ones at its end, and returns where

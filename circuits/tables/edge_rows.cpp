@@ -4,6 +4,7 @@
 #include <cmath>
 #include <initializer_list>
 #include <string_view>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -152,7 +153,8 @@ class EdgeFinder {
   void use_header(CellRow header, EdgeColumns named) {
     has_header_ = true;
     columns_ = named;
-    if (named.weight != kNoColumn) return;
+    expects_weights_ = named.weight != kNoColumn;
+    if (expects_weights_) return;
     if (header.size() == 2) {
       columns_.weight = 2;
     } else if (header.size() == 3 && named.u + named.v == 1) {
@@ -235,6 +237,8 @@ class EdgeFinder {
     for (const TextCell& vertex : {edge.u, edge.v}) {
       if (vertex.empty()) grid_.fail(vertex, "a vertex is missing: an edge is 'u v' or 'u v weight'");
     }
+    if (edge.weight.empty() && std::exchange(expects_weights_, false))
+      warn(edge.weight, "the weight is missing; such edges weigh 1");
     found_.edges.push_back(edge);
   }
 
@@ -247,6 +251,7 @@ class EdgeFinder {
   EdgeColumns columns_;
   std::size_t first_ = 0;
   bool has_header_ = false;
+  bool expects_weights_ = false;  // Until the first that is missing.
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "circuits/tables/table_content.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 #include <set>
@@ -8,7 +9,7 @@
 
 #include <fmt/core.h>
 
-#include "circuits/text/characters.hpp"
+#include "circuits/text/words.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -23,6 +24,14 @@ bool starts_like_number(const TextCell& cell) {
   return first != std::string_view::npos && (is_digit(cell.raw[first]) || cell.raw[first] == '#');
 }
 
+// A unit or the mark of a missing value, which must not displace the header above it.
+bool is_no_name(const TextCell& cell) {
+  constexpr std::array<std::string_view, 11> kWords = {"",     "-",   "?",   "na",      "n/a",    "null",
+                                                       "none", "rad", "deg", "radians", "degrees"};
+  return starts_like_number(cell) || cell.raw.starts_with('(') || cell.raw.starts_with('[') ||
+         std::ranges::count(kWords, lower_case(cell.raw)) > 0;
+}
+
 bool is_text(CellRow row) { return !has_number(row) && !std::ranges::all_of(row, starts_like_number); }
 
 // As pandas heads the columns of an array: 0, 1, 2...
@@ -33,7 +42,8 @@ bool counts_from_zero(CellRow row) {
   return true;
 }
 
-bool has_distinct_names(CellRow row) {
+bool may_follow_title(CellRow row) {
+  if (std::ranges::all_of(row, is_no_name)) return false;
   std::set<std::string_view> names;
   return std::ranges::all_of(
       row, [&](const TextCell& cell) { return cell.empty() || names.insert(cell.raw).second; });
@@ -95,7 +105,7 @@ class TableLayout {
     const std::size_t searched = std::min(grid_.rows(), kMostHeadingRows);
     for (std::size_t r = 0; r < searched && !is_full_of_numbers(grid_.row(r)); ++r) {
       const CellRow row = grid_.row(r);
-      if (row.size() >= usual_width_ && is_text(row) && (!header || has_distinct_names(row))) header = r;
+      if (row.size() >= usual_width_ && is_text(row) && (!header || may_follow_title(row))) header = r;
     }
     if (header) return take_header(*header);
 

@@ -96,6 +96,8 @@ std::string with_plain_characters(std::string_view text) {
     // Word processors turn the hyphen of a negative number into an en dash.
     const bool follows_word = !plain.empty() && (is_digit(plain.back()) || is_letter(plain.back()));
     if (code == U'−' || (code == U'–' && !follows_word && starts_number(text))) code = '-';
+    // The full-width signs, point and digits of East Asian keyboards.
+    if (code >= U'＋' && code <= U'９' && code != U'，' && code != U'／') code -= U'０' - '0';
     append_utf8(plain, is_unicode_space(code) ? ' ' : code);
   }
 }

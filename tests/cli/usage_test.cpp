@@ -130,8 +130,8 @@ TEST(Refusal, OfBadParameters) {
                  "[1, 2]");
   expect_refusal(from_input, "-:2:2: the value of 'theta' is not a number", "{\n \"theta\": \"pi\"}");
   expect_refusal(from_input, "-:1:14: \"theta\" is given twice", R"({"theta": 1, "theta": 2})");
-  expect_refusal(from_input, "-:1:4: unexpected end of file", "[1,");
-  expect_refusal(from_input, "too large", "[1e999]");
+  expect_refusal(from_input, "-:1:4: malformed JSON: unexpected end of file", "[1,");
+  expect_refusal(from_input, "overflow", "[1e999]");
   expect_refusal(from_input, "object or list", "1");
 }
 

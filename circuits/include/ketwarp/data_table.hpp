@@ -21,7 +21,7 @@ class DataTable {
   [[nodiscard]] std::size_t columns() const;
   /// A name for each column, or none if the file has no header. A name may be empty.
   [[nodiscard]] const std::vector<std::string>& header() const;
-  /// What the reader assumed or left out, each starting with FILE:LINE:COLUMN.
+  /// What the reader assumed or left out, each as `FILE:LINE:COLUMN: warning: message`.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
   /// The column with this name. Throws InputError unless there is exactly one.

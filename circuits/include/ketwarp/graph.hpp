@@ -22,7 +22,7 @@ struct Graph {
   std::vector<Edge> edges = {};
   /// What the file calls each vertex; empty if it numbers them from 0.
   std::vector<std::string> names = {};
-  /// What the reader assumed or left out, each starting with FILE:LINE:COLUMN.
+  /// What the reader assumed or left out, each as `FILE:LINE:COLUMN: warning: message`.
   std::vector<std::string> warnings = {};
 };
 

@@ -29,6 +29,7 @@ TEST(CsvFiles, EveryWayOfSavingGivesTheSameTable) {
            "\"a\",\"b\"\n\"0,5\",\"-1,25\"\n\"2\",\"0,001\"\n",
            "Angles; second try\nRun,2024\n\na,b\n0.5,-1.25\n2,0.001\n",
            "# a,b\n5.0e-01,-1.25e+00\n2.0e+00,1.0e-03\n",
+           "```csv\na,b\n０．５,－1.25\n2,0.001\n```\n",
            ",a,b\n,0.5,-1.25\n,a,b\n,2,0.001\n",
        }) {
     SCOPED_TRACE(text);
@@ -80,6 +81,8 @@ TEST(CsvFiles, WhatIsAmbiguousOrWrongIsRefusedAtItsPlace) {
            {"a;b\n1.234;0,5\n", "2:1: '1.234' is ambiguous"},
            {"a,b\n1,2\n3,\n5,6\n", "3:2: a number is missing"},
            {"a,b\n1,2\n#N/A,4\n5,6\n", "3:1: '#N/A' is not a number"},
+           {"a\nn/a\n1\n", "2:1: 'n/a' is not a number"},
+           {"a,b\n(deg),(m)\n1,2\n", "2:1: '(deg)' is not a number"},
            {"0.1x,2\n1,2\n", "1:1: '0.1x' is not a number"},
            {"0.1x\n1\n", "1:1: '0.1x' is not a number"},
            {"θ,φ\n1,2\n−1,1e999\n", "3:4: '1e999' is not a finite number"},

@@ -53,6 +53,7 @@ TEST(GraphFiles, OtherProgramsFormsAreRead) {
 
 TEST(GraphFiles, HeadingsAreSkipped) {
   expect_graph("My graph, as of 3 May\n\nfrom;to\n0;1\n1;2\n2;3\n0;3\n0;2\n", kPlain, 1);
+  expect_graph("u,v,w\n0,1,1.5\n1,2,-2\n2,3,\n0,3,0.25\n", kWeighted, 1);
   expect_graph("first second\n0 1\n1 2\n2 3\n0 3\n0 2\n", kPlain, 1);
   expect_graph("von,nach,Gewicht\nA,B,1.5\nB,C,-2\nC,D,1\nA,D,0.25\n", kWeighted, 1);
   expect_graph("Node 1,Node 2\nA,B\nB,C\nC,D\nA,D\nA,C\n", kPlain, 1);
@@ -70,7 +71,7 @@ TEST(GraphFiles, CountingFromOneIsSaidAndCanBeOverruled) {
   const Graph graph = parse_graph("1 2\n2 3\n");
   EXPECT_THAT(graph.edges, ElementsAre(Edge{0, 1}, Edge{1, 2}));
   EXPECT_THAT(graph.names, ElementsAre("1", "2", "3"));
-  EXPECT_THAT(graph.warnings, ElementsAre(HasSubstr("<graph>:1:1: no edge has vertex 0")));
+  EXPECT_THAT(graph.warnings, ElementsAre(HasSubstr("<graph>:1:1: warning: no edge has vertex 0")));
 
   const Graph from_zero = parse_graph("1 2\n2 3\n", "g", {.first_vertex = 0});
   EXPECT_EQ(from_zero.vertices, 4);
@@ -82,8 +83,8 @@ TEST(GraphFiles, CountingFromOneIsSaidAndCanBeOverruled) {
 TEST(GraphFiles, LoopsAndRepeatsAreReported) {
   const Graph graph = parse_graph("0 1\n1 1\n1 0 2\n");
   EXPECT_THAT(graph.edges, ElementsAre(Edge{0, 1}, Edge{1, 0, 2}));
-  EXPECT_THAT(graph.warnings, ElementsAre(HasSubstr(":2:1: edges from a vertex to itself"),
-                                          HasSubstr(":3:1: this edge is listed again")));
+  EXPECT_THAT(graph.warnings, ElementsAre(HasSubstr(":2:1: warning: edges from a vertex to itself"),
+                                          HasSubstr(":3:1: warning: this edge is listed again")));
 }
 
 TEST(GraphFiles, WhatIsAmbiguousOrWrongIsRefusedAtItsPlace) {

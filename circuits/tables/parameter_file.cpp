@@ -1,0 +1,57 @@
+#include "circuits/tables/parameter_file.hpp"
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "circuits/json/json_document.hpp"
+#include "circuits/text/characters.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+using Kind = JsonNode::Kind;
+using NamedValues = std::map<std::string, double>;
+
+NamedValues by_name(const JsonValue& object) {
+  NamedValues values;
+  for (const auto& [key, value] : object.members("the parameters")) {
+    const std::string_view name = key.string("a name");
+    if (!value.is(Kind::number)) key.fail(fmt::format("the value of {} is not a number", in_quotes(name)));
+    if (!values.emplace(name, value.number(name)).second)
+      key.fail(fmt::format("\"{}\" is given twice", printable(name)));
+  }
+  return values;
+}
+
+NamedValues by_position(const JsonValue& list, std::span<const std::string> names) {
+  const std::vector<JsonValue> items = list.items("the parameters");
+  if (items.size() != names.size()) {
+    list.fail(fmt::format("the list has {}, but the circuit has {}{}", counted(items.size(), "value"),
+                          counted(names.size(), "parameter"), names.empty() ? "" : ": " + listed(names)));
+  }
+  NamedValues values;
+  for (std::size_t i = 0; i < names.size(); ++i)
+    values[names[i]] = items[i].number(fmt::format("the value for {}", in_quotes(names[i])));
+  return values;
+}
+
+}  // namespace
+
+NamedValues parse_parameter_file(std::string text, std::string_view source_name,
+                                 std::span<const std::string> names) {
+  SourceSet sources;
+  const JsonDocument document(sources, sources.add(source_name, std::move(text)));
+  JsonValue given = document.root();
+  if (given.is(Kind::object)) {
+    const std::optional<JsonValue> inner = given.find("parameters", "the file");
+    if (inner && (inner->is(Kind::object) || inner->is(Kind::array))) given = *inner;
+  }
+  if (given.is(Kind::object)) return by_name(given);
+  if (!given.is(Kind::array)) given.fail("expected a JSON object or list of parameter values");
+  return by_position(given, names);
+}
+
+}  // namespace ketwarp::detail
