@@ -39,6 +39,8 @@ struct Command {
 Command run_command();
 Command verify_command();
 Command gradient_command();
+Command sweep_command();
+Command kernel_command();
 Command vqe_command();
 Command qaoa_command();
 Command exact_command();

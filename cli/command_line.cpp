@@ -16,7 +16,7 @@ namespace ketwarp::cli {
 namespace {
 
 // Reserved for features still to come.
-constexpr std::array<std::string_view, 2> kUnsupportedCommands = {"sweep", "convert"};
+constexpr std::array<std::string_view, 1> kUnsupportedCommands = {"convert"};
 
 bool is_positional(const OptionSpec& option) { return !option.name.starts_with("--"); }
 
