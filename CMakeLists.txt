@@ -6,6 +6,7 @@ option(KETWARP_ONE_ARCHITECTURE "Compile kernels for this machine's GPU only (sm
 option(KETWARP_CLI "Build the ketwarp program" ${PROJECT_IS_TOP_LEVEL})
 option(KETWARP_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
 option(KETWARP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KETWARP_FUZZ "Build only the readers' fuzz targets, with clang and its sanitizers" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -31,8 +32,12 @@ include(cmake/targets.cmake)
 
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+if(KETWARP_FUZZ)
+  include(cmake/fuzz.cmake)
+  return()
+endif()
+find_package(hwy REQUIRED)
 # Always the shared library: part of it is under the LGPL.
 find_package(NLopt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -68,6 +73,12 @@ if(KETWARP_TESTS)
   endforeach()
   # These also reach into the kernels, and choose among the instruction sets.
   target_link_libraries(ketwarp_simulator_tests PRIVATE ketwarp_kernels hwy::hwy)
+  # Only compiled, so that they keep up with the readers. scripts/fuzz runs them.
+  ketwarp_sources(sources tests/fuzz)
+  add_library(ketwarp_fuzz_targets OBJECT ${sources})
+  ketwarp_configure(ketwarp_fuzz_targets)
+  target_compile_options(ketwarp_fuzz_targets PRIVATE -O0)
+  target_link_libraries(ketwarp_fuzz_targets PRIVATE ketwarp::ketwarp)
 endif()
 
 include(cmake/programs.cmake)

@@ -1,0 +1,14 @@
+#include <cmath>
+
+#include <ketwarp/hamiltonian.hpp>
+
+#include "tests/fuzz/target.hpp"
+
+void ketwarp::fuzz::try_input(std::string_view bytes) {
+  const Hamiltonian hamiltonian = parse_hamiltonian(bytes);
+  require(hamiltonian.sum.qubits() <= hamiltonian.qubits && hamiltonian.qubits <= 64,
+          "the terms fit the qubits");
+  require(hamiltonian.electrons.value_or(0) <= hamiltonian.qubits, "the electrons fit the qubits");
+  for (const PauliTerm& term : hamiltonian.sum.terms())
+    require(std::isfinite(term.coefficient), "coefficients are finite");
+}
