@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <ketwarp/noise.hpp>
+
 #include "circuits/gates/excitation.hpp"
 #include "circuits/gates/gate_table.hpp"
 #include "circuits/limits.hpp"
@@ -94,15 +96,13 @@ void add_gate(CircuitTree& tree, std::string_view name, CallArguments arguments)
   add_call(tree, {.kind = Callee::Kind::table, .index = *index}, name, std::move(arguments));
 }
 
-void add_unitary(CircuitTree& tree, std::vector<HostComplex> entries, CallArguments arguments) {
-  const Position position = arguments.position;
-  const std::size_t qubits = arguments.qubits.size();
+Callee keep_unitary(CircuitTree& tree, std::vector<HostComplex> entries, std::size_t qubits,
+                    Position position) {
   if (qubits < 1 || qubits > kMaxDenseQubits) {
     tree.sources.fail(position,
                       fmt::format("a unitary takes 1 to {} qubits, not {}", kMaxDenseQubits, qubits),
                       qubits < 1 ? ErrorKind::invalid_input : ErrorKind::unsupported);
   }
-  check_count(tree, position, "unitary", 0, arguments.angles.size(), "parameter");
   Matrix matrix = {.order = std::size_t{1} << qubits, .entries = std::move(entries)};
   if (matrix.entries.size() != matrix.order * matrix.order) {
     tree.sources.fail(position, fmt::format("a unitary on {0} needs {1} x {1} entries, not {2}",
@@ -115,9 +115,38 @@ void add_unitary(CircuitTree& tree, std::vector<HostComplex> entries, CallArgume
                     "and at most {} is allowed",
                     distance, kUnitarityTolerance));
   }
-  const Callee callee = {.kind = Callee::Kind::unitary, .index = static_cast<int>(tree.unitaries.size())};
-  add_call(tree, callee, "unitary", std::move(arguments));
   tree.unitaries.push_back(std::make_shared<const Matrix>(std::move(matrix)));
+  return {.kind = Callee::Kind::unitary, .index = static_cast<int>(tree.unitaries.size()) - 1};
+}
+
+void add_unitary(CircuitTree& tree, std::vector<HostComplex> entries, CallArguments arguments) {
+  check_count(tree, arguments.position, "unitary", 0, arguments.angles.size(), "parameter");
+  const Callee callee = keep_unitary(tree, std::move(entries), arguments.qubits.size(), arguments.position);
+  try {
+    add_call(tree, callee, "unitary", std::move(arguments));
+  } catch (...) {
+    tree.unitaries.pop_back();
+    throw;
+  }
+}
+
+Statement make_channel(CircuitTree& tree, std::vector<Matrix> kraus, std::vector<Operand> qubits,
+                       Position position) {
+  std::vector<std::vector<HostComplex>> entries(kraus.size());
+  std::ranges::transform(kraus, entries.begin(), &Matrix::entries);
+  int wanted = 0;
+  try {
+    wanted = Channel(std::move(entries)).qubits();
+  } catch (const Error& error) {
+    tree.sources.fail(position, error.what(), error.kind());
+  }
+  if (std::cmp_not_equal(wanted, qubits.size()))
+    tree.sources.fail(position,
+                      fmt::format("this channel takes {}, not {}", counted(wanted, "qubit"), qubits.size()));
+  tree.channels.push_back(std::make_shared<const std::vector<Matrix>>(std::move(kraus)));
+  return {.action = ApplyChannel{.channel = static_cast<int>(tree.channels.size()) - 1,
+                                 .qubits = std::move(qubits)},
+          .position = position};
 }
 
 void add_pauli_rotation(CircuitTree& tree, std::string_view paulis, CallArguments arguments) {

@@ -28,6 +28,9 @@ void add_pauli_rotation(CircuitTree& tree, std::string_view paulis, CallArgument
 void add_excitation(CircuitTree& tree, std::string_view letters, CallArguments arguments);
 void add_measurement(CircuitTree& tree, const Operand& qubit, const Operand& bit, Position position = {});
 void add_reset(CircuitTree& tree, const Operand& qubit, Position position);
+// Checks a matrix on so many qubits, and adds it to the tree's unitaries.
+[[nodiscard]] Callee keep_unitary(CircuitTree& tree, std::vector<HostComplex> entries, std::size_t qubits,
+                                  Position position);
 // `kraus` must preserve the trace. qubits[0] is the lowest bit of its indices.
 [[nodiscard]] Statement make_channel(CircuitTree& tree, std::vector<Matrix> kraus,
                                      std::vector<Operand> qubits, Position position);

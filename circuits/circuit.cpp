@@ -10,8 +10,10 @@
 #include "circuits/angles/expression_access.hpp"
 #include "circuits/builder.hpp"
 #include "circuits/composition.hpp"
+#include "circuits/dynamic/machine.hpp"
 #include "circuits/expansion/expand.hpp"
 #include "circuits/gates/excitation.hpp"
+#include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
 #include "circuits/tree.hpp"
 
@@ -65,6 +67,16 @@ void add_call(CircuitTree& tree, const std::vector<int>& qubits, const std::vect
     }
     throw;
   }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): append_if and the readers bound it.
+int nesting_of(const detail::Block& block) {
+  int deepest = 0;
+  for (const detail::Statement& statement : block) {
+    for (const detail::Block* inner : inner_blocks(statement))
+      deepest = std::max(deepest, 1 + nesting_of(*inner));
+  }
+  return deepest;
 }
 
 }  // namespace
@@ -152,6 +164,11 @@ Circuit& Circuit::measure_all(std::string_view register_name) {
   return *this;
 }
 
+Circuit& Circuit::reset(int qubit) {
+  add_reset(*tree_, {.index = qubit}, {});
+  return *this;
+}
+
 Circuit& Circuit::append(const Circuit& other, const std::vector<int>& qubits) {
   const std::size_t room = qubits.empty() ? tree_->qubits : qubits.size();
   if (qubits.empty() ? std::cmp_greater(other.qubits(), room) : std::cmp_not_equal(other.qubits(), room)) {
@@ -164,8 +181,20 @@ Circuit& Circuit::append(const Circuit& other, const std::vector<int>& qubits) {
   return *this;
 }
 
+Circuit& Circuit::append_if(const std::vector<int>& bits, std::uint64_t value, const Circuit& other,
+                            const std::vector<int>& qubits) {
+  if (nesting_of(other.tree_->body) >= detail::kMaxSyntaxDepth) {
+    throw Error(ErrorKind::unsupported,
+                fmt::format("blocks are nested more than {} deep", detail::kMaxSyntaxDepth));
+  }
+  Formula condition = condition_on_bits(*tree_, bits, value);
+  const std::size_t first = tree_->body.size();
+  append(other, qubits);
+  add_branch(*tree_, std::move(condition), take_statements(*tree_, first), {});
+  return *this;
+}
+
 Circuit Circuit::inverse() const {
-  check(*tree_);
   Circuit result = *this;
   invert_tree(*result.tree_);
   return result;
@@ -195,7 +224,12 @@ std::vector<double> bind_parameters(const Circuit& circuit, const std::map<std::
 }
 
 std::vector<Measurement> final_measurements(const Circuit& circuit) {
-  return check(detail::CircuitAccess::tree(circuit)).measurements;
+  const CircuitTree& tree = detail::CircuitAccess::tree(circuit);
+  detail::AngleGraph angles(tree.sources, tree.parameter_names);
+  const detail::CallSink calls = {.channel = [](const detail::ChannelCall& /*dropped*/) {}};
+  return expand(tree, angles, [](const detail::Operation& /*dropped*/) {}, calls).measurements;
 }
+
+bool is_dynamic(const Circuit& circuit) { return !is_static(detail::CircuitAccess::tree(circuit)); }
 
 }  // namespace ketwarp

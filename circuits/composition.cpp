@@ -4,15 +4,19 @@
 #include <cstdlib>
 #include <iterator>
 #include <numeric>
+#include <type_traits>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "circuits/classical/evaluator.hpp"
+#include "circuits/expansion/expand.hpp"
+#include "circuits/expansion/flatten.hpp"
 #include "circuits/gates/gate_table.hpp"
 #include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
 
-// NOLINTBEGIN(misc-no-recursion): the readers bound the nesting of loops.
+// NOLINTBEGIN(misc-no-recursion): the readers bound the nesting of blocks.
 namespace ketwarp::detail {
 namespace {
 
@@ -26,6 +30,10 @@ struct Renumbering {
   int first_definition = 0;
   int first_unitary = 0;
   int first_pauli_string = 0;
+  int first_channel = 0;
+  int first_subroutine = 0;
+  int first_variable = 0;
+  int first_wide_integer = 0;
 
   void apply(Position& position) const {
     if (position.is_known()) position.source += first_source;
@@ -35,6 +43,9 @@ struct Renumbering {
     for (Term& term : formula) {
       apply(term.position);
       if (term.op == Op::parameter) term.integer = parameters[term.integer];
+      if (term.op == Op::bits) term.integer += first_list;
+      if (term.op == Op::variable) term.integer += first_variable;
+      if (term.op == Op::wide_integer) term.integer += first_wide_integer;
     }
   }
 
@@ -49,29 +60,82 @@ struct Renumbering {
     }
   }
 
+  void apply(std::vector<Formula>& formulas) const {
+    for (Formula& formula : formulas) apply(formula);
+  }
+
+  void apply(std::vector<Operand>& operands, bool in_definition = false) const {
+    for (Operand& operand : operands) apply(operand, in_definition ? nullptr : &qubits);
+  }
+
   void apply(GateCall& call, bool in_definition) const {
     if (call.callee.kind == Callee::Kind::definition) call.callee.index += first_definition;
     if (call.callee.kind == Callee::Kind::unitary) call.callee.index += first_unitary;
     if (call.callee.kind == Callee::Kind::pauli_rotation) call.callee.index += first_pauli_string;
     for (Modifier& modifier : call.modifiers) apply(modifier.exponent);
-    for (Formula& angle : call.angles) apply(angle);
-    for (Operand& operand : call.operands) apply(operand, in_definition ? nullptr : &qubits);
+    apply(call.angles);
+    apply(call.operands, in_definition);
+  }
+
+  void apply(Measure& measure) const {
+    for (std::size_t k = 0; k < measure.operands.size(); ++k)
+      apply(measure.operands[k], k == 0 ? &qubits : &bits);
+    apply(measure.variable);
+  }
+
+  void apply(Reset& reset) const { apply(reset.qubits, &qubits); }
+  void apply(Loop& loop) const { apply(loop.values.items); }
+  void apply(Branch& branch) const { apply(branch.condition); }
+  void apply(WhileLoop& loop) const { apply(loop.condition); }
+  void apply(Jump& /*jump*/) const {}
+  void apply(Declaration& declaration) const { declaration.variable += first_variable; }
+
+  void apply(Switch& choice) const {
+    apply(choice.subject);
+    for (Switch::Case& option : choice.cases) apply(option.values);
+  }
+
+  void apply(Assignment& assignment) const {
+    apply(assignment.target);
+    apply(assignment.value);
+  }
+
+  void apply(Alias& alias) const {
+    alias.list += first_list;
+    apply(alias.parts);
+  }
+
+  void apply(SubroutineCall& call) const {
+    call.subroutine += first_subroutine;
+    apply(call.qubits);
+    apply(call.values);
+    if (call.result) *call.result += first_variable;
+  }
+
+  void apply(ApplyChannel& channel) const {
+    channel.channel += first_channel;
+    apply(channel.qubits);
+  }
+
+  void apply(Subroutine& subroutine) const {
+    for (Subroutine::Formal& formal : subroutine.formals)
+      formal.index += formal.is_quantum ? first_list : first_variable;
+    if (subroutine.result) *subroutine.result += first_variable;
+    apply(subroutine.body, false);
   }
 
   void apply(Block& block, bool in_definition) const {
+    const auto apply_to_action = [&]<typename Action>(Action& action) {
+      if constexpr (std::is_same_v<Action, GateCall>) {
+        apply(action, in_definition);
+      } else {
+        apply(action);
+      }
+    };
     for (Statement& statement : block) {
       apply(statement.position);
-      if (auto* call = std::get_if<GateCall>(&statement.action)) {
-        apply(*call, in_definition);
-      } else if (auto* loop = std::get_if<Loop>(&statement.action)) {
-        for (Formula& item : loop->values.items) apply(item);
-        apply(loop->body, in_definition);
-      } else if (auto* measure = std::get_if<Measure>(&statement.action)) {
-        for (std::size_t k = 0; k < measure->operands.size(); ++k)
-          apply(measure->operands[k], k == 0 ? &qubits : &bits);
-      } else {
-        apply(std::get<Reset>(statement.action).qubits, &qubits);
-      }
+      std::visit(apply_to_action, statement.action);
+      for (Block* inner : inner_blocks(statement)) apply(*inner, in_definition);
     }
   }
 };
@@ -129,6 +193,24 @@ void invert_call(GateCall& call) {
   call.angles = std::move(angles);
 }
 
+// Otherwise the order of its statements decides classical values, or it reads bits.
+bool can_be_reversed(const Block& block) {
+  return std::ranges::all_of(block, [&](const Statement& statement) {
+    if (const auto* loop = std::get_if<Loop>(&statement.action))
+      return std::ranges::none_of(loop->values.items, reads_memory) && can_be_reversed(loop->body);
+    const auto* call = std::get_if<GateCall>(&statement.action);
+    if (call == nullptr)
+      return std::holds_alternative<Measure>(statement.action) ||
+             std::holds_alternative<Reset>(statement.action);
+    const auto is_plain = [](const Operand& operand) {
+      return std::ranges::none_of(operand.selection.items, reads_memory);
+    };
+    return std::ranges::none_of(call->angles, reads_memory) &&
+           std::ranges::all_of(call->operands, is_plain) &&
+           std::ranges::none_of(call->modifiers, reads_memory, &Modifier::exponent);
+  });
+}
+
 void invert_block(Block& block) {
   std::erase_if(block, [](const Statement& statement) {
     return std::holds_alternative<Measure>(statement.action) ||
@@ -150,6 +232,11 @@ void invert_block(Block& block) {
 }  // namespace
 
 void append_tree(CircuitTree& tree, CircuitTree other, std::span<const int> qubits) {
+  if (tree.variable_words + tree.variable_reals + other.variable_words + other.variable_reals >
+      kMaxVariableWords) {
+    throw Error(ErrorKind::unsupported,
+                fmt::format("the variables of the two circuits take more than {} words", kMaxVariableWords));
+  }
   Renumbering renumbering;
   renumbering.bits = merge_registers(tree, other);
   renumbering.qubits.assign(qubits.begin(), qubits.end());
@@ -161,7 +248,14 @@ void append_tree(CircuitTree& tree, CircuitTree other, std::span<const int> qubi
     renumbering.parameters.push_back(tree.parameter(name));
   for (WireList& list : other.wire_lists) {
     for (int& wire : list.wires) wire = list.holds_bits ? renumbering.bits[wire] : renumbering.qubits[wire];
+    if (list.alias != WireList::kNoAlias) list.alias += tree.aliases;
   }
+  tree.aliases += other.aliases;
+  renumbering.first_variable = static_cast<int>(tree.variables.size());
+  for (Variable& variable : other.variables) tree.add_variable(std::move(variable));
+  renumbering.first_channel = move_to_end(tree.channels, other.channels);
+  renumbering.first_wide_integer = move_to_end(tree.wide_integers, other.wide_integers);
+  renumbering.first_subroutine = static_cast<int>(tree.subroutines.size());
   renumbering.first_source = tree.sources.append(other.sources);
   renumbering.first_list = move_to_end(tree.wire_lists, other.wire_lists);
   renumbering.first_unitary = move_to_end(tree.unitaries, other.unitaries);
@@ -169,7 +263,9 @@ void append_tree(CircuitTree& tree, CircuitTree other, std::span<const int> qubi
   renumbering.first_definition = static_cast<int>(tree.definitions.size());
 
   for (GateDefinition& definition : other.definitions) renumbering.apply(definition.body, true);
+  for (Subroutine& subroutine : other.subroutines) renumbering.apply(subroutine);
   renumbering.apply(other.body, false);
+  move_to_end(tree.subroutines, other.subroutines);
   move_to_end(tree.definitions, other.definitions);
   move_to_end(tree.body, other.body);
   for (std::string& warning : other.warnings) {
@@ -179,7 +275,15 @@ void append_tree(CircuitTree& tree, CircuitTree other, std::span<const int> qubi
 }
 
 void invert_tree(CircuitTree& tree) {
+  if (can_be_reversed(tree.body)) {
+    AngleGraph angles(tree.sources, tree.parameter_names);
+    expand(tree, angles, [](const Operation& /*only_checked*/) {});
+  } else {
+    flatten(tree);
+  }
   invert_block(tree.body);
+  tree.subroutines.clear();
+  tree.channels.clear();
   tree.classical_registers.clear();
   tree.bits = 0;
   // Operands refer to lists by index, so those of bits stay, empty.

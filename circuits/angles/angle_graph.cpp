@@ -90,8 +90,7 @@ Value AngleGraph::evaluate(const Formula& formula, std::span<const Value> locals
     } else if (term.op == Op::local) {
       stack_.push_back(locals[term.integer]);
     } else if (term.op == Op::parameter) {
-      const Node node = {.op = Op::parameter, .x = static_cast<int>(term.integer), .position = term.position};
-      stack_.push_back({.node = intern(node)});
+      stack_.push_back(parameter(term));
     } else if (is_classical(term.op)) {
       sources_->fail(term.position, "a classical value cannot be used here", ErrorKind::unsupported);
     } else if (arity(term.op) == 1) {

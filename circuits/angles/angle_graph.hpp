@@ -51,6 +51,10 @@ class AngleGraph {
       : sources_(&sources), parameter_names_(&parameter_names) {}
 
   [[nodiscard]] Value evaluate(const Formula& formula, std::span<const Value> locals);
+  [[nodiscard]] Value parameter(const Term& term) {
+    return {.node = intern(
+                {.op = Op::parameter, .x = static_cast<int>(term.integer), .position = term.position})};
+  }
   [[nodiscard]] Value combine(Op op, const Value& x, const Value& y = {}, Position position = {});
 
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }

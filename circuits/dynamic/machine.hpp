@@ -52,7 +52,8 @@ class Machine {
   // Runs until it needs the outcome of a measurement, which it returns, or to the end. Throws at a fault,
   // such as an index out of range, and past a limit.
   [[nodiscard]] std::optional<MeasurementId> run(MachineSink& sink);
-  // For any measurement that the sink has heard of, whether or not run() asked for it.
+  // It must not be called from the sink, during run(). For any measurement that the sink has heard of,
+  // whether or not run() asked for it.
   void resolve(MeasurementId id, bool outcome);
 
   // Those of the circuit's classical registers.

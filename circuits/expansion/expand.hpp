@@ -57,10 +57,10 @@ struct CallSink {
 
 struct Expansion {
   std::uint64_t gate_count = 0;
-  std::vector<Measurement> measurements;  // The last into each bit, in order of bits.
-  std::vector<int> set_bits;              // Those that the program itself leaves at 1.
-  std::vector<int> reset_qubits;          // Reset before any use; the sink hears nothing of it.
-  std::vector<Position> truncations;      // Integer divisions that dropped a remainder from an angle.
+  std::vector<Measurement> measurements = {};  // The last into each bit, in order of bits.
+  std::vector<int> set_bits = {};              // Those that the program itself leaves at 1.
+  std::vector<int> reset_qubits = {};          // Reset before any use; the sink hears nothing of it.
+  std::vector<Position> truncations = {};      // Integer divisions that dropped a remainder from an angle.
 };
 
 // Angles that depend on parameters become nodes of `angles`. Throws at the first thing that is wrong, that
@@ -68,7 +68,8 @@ struct Expansion {
 Expansion expand(const CircuitTree& tree, AngleGraph& angles, const OperationSink& sink,
                  const CallSink& calls = {});
 
-// The same checks, with the operations dropped.
+// Finds what faults it can without running shots, in a dynamic circuit too. Of the result, it sets only
+// `truncations`.
 Expansion check(const CircuitTree& tree);
 
 }  // namespace ketwarp::detail

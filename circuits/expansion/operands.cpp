@@ -10,30 +10,34 @@
 
 namespace ketwarp::detail {
 
-Value Expander::evaluate(const Formula& formula, const Frame& frame) {
-  spend(formula.size());
-  return angles_->evaluate(formula, frame.locals);
+Value Expander::evaluate(const Formula& formula, std::size_t depth) {
+  return evaluator_->number(formula, depth == 0 ? memory_->own_locals() : frames_[depth].locals);
 }
 
-std::int64_t Expander::evaluate_whole(const Formula& formula, const Frame& frame, Position position,
+std::int64_t Expander::evaluate_whole(const Formula& formula, std::size_t depth, Position position,
                                       std::string_view role) {
-  const Value value = evaluate(formula, frame);
-  if (!value.is_constant()) fail(position, fmt::format("{} cannot depend on a parameter", role));
-  if (!value.is_whole()) fail(position, fmt::format("{} must be an integer, not {}", role, value.real));
+  const Value value = evaluate(formula, depth);
+  if (!value.is_constant()) budget_->fail(position, fmt::format("{} cannot depend on a parameter", role));
+  if (!value.is_whole())
+    budget_->fail(position, fmt::format("{} must be an integer, not {}", role, value.real));
   return value.whole();
 }
 
+int Expander::place_in(const WireList& list, std::int64_t index, Position position) const {
+  return resolve_index(*tree_, list, std::ssize(memory_->wires_of(list)), index, position);
+}
+
 // With a list, the ends are indices into it and may be left out.
-Expander::Range Expander::evaluate_range(const Selection& selection, const Frame& frame, Position position,
-                                         const WireList* list) {
+ValueRange Expander::evaluate_range(const Selection& selection, std::size_t depth, Position position,
+                                    const WireList* list) {
   const std::vector<Formula>& items = selection.items;
   const std::int64_t step =
-      items[1].empty() ? 1 : evaluate_whole(items[1], frame, position, "the step of a range");
-  if (step == 0) fail(position, "the step of a range is zero");
+      items[1].empty() ? 1 : evaluate_whole(items[1], depth, position, "the step of a range");
+  if (step == 0) budget_->fail(position, "the step of a range is zero");
   const auto end_of = [&](const Formula& formula, bool defaults_to_last) -> std::int64_t {
-    if (list == nullptr) return evaluate_whole(formula, frame, position, "the end of a range");
-    if (formula.empty()) return defaults_to_last ? std::ssize(list->wires) - 1 : 0;
-    return resolve_index(*tree_, *list, evaluate_whole(formula, frame, position, "an index"), position);
+    if (list == nullptr) return evaluate_whole(formula, depth, position, "the end of a range");
+    if (formula.empty()) return defaults_to_last ? std::ssize(memory_->wires_of(*list)) - 1 : 0;
+    return place_in(*list, evaluate_whole(formula, depth, position, "an index"), position);
   };
   const std::int64_t start = end_of(items[0], step < 0);
   const std::int64_t stop = end_of(items[2], step > 0);
@@ -49,31 +53,31 @@ Expander::Range Expander::evaluate_range(const Selection& selection, const Frame
 }
 
 void Expander::select(const Operand& operand, std::size_t depth, std::vector<int>& wires) {
-  const Frame& frame = frames_[depth];
   wires.clear();
   if (operand.list == Operand::kNoList) {
-    wires.push_back(depth == 0 ? operand.index : frame.qubits[operand.index]);
+    wires.push_back(depth == 0 ? operand.index : frames_[depth].qubits[operand.index]);
     return;
   }
   const WireList& list = tree_->wire_lists[operand.list];
+  const std::vector<int>& all = memory_->wires_of(list);
   switch (operand.selection.kind) {
-    case Selection::Kind::fixed: wires.push_back(list.wires[operand.index]); return;
-    case Selection::Kind::all: wires = list.wires; break;
+    case Selection::Kind::fixed: wires.push_back(all[operand.index]); return;
+    case Selection::Kind::all: wires = all; break;
     case Selection::Kind::index:
     case Selection::Kind::set:
       for (const Formula& item : operand.selection.items) {
-        const std::int64_t index = evaluate_whole(item, frame, operand.position, "an index");
-        wires.push_back(list.wires[resolve_index(*tree_, list, index, operand.position)]);
+        const std::int64_t index = evaluate_whole(item, depth, operand.position, "an index");
+        wires.push_back(all[place_in(list, index, operand.position)]);
       }
       break;
     case Selection::Kind::range: {
-      const Range range = evaluate_range(operand.selection, frame, operand.position, &list);
+      const ValueRange range = evaluate_range(operand.selection, depth, operand.position, &list);
       if (range.count == 0)
-        fail(operand.position, fmt::format("this slice of {} is empty", printable(list.name)));
-      for (std::uint64_t k = 0; k < range.count; ++k) wires.push_back(list.wires[range.at(k)]);
+        budget_->fail(operand.position, fmt::format("this slice of {} is empty", printable(list.name)));
+      for (std::uint64_t k = 0; k < range.count; ++k) wires.push_back(all[range.at(k)]);
     }
   }
-  spend(wires.size());
+  budget_->spend(wires.size());
 }
 
 // Returns how many calls the statement is broadcast into.
@@ -92,7 +96,7 @@ std::size_t Expander::select_operands(const GateCall& call, std::size_t depth) {
     }
     if (selected[k].size() != turns) refuse_sizes(*first_register, turns, operand, selected[k].size());
     // Before all of them are copied, since each may be a large register.
-    foresee(turns, call.operands.size() / kStepsPerCall);
+    budget_->foresee(turns, call.operands.size() / kStepsPerCall);
   }
   return turns;
 }
@@ -108,8 +112,8 @@ void Expander::bind_qubits(const GateCall& call, std::size_t depth, std::size_t 
     const Operand& operand = call.operands[taken];
     const int qubit = selected[taken++][operand.is_single() ? 0 : turn];
     if (last_call_of_qubit_[qubit] == call_number_) {
-      fail(operand.position, fmt::format("{} is given twice to gate {}", tree_->name_of_qubit(qubit),
-                                         in_quotes(tree_->name_of(call.callee))));
+      budget_->fail(operand.position, fmt::format("{} is given twice to gate {}", tree_->name_of_qubit(qubit),
+                                                  in_quotes(tree_->name_of(call.callee))));
     }
     last_call_of_qubit_[qubit] = call_number_;
     written.push_back(qubit);
@@ -133,13 +137,12 @@ void Expander::bind_qubits(const GateCall& call, std::size_t depth, std::size_t 
 
 void Expander::bind_angles(const GateCall& call, std::size_t depth) {
   std::vector<Value>& angles = frames_[depth + 1].locals;
-  std::vector<Position>& truncations = result_.truncations;
   angles.clear();
   for (const Formula& formula : call.angles) {
-    const Value value = evaluate(formula, frames_[depth]);
-    if (value.truncation.is_known() && truncations.size() < kMaxWarnings &&
-        std::ranges::find(truncations, value.truncation) == truncations.end()) {
-      truncations.push_back(value.truncation);
+    const Value value = evaluate(formula, depth);
+    if (value.truncation.is_known() && truncations_.size() < kMaxWarnings &&
+        std::ranges::find(truncations_, value.truncation) == truncations_.end()) {
+      truncations_.push_back(value.truncation);
     }
     // An angle is real, so `t / 2` in a gate's body is no integer division even if t is given as 1.
     angles.push_back({.real = value.real, .node = value.node});
@@ -155,8 +158,8 @@ void Expander::refuse_sizes(const Operand& first, std::size_t first_size, const 
                        operand.selection.kind == Selection::Kind::all ? "" : "[...]",
                        counted(size, list.holds_bits ? "bit" : "qubit"));
   };
-  fail(second.position, fmt::format("the sizes differ: {} but {}", describe(first, first_size),
-                                    describe(second, second_size)));
+  budget_->fail(second.position, fmt::format("the sizes differ: {} but {}", describe(first, first_size),
+                                             describe(second, second_size)));
 }
 
 }  // namespace ketwarp::detail

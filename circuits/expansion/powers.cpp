@@ -83,10 +83,10 @@ void multiply_into(Matrix& product, const Operation& operation) {
 
 }  // namespace
 
-// NOLINTBEGIN(misc-no-recursion): nesting_ bounds it.
+// NOLINTBEGIN(misc-no-recursion): the budget bounds it.
 void Expander::apply_power(const Call& call, std::span<const Value> exponents) {
   // An integer power of a power is one power. The reverse is false: the root of z squared is not z.
-  spend(2 * kStepsPerCall * (1 + exponents.size()));
+  budget_->spend(2 * kStepsPerCall * (1 + exponents.size()));
   std::vector<Value> merged;
   for (const Value& exponent : exponents) {
     if (is_zero(exponent)) return;
@@ -97,9 +97,10 @@ void Expander::apply_power(const Call& call, std::span<const Value> exponents) {
       merged.push_back(exponent.is_whole() ? Value::of_integer(exponent.whole()) : exponent);
     }
     if (merged.back().is_constant() && !merged.back().is_integer && std::abs(merged.back().real) >= 0x1p53) {
-      fail(call.position,
-           fmt::format("the exponent of pow, about {:.3g}, is too large to be exact", merged.back().real),
-           ErrorKind::unsupported);
+      budget_->fail(
+          call.position,
+          fmt::format("the exponent of pow, about {:.3g}, is too large to be exact", merged.back().real),
+          ErrorKind::unsupported);
     }
   }
   if (is_one_integer(merged) && magnitude(merged[0].whole()) == 1) {
@@ -151,17 +152,17 @@ void Expander::apply_defined_power(const Call& call, std::span<const Value> expo
 
 void Expander::repeat(const Call& call, std::span<const Value> exponents, std::string_view obstacle) {
   if (!is_one_integer(exponents)) {
-    fail(call.position,
-         fmt::format("pow of gate {} is supported only with a constant integer exponent, because {}",
-                     in_quotes(tree_->name_of(call.callee)), obstacle),
-         ErrorKind::unsupported);
+    budget_->fail(call.position,
+                  fmt::format("pow of gate {} is supported only with a constant integer exponent, because {}",
+                              in_quotes(tree_->name_of(call.callee)), obstacle),
+                  ErrorKind::unsupported);
   }
   const std::uint64_t times = magnitude(exponents[0].whole());
-  foresee(times, call.callee.kind == Callee::Kind::definition
-                     ? tree_->definitions[call.callee.index].least_calls
-                     : 1);
+  budget_->foresee(times, call.callee.kind == Callee::Kind::definition
+                              ? tree_->definitions[call.callee.index].least_calls
+                              : 1);
   for (std::uint64_t k = 0; k < times; ++k) {
-    spend(kStepsPerCall);
+    budget_->spend(kStepsPerCall);
     apply(call, exponents[0].whole() < 0);
   }
 }
@@ -175,17 +176,15 @@ std::optional<Matrix> Expander::matrix_of_definition(const Call& call) {
   const OperationSink multiply = [&](const Operation& operation) {
     if (!operation.is_constant() || operation.is_pauli_rotation()) product.reset();
     if (!product) return;
-    spend((8 * kStepsPerCall) + (2 * product->entries.size()));
+    budget_->spend((8 * kStepsPerCall) + (2 * product->entries.size()));
     multiply_into(*product, operation);
   };
 
   std::vector<int> qubits = std::exchange(frame.qubits, std::move(own_qubits));
   std::vector<Control> controls = std::exchange(controls_, {});
-  const OperationSink* sink = std::exchange(sink_, &multiply);
-  const bool was_building = std::exchange(building_matrix_, true);
+  const OperationSink* outer_sink = std::exchange(matrix_sink_, &multiply);
   apply(call, false);
-  building_matrix_ = was_building;
-  sink_ = sink;
+  matrix_sink_ = outer_sink;
   controls_ = std::move(controls);
   frame.qubits = std::move(qubits);
   return product;
@@ -211,8 +210,8 @@ void Expander::apply_rotation_power(const Call& call, std::span<const Value> exp
 }
 
 void Expander::apply_matrix_power(const Call& call, const Matrix& matrix, std::span<const Value> exponents) {
-  spend((32 * kStepsPerCall) + (4 * matrix.order * matrix.entries.size()) +
-        (kStepsPerCall * matrix.order * exponents.size()));
+  budget_->spend((32 * kStepsPerCall) + (4 * matrix.order * matrix.entries.size()) +
+                 (kStepsPerCall * matrix.order * exponents.size()));
   const std::span<const int> targets = frames_[call.depth].qubits;
   Spectrum spectrum = decompose(matrix);
   std::vector<Value> phases;

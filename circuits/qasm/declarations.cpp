@@ -1,7 +1,5 @@
-// Registers, parameters and constants, their scopes, and their use in expressions.
+// Registers, parameters and aliases; the scopes of names, and their use in expressions.
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 #include <numeric>
 #include <utility>
 
@@ -11,31 +9,11 @@
 #include "circuits/qasm/parser.hpp"
 #include "circuits/text/characters.hpp"
 
+// NOLINTBEGIN(misc-no-recursion): the expression parser bounds it.
 namespace ketwarp::detail {
-namespace {
 
-// An `angle` lies in [0, 2 pi), and one of n bits is a multiple of 2 pi / 2^n.
-double as_angle(double radians, std::optional<std::int64_t> width) {
-  constexpr double kTurn = 2 * std::numbers::pi;
-  if (!width || *width > 52) return radians - (kTurn * std::floor(radians / kTurn));
-  const double steps = std::ldexp(1.0, static_cast<int>(*width));
-  const double turns = std::nearbyint(std::fmod(radians / kTurn, 1) * steps) / steps;
-  return kTurn * (turns - std::floor(turns));
-}
-
-bool fits(std::int64_t value, bool is_signed, std::int64_t width) {
-  if (!is_signed && value < 0) return false;
-  const std::int64_t bits = is_signed ? width - 1 : width;
-  return bits >= 63 ||
-         static_cast<std::uint64_t>(value < 0 ? -(value + 1) : value) >> static_cast<unsigned>(bits) == 0;
-}
-
-}  // namespace
-
-void QasmParser::parse_register(const Token& keyword, Block& block) {
-  const bool holds_bits = keyword.text == "creg" || keyword.text == "bit";
-  if (!scopes_.empty())
-    fail(keyword, "classical bits declared inside a block are not supported yet", ErrorKind::unsupported);
+// From after the keyword of `qubit[2] q`, `qreg q[2]` or `qubit q`.
+std::pair<Token, std::optional<std::int64_t>> QasmParser::parse_sized_name(const Token& keyword) {
   std::optional<std::int64_t> size;
   const auto parse_size = [&] {
     if (size || !lexer_.accept("[")) return;
@@ -46,24 +24,34 @@ void QasmParser::parse_register(const Token& keyword, Block& block) {
   const Token name = lexer_.expect(Token::Kind::name, "a register name");
   parse_size();
   if (version_ == 2 && !size) lexer_.fail_expecting("'['");
+  return {name, size};
+}
+
+void QasmParser::parse_register(const Token& keyword, Block& block) {
+  const bool holds_bits = keyword.text == "creg" || keyword.text == "bit";
+  // Only the bits that are declared outside all blocks are results.
+  if (!scopes_.empty()) {
+    parse_variable(keyword, block);
+    return;
+  }
+  const auto [name, size] = parse_sized_name(keyword);
   const Symbol symbol = {.kind = holds_bits ? Symbol::Kind::bits : Symbol::Kind::qubits,
                          .index = add_wire_list(name, size.value_or(1), holds_bits)};
   tree_->wire_lists.back().is_scalar = !size;
   declare(name, symbol);
 
   if (holds_bits && lexer_.accept("=")) {
-    const std::string_view start = lexer_.peek().text;
     if (lexer_.accept("measure")) {
       const Operand bits = {
           .list = symbol.index, .selection = {.kind = Selection::Kind::all}, .position = name.position};
       block.push_back({.action = Measure{.operands = {parse_qubits(), bits}}, .position = keyword.position});
-    } else if (start.find_first_not_of("0_\"") == std::string_view::npos) {
-      lexer_.take();
     } else {
-      fail(name,
-           fmt::format("an initial value other than 0, here of {}, is not supported yet",
-                       in_quotes(name.text)),
-           ErrorKind::unsupported);
+      Assignment assignment = {
+          .target = {{.op = Op::bits, .position = name.position, .integer = symbol.index}},
+          .value = parse_classical_formula()};
+      check_fits(assignment.value,
+                 {.kind = ClassicalType::Kind::bits, .width = static_cast<int>(size.value_or(1))}, name);
+      block.push_back({.action = std::move(assignment), .position = name.position});
     }
   }
   lexer_.expect(";");
@@ -93,47 +81,29 @@ int QasmParser::add_wire_list(const Token& name, std::int64_t size, bool holds_b
 }
 
 void QasmParser::parse_input(const Token& /*keyword*/, Block& /*block*/) {
-  const ScalarType type = parse_type(lexer_.expect(Token::Kind::name, "a type"));
-  if (type.is_integer()) {
-    fail(type.name, fmt::format("an input of type {} is not supported: use float or angle", type.name.text),
-         ErrorKind::unsupported);
-  }
+  const ClassicalType type = parse_type(lexer_.expect(Token::Kind::name, "a type"));
   const Token name = lexer_.expect(Token::Kind::name, "a parameter name");
-  declare(name,
-          {.formula = {
-               {.op = Op::parameter, .position = name.position, .integer = tree_->parameter(name.text)}}});
+  Formula value = {{.op = Op::parameter, .position = name.position, .integer = tree_->parameter(name.text)}};
+  // Every parameter is given as a real.
+  if (type.kind == ClassicalType::Kind::bits)
+    value.push_back({.op = Op::to_integer, .position = name.position});
+  if (type.kind < ClassicalType::Kind::angle) value.push_back(conversion_to(type, name.position));
+  declare(name, {.formula = std::move(value)});
   lexer_.expect(";");
 }
 
 void QasmParser::parse_output(const Token& keyword, Block& block) {
-  if (lexer_.at(Token::Kind::end)) lexer_.fail_expecting("a type");
-  if (!lexer_.at("bit"))
-    fail(keyword, "an 'output' that is not of type bit is not supported yet", ErrorKind::unsupported);
-  parse_register(lexer_.take(), block);
-}
-
-void QasmParser::parse_const(const Token& /*keyword*/, Block& block) {
-  const Token type = lexer_.expect(Token::Kind::name, "a type");
-  if (type.text == "duration") {
-    parse_duration(type, block);
-  } else {
-    parse_variable(type, block);
+  const Token word = lexer_.expect(Token::Kind::name, "a type");
+  if (word.text == "bit") {
+    parse_register(word, block);
+    return;
   }
-}
-
-void QasmParser::parse_variable(const Token& keyword, Block& /*block*/) {
-  const ScalarType type = parse_type(keyword);
-  const Token name = lexer_.expect(Token::Kind::name, "a name");
-  if (lexer_.accept("=")) {
-    declare(name, {.formula = convert(type, parse_formula(), name)});
-  } else {
-    declare(name, {.kind = Symbol::Kind::unusable});
-  }
-  lexer_.expect(";");
+  tree_->warn(keyword.position, "this output is not reported: only bits are");
+  parse_variable(word, block);
 }
 
 void QasmParser::parse_duration(const Token& /*keyword*/, Block& /*block*/) {
-  declare(lexer_.expect(Token::Kind::name, "a name"), {.kind = Symbol::Kind::unusable});
+  declare(lexer_.expect(Token::Kind::name, "a name"), {.kind = Symbol::Kind::duration});
   if (lexer_.accept("=")) {
     skip_until(";");
   } else {
@@ -141,43 +111,34 @@ void QasmParser::parse_duration(const Token& /*keyword*/, Block& /*block*/) {
   }
 }
 
-QasmParser::ScalarType QasmParser::parse_type(const Token& name) {
-  ScalarType type = {.name = name, .width = {}};
-  if (!type.is_integer() && name.text != "float" && name.text != "angle") {
-    if (lexer_.at(Token::Kind::end)) lexer_.fail_expecting("the rest of the declaration");
-    if (find_keyword(name.text) == nullptr)
-      fail(name, fmt::format("expected a type such as float but found {}", in_quotes(name.text)));
-    fail(name, fmt::format("the type {} is not supported here yet", in_quotes(name.text)),
+void QasmParser::parse_let(const Token& keyword, Block& block) {
+  const Token name = lexer_.expect(Token::Kind::name, "a name");
+  lexer_.expect("=");
+  const auto found = symbols_.find(lexer_.peek().text);
+  const Symbol::Kind kind = found != symbols_.end() ? found->second.kind : Symbol::Kind::qubits;
+  if (kind == Symbol::Kind::variable)
+    fail(lexer_.peek(), "'let' is supported for qubits and the circuit's registers, not variables",
          ErrorKind::unsupported);
-  }
-  if (lexer_.accept("[")) {
-    type.width = parse_constant_integer("a width");
-    if (*type.width < 1)
-      fail(name, fmt::format("the width of {} must be at least 1, not {}", name.text, *type.width));
-    lexer_.expect("]");
-  }
-  return type;
+  const bool holds_bits = kind == Symbol::Kind::bits;
+  Alias alias;
+  do {
+    alias.parts.push_back(holds_bits ? parse_bits(lexer_.expect(Token::Kind::name, "a classical register"))
+                                     : parse_qubits());
+  } while (lexer_.accept("++"));
+  lexer_.expect(";");
+  alias.list = add_alias(name, holds_bits, alias.parts.size() == 1 && alias.parts[0].is_single());
+  block.push_back({.action = std::move(alias), .position = keyword.position});
 }
 
-Formula QasmParser::convert(const ScalarType& type, Formula formula, const Token& name) {
-  formula.push_back({.op = type.conversion(), .position = name.position});
-  const std::optional<Value> value = constant_value(formula);
-  if (type.name.text == "angle") {
-    if (!value)
-      fail(name,
-           fmt::format("angle {} is not constant, which is not supported yet; use float",
-                       in_quotes(name.text)),
-           ErrorKind::unsupported);
-    if (value->truncation.is_known()) tree_->warn(value->truncation, kTruncationWarning);
-    return {{.op = Op::real, .real = as_angle(value->real, type.width)}};
-  }
-  if (!value) return formula;
-  if (type.is_integer() && !fits(value->integer, type.name.text == "int", type.width.value_or(64))) {
-    fail(name, fmt::format("{} does not fit the type of {}", value->integer, in_quotes(name.text)));
-  }
-  // A truncating division stays in place, to warn if it ever reaches an angle.
-  if (value->truncation.is_known()) return formula;
-  return {{.op = value->is_integer ? Op::integer : Op::real, .integer = value->integer, .real = value->real}};
+int QasmParser::add_alias(const Token& name, bool holds_bits, bool is_scalar) {
+  const auto list = static_cast<int>(tree_->wire_lists.size());
+  tree_->wire_lists.push_back({.name = std::string(name.text),
+                               .wires = {},
+                               .holds_bits = holds_bits,
+                               .is_scalar = is_scalar,
+                               .alias = tree_->aliases++});
+  declare(name, {.kind = holds_bits ? Symbol::Kind::bits : Symbol::Kind::qubits, .index = list});
+  return list;
 }
 
 void QasmParser::declare(const Token& name, Symbol symbol) {
@@ -212,44 +173,105 @@ void QasmParser::close_scope() {
 }
 
 Formula QasmParser::parse_formula(Division division) {
-  return parse_expression(
-      lexer_, version_ == 2 ? Syntax::openqasm2 : Syntax::openqasm3,
-      [this](const Token& name, Formula& formula) { return resolve_value(name, formula); }, division);
+  return parse_expression(lexer_, version_ == 2 ? Syntax::openqasm2 : Syntax::openqasm3, *this, division);
 }
+
+// A condition or an assigned value. pytket writes them in OpenQASM 2 with the operators of version 3.
+Formula QasmParser::parse_classical_formula() { return parse_expression(lexer_, Syntax::openqasm3, *this); }
 
 bool QasmParser::resolve_value(const Token& name, Formula& formula) {
   const auto found = symbols_.find(name.text);
   if (found == symbols_.end()) return false;
   const Symbol& symbol = found->second;
-  if (symbol.kind == Symbol::Kind::bits) {
-    fail(name, fmt::format("reading the classical bits {} is not supported yet", in_quotes(name.text)),
-         ErrorKind::unsupported);
+  const Formula* meaning = &symbol.formula;
+  if (symbol.kind == Symbol::Kind::variable || symbol.kind == Symbol::Kind::bits) {
+    const bool is_variable = symbol.kind == Symbol::Kind::variable;
+    if (!needs_constants_ && defining_.empty()) {
+      formula.push_back(
+          {.op = is_variable ? Op::variable : Op::bits, .position = name.position, .integer = symbol.index});
+      return true;
+    }
+    const auto initial = is_variable ? initial_values_.find(symbol.index) : initial_values_.end();
+    if (initial == initial_values_.end())
+      fail(name, fmt::format("{} is not constant, as it must be here", in_quotes(name.text)));
+    initial->second.used_at = name.position;
+    meaning = &initial->second.formula;
+  } else if (symbol.kind != Symbol::Kind::value) {
+    fail(name, fmt::format("{} names {}, not a number", in_quotes(name.text),
+                           symbol.kind == Symbol::Kind::duration     ? "a duration"
+                           : symbol.kind == Symbol::Kind::subroutine ? "a subroutine"
+                                                                     : "qubits"));
   }
-  if (symbol.kind == Symbol::Kind::unusable)
-    fail(name, fmt::format("{} was not given a number", in_quotes(name.text)));
-  if (symbol.kind != Symbol::Kind::value)
-    fail(name, fmt::format("{} names qubits, not a number", in_quotes(name.text)));
-  if (symbol.formula.size() > 2) substituted_terms_ += symbol.formula.size();
-  if (substituted_terms_ > kMaxSubstitutedTerms) {
-    fail(name, fmt::format("the variables in use stand for more than {} terms", kMaxSubstitutedTerms),
-         ErrorKind::unsupported);
-  }
-  formula.insert(formula.end(), symbol.formula.begin(), symbol.formula.end());
+  if (meaning->size() > 3) count_substituted(meaning->size(), name.position);
+  const Term& first = meaning->front();
+  if (first.op == Op::local && std::cmp_less(first.integer, parameter_is_used_.size()))
+    parameter_is_used_[first.integer] = true;
+  formula.insert(formula.end(), meaning->begin(), meaning->end());
+  if (!formula.back().position.is_known()) formula.back().position = name.position;
   return true;
 }
 
+void QasmParser::count_substituted(std::size_t terms, Position position) {
+  substituted_terms_ += terms;
+  if (substituted_terms_ <= kMaxSubstitutedTerms) return;
+  lexer_.fail(position,
+              fmt::format("the constants in use stand for more than {} terms", kMaxSubstitutedTerms),
+              ErrorKind::unsupported);
+}
+
+bool QasmParser::parse_function_call(const Token& name, Formula& formula) {
+  if (version_ == 3 && name.text == "sizeof") {
+    formula.push_back({.op = Op::integer, .position = name.position, .integer = parse_sizeof()});
+    return true;
+  }
+  const auto found = symbols_.find(name.text);
+  if (found == symbols_.end() || found->second.kind != Symbol::Kind::subroutine) return false;
+  formula.push_back(
+      reference_to(parse_subroutine_call(name, found->second.index, true).value_or(0), name)[0]);
+  return true;
+}
+
+std::int64_t QasmParser::parse_sizeof() {
+  lexer_.expect("(");
+  const Token name = lexer_.expect(Token::Kind::name, "an array");
+  const Symbol& symbol = find_register(name);
+  const std::vector<int> dimensions =
+      symbol.kind == Symbol::Kind::variable ? tree_->variables[symbol.index].dimensions : std::vector<int>();
+  std::int64_t rank = 0;
+  for (; lexer_.accept("["); lexer_.expect("]")) {
+    do {
+      parse_formula();
+      ++rank;
+    } while (lexer_.accept(","));
+  }
+  const std::int64_t dimension = lexer_.accept(",") ? parse_constant_integer("a dimension") : 0;
+  lexer_.expect(")");
+  if (dimension < 0 || dimension >= std::ssize(dimensions) - rank)
+    fail(name, fmt::format("{} is not an array with such a dimension", in_quotes(name.text)));
+  return dimensions[rank + dimension];
+}
+
+std::optional<Datum> QasmParser::constant_datum(const Formula& formula) {
+  if (!is_fixed(formula) || std::ranges::count(formula, Op::parameter, &Term::op) > 0) return {};
+  budget_.blame(lexer_.peek().position);
+  return evaluator_.evaluate(formula, {});
+}
+
 std::optional<Value> QasmParser::constant_value(const Formula& formula) {
-  const auto varies = [](const Term& term) { return term.op == Op::local || term.op == Op::parameter; };
-  if (std::ranges::any_of(formula, varies)) return {};
-  return constants_.evaluate(formula, {});
+  const std::optional<Datum> value = constant_datum(formula);
+  if (!value) return {};
+  return evaluator_.arithmetic().to_value(*value, lexer_.peek().position);
 }
 
 std::int64_t QasmParser::parse_constant_integer(std::string_view role) {
   const Token start = lexer_.peek();
+  const bool was_needed = std::exchange(needs_constants_, true);
   const std::optional<Value> value = constant_value(parse_formula());
+  needs_constants_ = was_needed;
   if (!value) fail(start, fmt::format("{} must be constant", role));
   if (!value->is_whole()) fail(start, fmt::format("{} must be a 64-bit integer, not {}", role, value->real));
   return value->whole();
 }
 
 }  // namespace ketwarp::detail
+// NOLINTEND(misc-no-recursion)

@@ -13,10 +13,10 @@ bool has_word(std::string_view words, std::string_view word) {
   return words.find(std::string(" ").append(word).append(" ")) != std::string_view::npos;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): the parser bounds the nesting of loops.
+// NOLINTNEXTLINE(misc-no-recursion): the parser bounds the nesting of blocks.
 void replace_gate(Block& block, int old_index, int new_index) {
   for (Statement& statement : block) {
-    if (auto* loop = std::get_if<Loop>(&statement.action)) replace_gate(loop->body, old_index, new_index);
+    for (Block* inner : inner_blocks(statement)) replace_gate(*inner, old_index, new_index);
     auto* call = std::get_if<GateCall>(&statement.action);
     if (call != nullptr && call->callee.kind == Callee::Kind::table && call->callee.index == old_index) {
       call->callee.index = new_index;
@@ -53,6 +53,7 @@ void use_braket_u(CircuitTree& tree) {
   const int braket = gate_index("u");
   replace_gate(tree.body, standard, braket);
   for (GateDefinition& definition : tree.definitions) replace_gate(definition.body, standard, braket);
+  for (Subroutine& subroutine : tree.subroutines) replace_gate(subroutine.body, standard, braket);
 }
 
 int guess_version(const SourceSet& sources, int source) {

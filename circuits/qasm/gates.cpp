@@ -54,7 +54,11 @@ void QasmParser::parse_definition(const Token& keyword, Block& /*block*/) {
   gates_[name.text] = {.kind = Gate::Kind::being_defined};
   defining_ = name.text;
   locals_ = definition.parameters;
+  parameter_is_used_.assign(definition.parameters, false);
   parse_body(definition.body);
+  std::size_t unused = 0;
+  while (unused < definition.parameters && !parameter_is_used_[definition.parameters - 1 - unused]) ++unused;
+  parameter_is_used_.clear();
   locals_ = 0;
   defining_ = {};
   close_scope();
@@ -62,7 +66,8 @@ void QasmParser::parse_definition(const Token& keyword, Block& /*block*/) {
   gates_[name.text] = {
       .callee = {.kind = Callee::Kind::definition, .index = static_cast<int>(tree_->definitions.size())},
       .parameters = definition.parameters,
-      .qubits = definition.qubits};
+      .qubits = definition.qubits,
+      .unused_parameters = unused};
   tree_->definitions.push_back(std::move(definition));
 }
 
@@ -86,6 +91,9 @@ void QasmParser::check_definable(const Token& name) const {
       keyword != nullptr && keyword->since_version <= version_ && (version_ == 3 || name.text != "delay");
   if (is_primitive || is_keyword)
     fail(name, fmt::format("{} cannot be defined: the name is part of the language", gate));
+  if (const auto found = symbols_.find(name.text);
+      found != symbols_.end() && found->second.kind == Symbol::Kind::subroutine)
+    fail(name, fmt::format("{} cannot be defined: a subroutine has that name", gate));
   for (const std::string_view header : standard_headers_) {
     if (header_defines(header, name.text))
       fail(name, fmt::format("{} is already defined, by {}", gate, header));
@@ -125,6 +133,14 @@ void QasmParser::parse_call(const Token& first, Block& block) {
   if (gate.callee.kind == Callee::Kind::table && call.angles.size() + 1 == gate.parameters) {
     if (const auto angle = gate_table()[gate.callee.index].default_last_angle)
       call.angles.push_back({{.op = Op::real, .real = *angle}});
+  }
+  // Qiskit writes such calls of its `mcphase`.
+  if (call.angles.size() < gate.parameters &&
+      call.angles.size() + gate.unused_parameters >= gate.parameters) {
+    tree_->warn(name.position, fmt::format("gate {} is called without a parameter that its body never uses",
+                                           in_quotes(name.text)));
+    count_substituted(gate.parameters, name.position);
+    call.angles.resize(gate.parameters, {{.op = Op::real}});
   }
   if (call.angles.size() != gate.parameters) {
     fail(name, fmt::format("gate {} takes {}, not {}", in_quotes(name.text),
@@ -213,7 +229,7 @@ std::vector<Operand> QasmParser::parse_qubit_list(std::size_t expected) {
 Operand QasmParser::parse_qubits() {
   const Token name =
       lexer_.at(Token::Kind::physical_qubit) ? lexer_.take() : lexer_.expect(Token::Kind::name, "a qubit");
-  if (lexer_.at(Token::Kind::end)) lexer_.fail_expecting("';'");
+  if (lexer_.at(Token::Kind::end) && !in_pragma_) lexer_.fail_expecting("';'");
   if (!defining_.empty()) {
     const auto found = symbols_.find(name.text);
     if (found == symbols_.end() || found->second.kind != Symbol::Kind::gate_qubit) {
@@ -258,7 +274,9 @@ const QasmParser::Symbol& QasmParser::find_register(const Token& name) const {
   if (const auto found = symbols_.find(name.text); found != symbols_.end()) return found->second;
   std::vector<std::string> names;
   names.reserve(tree_->wire_lists.size());
-  for (const WireList& list : tree_->wire_lists) names.push_back(list.name);
+  for (const WireList& list : tree_->wire_lists) {
+    if (list.alias == WireList::kNoAlias) names.push_back(list.name);
+  }
   fail(name, fmt::format("register {} is not declared; the registers are: {}", in_quotes(name.text),
                          listed(names)));
 }
@@ -283,7 +301,7 @@ Operand QasmParser::parse_members(const Token& name, const Symbol& symbol) {
   if (version_ == 2 && (!index || index->real < 0)) {
     fail(name, fmt::format("in OpenQASM 2, an index into {} is one integer from 0", in_quotes(name.text)));
   }
-  if (index && index->is_whole()) {
+  if (index && index->is_whole() && list.alias == WireList::kNoAlias) {
     operand.index = resolve_index(*tree_, list, index->whole(), name.position);
     operand.selection = {};
   }

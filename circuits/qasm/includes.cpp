@@ -15,10 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// With links followed, since one may lead anywhere.
 bool lies_within(const fs::path& file, const fs::path& folder) {
   std::error_code ignored;
   const auto normal = [&](const fs::path& path) {
-    return fs::absolute(path.empty() ? "." : path, ignored).lexically_normal();
+    return fs::weakly_canonical(fs::absolute(path.empty() ? "." : path, ignored), ignored);
   };
   const fs::path relative = normal(file).lexically_relative(normal(folder));
   return !relative.empty() && *relative.begin() != "..";
@@ -62,6 +63,7 @@ int IncludeStack::open(std::string_view file, Position position) {
 fs::path IncludeStack::find(std::string_view file, Position position) const {
   std::vector<fs::path> folders = {open_files_.back().parent_path()};
   folders.insert(folders.end(), options_->include_paths.begin(), options_->include_paths.end());
+  if (fs::path(file).is_absolute() || file.find('\0') != std::string_view::npos) folders.clear();
   bool may_exist = false;
   for (const fs::path& folder : folders) {
     fs::path path = (folder / file).lexically_normal();
@@ -75,7 +77,9 @@ fs::path IncludeStack::find(std::string_view file, Position position) const {
   }
   sources_->fail(position,
                  fmt::format("cannot include {}: {} the circuit's folder or an include path", in_quotes(file),
-                             may_exist ? "there is no such file in" : "it is not inside"));
+                             may_exist         ? "there is no such file in"
+                             : folders.empty() ? "its name must be relative to"
+                                               : "it is not inside"));
 }
 
 }  // namespace ketwarp::detail

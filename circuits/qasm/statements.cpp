@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
@@ -11,23 +10,14 @@
 
 // NOLINTBEGIN(misc-no-recursion): open_scope and the IncludeStack bound it.
 namespace ketwarp::detail {
-namespace {
-
-// Removes the first word from `text`.
-std::string_view take_word(std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_not_of("# \t"), text.size()));
-  const std::string_view word = text.substr(0, text.find_first_of(" \t(;"));
-  text.remove_prefix(word.size());
-  return word;
-}
-
-}  // namespace
 
 QasmParser::QasmParser(CircuitTree& tree, const ReadOptions& options)
     : tree_(&tree),
       lexer_(tree.sources, 0),
       includes_(tree.sources, options),
-      constants_(tree.sources, tree.parameter_names) {}
+      constants_(tree.sources, tree.parameter_names),
+      budget_(tree),
+      evaluator_(tree, constants_, budget_, no_memory_) {}
 
 void QasmParser::parse(CircuitTree& tree, const ReadOptions& options) {
   QasmParser parser(tree, options);
@@ -55,19 +45,25 @@ const QasmParser::Keyword* QasmParser::find_keyword(std::string_view word) {
     add({"reset"}, {.parse = &Self::parse_reset, .since_version = 2});
     add({"barrier"}, {.parse = &Self::parse_barrier, .since_version = 2, .in_gates = true});
     add({"delay"}, {.parse = &Self::parse_delay, .since_version = 2, .in_gates = true});
-    add({"if"}, {.parse = &Self::refuse_statement, .since_version = 2});
+    add({"if"}, {.parse = &Self::parse_if, .since_version = 2});
     add({"qubit"}, {.parse = &Self::parse_register, .only_global = true});
     add({"bit"}, {.parse = &Self::parse_register});
     add({"input"}, {.parse = &Self::parse_input, .only_global = true});
     add({"output"}, {.parse = &Self::parse_output, .only_global = true});
     add({"const"}, {.parse = &Self::parse_const, .in_gates = true});
-    add({"int", "uint", "float", "angle"}, {.parse = &Self::parse_variable, .in_gates = true});
+    add({"int", "uint", "float", "angle", "bool"}, {.parse = &Self::parse_variable, .in_gates = true});
     add({"duration", "stretch"}, {.parse = &Self::parse_duration});
     add({"box"}, {.parse = &Self::parse_box});
     add({"for"}, {.parse = &Self::parse_for, .in_gates = true});
     add({"ctrl", "negctrl", "inv", "pow"}, {.parse = &Self::parse_call, .in_gates = true});
-    add({"else", "while", "switch", "break", "continue", "end", "def", "return", "extern", "let", "defcal",
-         "cal", "defcalgrammar", "array", "bool", "complex"},
+    add({"array"}, {.parse = &Self::parse_variable});
+    add({"let"}, {.parse = &Self::parse_let});
+    add({"while"}, {.parse = &Self::parse_while});
+    add({"switch"}, {.parse = &Self::parse_switch});
+    add({"break", "continue", "end"}, {.parse = &Self::parse_jump});
+    add({"def"}, {.parse = &Self::parse_subroutine, .only_global = true});
+    add({"return"}, {.parse = &Self::parse_return});
+    add({"else", "extern", "defcal", "cal", "defcalgrammar", "complex"},
         {.parse = &Self::refuse_statement, .in_gates = true});
     return table;
   }();
@@ -100,8 +96,9 @@ void QasmParser::parse_version() {
 
 void QasmParser::parse_statement(Block& block) {
   if (lexer_.accept(";")) return;
+  hoisting_ = &block;
   if (lexer_.at("#") || (version_ == 3 && (lexer_.at("@") || lexer_.at("pragma")))) {
-    parse_directive();
+    parse_directive(block);
     return;
   }
   if (version_ == 3 && lexer_.at("{")) {
@@ -117,7 +114,13 @@ void QasmParser::parse_statement(Block& block) {
     parse_assignment(word, block);
   } else if (keyword == nullptr) {
     if (word.text == "OPENQASM") fail(word, "the OPENQASM line must come first, and only once");
-    parse_call(word, block);
+    const auto found = tree_->subroutines.empty() && !subroutine_ ? symbols_.end() : symbols_.find(word.text);
+    if (found != symbols_.end() && found->second.kind == Symbol::Kind::subroutine) {
+      parse_subroutine_call(word, found->second.index, false);
+      lexer_.expect(";");
+    } else {
+      parse_call(word, block);
+    }
   } else if (keyword->since_version > version_) {
     fail(word, fmt::format("'{}' belongs to OpenQASM 3, but this file is read as OpenQASM 2", word.text));
   } else if (!defining_.empty() && !keyword->in_gates) {
@@ -141,53 +144,7 @@ void QasmParser::parse_body(Block& block) {
     parse_statement(block);
   }
   close_scope();
-}
-
-// A pragma or an annotation. The specification lets a tool pass over those it does not know.
-void QasmParser::parse_directive() {
-  const Token start = lexer_.peek();
-  Lexer after = lexer_;
-  const std::string_view line = after.take_line();
-  std::string_view rest = line;
-  const bool is_pragma = take_word(rest) == "pragma";
-  if (!is_pragma && start.text != "@") fail(start, "unexpected character '#': a comment starts with //");
-  lexer_ = after;
-  if (!is_pragma || take_word(rest) != "braket") {
-    tree_->warn(start.position, fmt::format("{} is ignored", in_quotes(line)));
-    return;
-  }
-  uses_braket_ = true;
-  const std::string_view kind = take_word(rest);
-  if (kind == "result") {
-    tree_->warn(start.position,
-                "'#pragma braket result' is ignored: results are chosen when the circuit is run");
-  } else if (kind != "verbatim") {
-    fail(start, fmt::format("'#pragma braket {}' is not supported yet", printable(kind)),
-         ErrorKind::unsupported);
-  }
-}
-
-void QasmParser::parse_assignment(const Token& name, Block& block) {
-  const auto found = symbols_.find(name.text);
-  if (found == symbols_.end()) fail(name, fmt::format("{} is not declared", in_quotes(name.text)));
-  if (found->second.kind == Symbol::Kind::qubits || found->second.kind == Symbol::Kind::gate_qubit) {
-    fail(name, fmt::format("a gate's name must come before {}", in_quotes(name.text)));
-  }
-  if (found->second.kind == Symbol::Kind::bits) {
-    if (!defining_.empty())
-      fail(name, fmt::format("{} cannot be set in the body of gate {}", in_quotes(name.text),
-                             in_quotes(defining_)));
-    Operand bits = parse_bits(name);
-    if (lexer_.accept("=") && lexer_.accept("measure")) {
-      block.push_back(
-          {.action = Measure{.operands = {parse_qubits(), std::move(bits)}}, .position = name.position});
-      lexer_.expect(";");
-      return;
-    }
-    if (lexer_.at_last_token()) lexer_.fail_expecting("a measurement");
-  }
-  fail(name, fmt::format("classical assignment, here to {}, is not supported yet", in_quotes(name.text)),
-       ErrorKind::unsupported);
+  hoisting_ = nullptr;
 }
 
 void QasmParser::parse_include(const Token& /*keyword*/, Block& block) {
@@ -216,7 +173,13 @@ void QasmParser::parse_measure(const Token& keyword, Block& block) {
   Measure measure = {.operands = {parse_qubits()}};
   if (version_ == 2 || lexer_.at("->")) {
     lexer_.expect("->");
-    measure.operands.push_back(parse_bits(lexer_.expect(Token::Kind::name, "a classical register")));
+    const Token name = lexer_.expect(Token::Kind::name, "a classical register");
+    if (const auto found = symbols_.find(name.text);
+        found != symbols_.end() && found->second.kind == Symbol::Kind::variable) {
+      measure.variable = parse_target(name);
+    } else {
+      measure.operands.push_back(parse_bits(name));
+    }
   }
   lexer_.expect(";");
   block.push_back({.action = std::move(measure), .position = keyword.position});
@@ -246,8 +209,11 @@ void QasmParser::parse_box(const Token& /*keyword*/, Block& block) {
 void QasmParser::skip_until(std::string_view closer) {
   int depth = 0;
   for (bool after_value = false; depth > 0 || !lexer_.accept(closer);) {
-    if (lexer_.at("durationof"))
-      fail(lexer_.peek(), "'durationof' is not supported yet", ErrorKind::unsupported);
+    if (lexer_.at("durationof")) {
+      skip_durationof();
+      after_value = true;
+      continue;
+    }
     const bool is_name = lexer_.at(Token::Kind::name);
     if (lexer_.at("(")) ++depth;
     if (lexer_.at(")")) --depth;
@@ -260,50 +226,25 @@ void QasmParser::skip_until(std::string_view closer) {
   }
 }
 
-void QasmParser::parse_for(const Token& keyword, Block& block) {
-  Token variable = lexer_.expect(Token::Kind::name, "a loop variable");
-  Formula value = {{.op = Op::local, .integer = static_cast<std::int64_t>(locals_)}};
-  // Early OpenQASM 3 gave the variable no type.
-  if (!lexer_.at("in")) {
-    value.push_back({.op = parse_type(variable).conversion(), .position = variable.position});
-    variable = lexer_.expect(Token::Kind::name, "a loop variable");
+// Its statements are only timed, and never run.
+void QasmParser::skip_durationof() {
+  lexer_.take();
+  lexer_.expect("(");
+  lexer_.expect("{");
+  for (int open = 1; open > 0; lexer_.take()) {
+    if (lexer_.at(Token::Kind::end)) lexer_.fail_expecting("'}'");
+    if (lexer_.at("{")) ++open;
+    if (lexer_.at("}")) --open;
   }
-  lexer_.expect("in");
-  const Token opening = lexer_.peek();
-  if (lexer_.at(Token::Kind::name)) {
-    fail(opening, fmt::format("a loop over the elements of {} is not supported yet", in_quotes(opening.text)),
-         ErrorKind::unsupported);
-  }
-  Loop loop = {.values = lexer_.at("{") ? parse_set() : parse_selection(), .body = {}};
-  const std::vector<Formula>& items = loop.values.items;
-  if (opening.text == "[" &&
-      (loop.values.kind != Selection::Kind::range || items[0].empty() || items[2].empty())) {
-    fail(opening, "a loop needs a range [start:end] or [start:step:end], or a set {a, b}");
-  }
-  open_scope();
-  declare(variable, {.formula = std::move(value)});
-  ++locals_;
-  parse_body(loop.body);
-  --locals_;
-  close_scope();
-  loop.least_calls = 1 + (least_turns(loop.values) * (1 + least_calls(*tree_, loop.body)));
-  block.push_back({.action = std::move(loop), .position = keyword.position});
-}
-
-// 0 if it depends on an outer loop.
-std::uint64_t QasmParser::least_turns(const Selection& values) {
-  if (values.kind == Selection::Kind::set) return values.items.size();
-  const std::optional<Value> start = constant_value(values.items[0]);
-  const std::optional<Value> step =
-      values.items[1].empty() ? Value::of_integer(1) : constant_value(values.items[1]);
-  const std::optional<Value> stop = constant_value(values.items[2]);
-  if (!start || !step || !stop || step->real == 0) return 0;
-  const double turns = std::floor((stop->real - start->real) / step->real) + 1;
-  return static_cast<std::uint64_t>(std::clamp(turns, 0.0, static_cast<double>(kMaxExpansionSteps)));
+  lexer_.expect(")");
 }
 
 void QasmParser::refuse_statement(const Token& keyword, Block& /*block*/) {
-  fail(keyword, fmt::format("'{}' is not supported yet", keyword.text), ErrorKind::unsupported);
+  if (keyword.text == "else") fail(keyword, "this 'else' follows no 'if'");
+  const std::string_view reason = keyword.text == "extern"    ? "the function's code is not in the file"
+                                  : keyword.text == "complex" ? "classical numbers are real here"
+                                                              : "ketwarp simulates gates, not pulses";
+  fail(keyword, fmt::format("'{}' is not supported: {}", keyword.text, reason), ErrorKind::unsupported);
 }
 
 }  // namespace ketwarp::detail

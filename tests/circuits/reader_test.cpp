@@ -1,4 +1,6 @@
 // What the readers refuse and warn of. What their circuits do is tested with the reference simulator.
+#include <sys/stat.h>
+
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -130,26 +132,15 @@ TEST(OpenQasm, RefusesWhatIsWrong) {
 TEST(OpenQasm, RefusesByNameWhatItCannotRun) {
   expect_refusals(kVersion2, kUnsupported,
                   {
-                      {"if (c == 1) x q[0];", "'if'"},
-                      {"measure q[0] -> c[0]; cx q[0], q[1];", "mid-circuit measurement"},
-                      {"h q[1]; reset q;", "reset of a used qubit"},
                       {"opaque magic(t) a; magic(1) q[0];", "'magic' is opaque"},
                   });
   expect_refusals(kVersion3, kUnsupported,
                   {
-                      {"while (true) { }", "'while'"},
-                      {"switch (c) { }", "'switch'"},
-                      {"def f() { }", "'def'"},
                       {"extern f(int);", "'extern'"},
                       {"defcal x $0 { }", "'defcal'"},
-                      {"let r = q[0:1];", "'let'"},
-                      {"int n = 1; n += 1;", "assignment"},
-                      {"bit[2] d = \"01\";", "initial value"},
-                      {"rx(c[0]) q[0];", "classical bits 'c'"},
-                      {"rx(1 < 2) q[0];", "'<'"},
-                      {"input int n;", "int"},
-                      {"#pragma braket noise bit_flip(0.1) q[0]", "braket noise"},
-                      {"#pragma braket unitary([[0, -1im], [1im, 0]]) q[0]", "braket unitary"},
+                      {"complex[float] z;", "'complex'"},
+                      {"def f(mutable array[int, 2] a) { }", "'mutable'"},
+                      {"#pragma braket noise bit_flip(w) q[0]", "depends on a parameter"},
                       {"pow(0.5) @ u3(w, 1, 2) q[0];", "pow of gate 'u3'"},
                       {"gate g(t) a { h a; rx(t) a; } pow(w) @ g(w) q[0];", "pow of gate 'g'"},
                       {"pow(2 ** 70 + 1) @ x q[0];", "too large"},
@@ -158,8 +149,8 @@ TEST(OpenQasm, RefusesByNameWhatItCannotRun) {
 }
 
 TEST(OpenQasm, RefusesPastItsLimits) {
-  std::string doubling_variables = "float v0 = w;";
-  for (int k = 1; k < 60; ++k) doubling_variables += fmt::format("float v{0} = v{1} * v{1};", k, k - 1);
+  std::string doubling_variables = "const float v0 = w;";
+  for (int k = 1; k < 60; ++k) doubling_variables += fmt::format("const float v{0} = v{1} * v{1};", k, k - 1);
   expect_refusals(kVersion3, kUnsupported,
                   {
                       {"qubit[1000000000] big;", "'big'"},
@@ -231,7 +222,13 @@ TEST(OpenQasm, IncludesOnlyFilesItIsMeantToSee) {
   EXPECT_EQ(including("lib/outer.inc").qubits(), 1);
   EXPECT_EQ(including("far.inc", {.include_paths = {folder.path() + "/shared"}}).qubits(), 1);
   EXPECT_TRUE(fails_with(kInvalid, "not inside", [&] { return including("../shared/far.inc"); }));
-  EXPECT_TRUE(fails_with(kInvalid, "not inside", [&] { return including(outside); }));
+  EXPECT_TRUE(fails_with(kInvalid, "relative", [&] { return including(outside); }));
+  std::filesystem::create_symlink(outside, folder.path() + "/job/link.inc");
+  std::filesystem::create_directory_symlink(folder.path() + "/shared", folder.path() + "/job/door");
+  ASSERT_EQ(mkfifo((folder.path() + "/job/pipe.inc").c_str(), 0600), 0);
+  EXPECT_TRUE(fails_with(kInvalid, "not inside", [&] { return including("link.inc"); }));
+  EXPECT_TRUE(fails_with(kInvalid, "not inside", [&] { return including("door/far.inc"); }));
+  EXPECT_TRUE(fails_with(kInvalid, "no such file", [&] { return including("pipe.inc"); }));
   EXPECT_TRUE(fails_with(kInvalid, "no such file", [&] { return including("lib"); }));
   EXPECT_TRUE(fails_with(kInvalid, "cycle", [&] { return including("cycle.inc"); }));
   EXPECT_TRUE(fails_with(kInvalid, "wrong.inc:2:15:", [&] { return including("wrong.inc"); }));
