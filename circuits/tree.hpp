@@ -103,7 +103,7 @@ struct Loop {
 struct Branch {
   Formula condition;
   Block body;
-  Block otherwise = {};
+  Block otherwise;
 };
 
 struct WhileLoop {

@@ -16,6 +16,18 @@ using Kind = ClassicalType::Kind;
 
 constexpr std::size_t kMaxRank = 7;
 
+// pytket computes with its registers as integers, so that a shift loses no bit before the result is stored.
+Formula with_registers_as_integers(const Formula& formula) {
+  if (std::ranges::count(formula, Op::shift_left, &Term::op) == 0) return formula;
+  Formula result;
+  for (std::size_t k = 0; k < formula.size(); ++k) {
+    result.push_back(formula[k]);
+    const bool is_indexed = k + 2 < formula.size() && formula[k + 2].op == Op::index;
+    if (formula[k].op == Op::bits && !is_indexed) result.push_back({.op = Op::to_integer});
+  }
+  return result;
+}
+
 }  // namespace
 
 ClassicalType QasmParser::parse_type(const Token& name) {
@@ -199,6 +211,7 @@ void QasmParser::parse_value_for(Formula target, const Token& start, Block& bloc
     return;
   }
   Assignment assignment = {.target = std::move(target), .value = parse_classical_formula()};
+  if (version_ == 2) assignment.value = with_registers_as_integers(assignment.value);
   block.push_back({.action = std::move(assignment), .position = start.position});
 }
 

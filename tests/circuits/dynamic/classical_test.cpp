@@ -71,7 +71,7 @@ TEST(ClassicalValues, BitsKeepTheirWidth) {
       R"(const uint[4] a = 5; bit b = 1; a[2] && a[1:2] == 2 && ~b == 0 && (b ^ true) == false)",
       R"(bit[3] a = "110"; int n = 0; for bit b in a n = 2 * n + b; n == 3)",
       "bit[2] a; int i = 2; !(i < 2 && a[i]) && (i == 2 || a[i]) && (2 & 2 == 2) == 0",
-      "bool b = 0.25; int n; for int i in [1:2] { int k; k += i; n += k; } b == true && n == 3",
+      "bool b = 0.25; int n; for int i in [1:2] { int k; k += i; n += k; }; b == true && n == 3",
       "int[2](bit[2](3)) == 3 && int[2](bit[2](3)) == -1 && int[2](bit[2](3)) < 0",
   });
 }
@@ -92,7 +92,7 @@ TEST(ClassicalValues, Arrays) {
       "sizeof(a, 1) == 3",
       "array[float, 2, 2] a; array[int, 2] b = {3, 4}; a[1] = b; b[0] = 0; a[1, 0] / 2 == 1.5 && a[0, 1] == "
       "0",
-      "array[uint, 3] a = {1, 2, 4}; int n; for uint v in a { a[0] = 9; n += v; } n == 7 && sizeof(a) == 3",
+      "array[uint, 3] a = {1, 2, 4}; int n; for uint v in a { a[0] = 9; n += v; }; n == 7 && sizeof(a) == 3",
   });
   test::expect_outcomes(
       "qubit q; def sum(readonly array[int, 2] a) -> int { return a[0] + a[1]; } array[int, 2] a = {2, 4}; "
