@@ -1,7 +1,9 @@
 #include "simulator/qaoa/tail.hpp"
 
+#include <algorithm>
 #include <numeric>
 
+#include "simulator/running/batch_runner.hpp"
 #include "simulator/running/observable.hpp"
 #include "simulator/running/placement.hpp"
 #include "simulator/running/resident_state.hpp"
@@ -14,19 +16,6 @@ constexpr double kTypicalEvaluations = 100;
 std::unique_ptr<DiagonalCost> tabulate(const Site& site, const QaoaLoss& loss, const Layout& layout) {
   return make_diagonal_cost(*site.backend, place_observable(loss.problem().cost, layout).terms,
                             layout.qubits);
-}
-
-Runner make_runner(const Circuit& circuit, const Options& options, bool with_gradient) {
-  const Demand demand{.qubits = circuit.qubits(), .vectors = with_gradient ? 2 : 1};
-  const LoweredCircuit lowered = lower_for(circuit, options, demand.vectors);
-  const Site site{make_backend(options), options};
-  PlanRequest request = request_for(site, lowered, lowered.qubits, kTypicalEvaluations);
-  request.only_from_zero = true;
-  request.global_phase = false;
-  request.backward = with_gradient;
-  PlannedCircuit plan = plan_segment(lowered.segment, request);
-  require_memory(options, demand, table_bytes(*plan.program) + diagonal_cost_bytes(plan.exit.qubits));
-  return {site, std::move(plan), lowered};
 }
 
 }  // namespace
@@ -47,9 +36,9 @@ CvarObjective::CvarObjective(const Circuit& circuit, const QaoaLoss& loss, doubl
                              const Options& options, bool with_gradient)
     : alpha_(alpha),
       bound_(loss.bound()),
-      runner_(make_runner(circuit, options, with_gradient)),
-      vectors_(Array::empty({with_gradient ? 2 : 1, std::int64_t{1} << runner_.plan().exit.qubits},
-                            runner_.site().backend->dtype(), runner_.site().backend->device())),
+      runner_(make_batch_runner({make_backend(options), options}, lower(circuit),
+                                {.calls = kTypicalEvaluations, .backward = with_gradient})),
+      vectors_(allocate_states(runner_, 1, with_gradient ? 2 : 1)),
       cost_(tabulate(runner_.site(), loss, runner_.plan().exit)) {}
 
 // Bisection whose ends jump to losses that occur, so it ends exactly, in about log2(distinct losses) steps.
@@ -71,9 +60,7 @@ double CvarObjective::find_threshold(const Amplitudes& state) {
 
 double CvarObjective::operator()(std::span<const double> parameters, std::span<double> gradient) {
   const bool backward = !gradient.empty();
-  const Amplitudes state{.data = vectors_.data(),
-                         .qubits = runner_.plan().exit.qubits,
-                         .stride = static_cast<u64>(vectors_.size())};
+  const Amplitudes state = members_of(vectors_, 0, 1);
   runner_.set_parameters(parameters);
   runner_.count_run(backward);
   runner_.run_forward(state, true, backward);
