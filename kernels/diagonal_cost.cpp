@@ -1,8 +1,4 @@
-#include "kernels/cpu/diagonal_cost.hpp"
-
-#if KETWARP_WITH_CUDA
-#include "kernels/cuda/diagonal_cost.hpp"
-#endif
+#include "kernels/diagonal_cost.hpp"
 
 namespace ketwarp::detail {
 

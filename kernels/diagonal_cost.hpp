@@ -63,5 +63,12 @@ class DiagonalCost {
 // For states of `qubits`, padding included, on that back end.
 [[nodiscard]] std::unique_ptr<DiagonalCost> make_diagonal_cost(const DeviceBackend& backend,
                                                                std::span<const SignedTerm> terms, int qubits);
+// What that chooses from.
+[[nodiscard]] std::unique_ptr<DiagonalCost> make_cpu_diagonal_cost(const DeviceBackend& backend,
+                                                                   std::span<const SignedTerm> terms,
+                                                                   int qubits);
+[[nodiscard]] std::unique_ptr<DiagonalCost> make_gpu_diagonal_cost(const DeviceBackend& backend,
+                                                                   std::span<const SignedTerm> terms,
+                                                                   int qubits);
 
 }  // namespace ketwarp::detail

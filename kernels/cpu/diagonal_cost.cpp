@@ -1,4 +1,4 @@
-#include "kernels/cpu/diagonal_cost.hpp"
+#include "kernels/diagonal_cost.hpp"
 
 #include <algorithm>
 #include <vector>

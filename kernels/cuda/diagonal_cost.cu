@@ -1,4 +1,4 @@
-#include "kernels/cuda/diagonal_cost.hpp"
+#include "kernels/diagonal_cost.hpp"
 
 #include <algorithm>
 #include <vector>
