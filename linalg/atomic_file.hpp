@@ -13,8 +13,8 @@ struct CloseFile {
 };
 using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
 
-// Throws "cannot write 'PATH': REASON" for the current errno. A full disk is ErrorKind::out_of_memory, and all
-// else is invalid_input.
+// Throws "cannot write 'PATH': REASON" for the current errno. A full disk is ErrorKind::out_of_memory, and
+// all else is invalid_input.
 [[noreturn]] void fail_to_write(const std::filesystem::path& path);
 
 // Refuses a path that AtomicFile could not write, so that no long work is lost to it. Creates nothing.

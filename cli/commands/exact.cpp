@@ -5,6 +5,7 @@
 
 #include <ketwarp/lanczos.hpp>
 
+#include "cli/electrons.hpp"
 #include "cli/inputs.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
@@ -14,18 +15,12 @@ namespace {
 
 constexpr std::uint64_t kMostLevels = 1000;
 
-std::optional<int> read_electrons(const Arguments& arguments, const Hamiltonian& hamiltonian) {
-  if (!arguments.has("--electrons")) return hamiltonian.electrons;
-  if (arguments.text("--electrons") == "any") return std::nullopt;
-  return static_cast<int>(parse_integer("--electrons", arguments.text("--electrons"), 0, hamiltonian.qubits));
-}
-
 LanczosOptions read_search(const Arguments& arguments, const Hamiltonian& hamiltonian,
                            Simulation& simulation) {
   LanczosOptions search = {
       .count = static_cast<int>(arguments.integer("--count", 1, kMostLevels).value_or(1)),
       .qubits = simulation.circuit().qubits(),
-      .electrons = read_electrons(arguments, hamiltonian),
+      .electrons = read_electrons(arguments, hamiltonian.electrons, hamiltonian.qubits),
       .tolerance = arguments.positive("--tolerance"),
       .seed = simulation.seed()};
   search.max_products =

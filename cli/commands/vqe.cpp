@@ -1,152 +1,154 @@
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include <fmt/core.h>
 
-#include <ketwarp/minimize.hpp>
+#include <ketwarp/adapt.hpp>
+#include <ketwarp/batch.hpp>
 
+#include "cli/estimation.hpp"
+#include "cli/output_file.hpp"
 #include "cli/parameters.hpp"
-#include "cli/signals.hpp"
-#include "cli/simulation.hpp"
-#include "cli/table.hpp"
+#include "cli/vqe/outcome.hpp"
 
 namespace ketwarp::cli {
 namespace {
 
-constexpr double kSinglePrecisionTolerance = 1e-4;
+using Starts = std::vector<std::vector<double>>;
 
-// Draws the bar, and stops at Ctrl-C. The number of iterations is not known in advance, so the bar shows how
-// many of the decades from the first derivative down to the tolerance have been covered.
-class SearchWatcher {
- public:
-  SearchWatcher(Console& console, const MinimizeOptions& options)
-      : console_(console),
-        tolerance_(options.tolerance),
-        limit_(static_cast<double>(options.max_iterations)) {}
+// Far from Hartree-Fock, UCCSD is a poor ansatz.
+constexpr Interval kNearHartreeFock = {-0.1, 0.1};
+constexpr std::uint64_t kMostExcitations = 1'000'000;
 
-  bool operator()(const SearchPoint& point) {
-    if (point.iterations == 0) {
-      defer_first_interrupt();
-      first_derivative_ = *point.largest_derivative;
-    } else if (console_.shows_progress()) {
-      const double decades =
-          std::log(first_derivative_ / *point.largest_derivative) / std::log(first_derivative_ / tolerance_);
-      fraction_ = std::max({fraction_, decades, static_cast<double>(point.iterations) / limit_});
-      console_.show_progress(
-          fraction_, fmt::format("iteration {}  energy {:.8f}  slope {:.1e}", point.iterations, point.energy,
-                                 *point.largest_derivative));
-    }
-    return !interrupted();
-  }
-
- private:
-  Console& console_;
-  double tolerance_;
-  double limit_;
-  double first_derivative_ = 0;
-  double fraction_ = 0;
-};
-
-MinimizeOptions read_search_options(const Arguments& arguments, const Simulation& simulation,
-                                    Console& console) {
-  MinimizeOptions options;
-  if (simulation.is_single_precision()) options.tolerance = kSinglePrecisionTolerance;
-  options.tolerance = arguments.tolerance("--tolerance").value_or(options.tolerance);
-  options.max_iterations = arguments.integer("--max-iterations", 0, std::numeric_limits<int>::max())
-                               .value_or(options.max_iterations);
-  if (arguments.has("--optimizer") && arguments.text("--optimizer") != "lbfgs") {
-    refuse(
-        fmt::format("--optimizer {} is not supported: the only one is lbfgs", arguments.text("--optimizer")));
-  }
-  options.callback = SearchWatcher(console, options);
+// The bar follows the search, not each evaluation.
+Options without_progress(Options options) {
+  options.progress = nullptr;
   return options;
 }
 
-struct Ending {
-  const char* name;
-  const char* explanation;
-};
-
-Ending ending_of(StopReason reason) {
-  switch (reason) {
-    case StopReason::converged: return {"converged", "yes"};
-    case StopReason::iteration_limit: return {"iteration_limit", "no: --max-iterations was reached"};
-    case StopReason::callback: return {"interrupted", "no: interrupted"};
-    case StopReason::evaluation_limit:
-    case StopReason::stalled: break;
+Starts choose_starts(const Arguments& arguments, const VqeProblem& problem, const MinimizeOptions& search,
+                     Simulation& simulation) {
+  const std::size_t count = simulation.circuit().parameter_names().size();
+  const bool is_uccsd = problem.ansatz == Ansatz::uccsd;
+  const bool first_is_random = !is_uccsd && !has_parameters(arguments);
+  Starts starts(1);
+  if (first_is_random || problem.starts > 1) {
+    starts = random_starts(problem.starts, count, simulation.seed(),
+                           is_uccsd ? std::vector{kNearHartreeFock} : search.bounds);
   }
-  return {"stalled", "no: no step lowers the energy; --tolerance may be below the rounding noise"};
+  if (!first_is_random)
+    starts[0] = has_parameters(arguments) ? simulation.parameters() : std::vector(count, 0.0);
+  return starts;
 }
 
-std::string as_json(const Simulation& simulation, Backend backend, const MinimizeResult& result) {
-  JsonWriter json = simulation.start_json(backend);
-  json.key("energy").number(result.energy);
-  json.key("converged").boolean(result.converged());
-  json.key("stop_reason").string(ending_of(result.reason).name);
-  json.key("largest_derivative").number(*result.largest_derivative);
-  json.key("iterations").integer(result.iterations);
-  json.key("evaluations").integer(result.evaluations);
-  simulation.write_by_name(json.key("parameters"), result.parameters);
-  return json.finish();
+// This decides the planning effort, and whether the GPU is worth starting.
+std::uint64_t guess_evaluations(const VqeProblem& problem, const MinimizeOptions& search,
+                                std::size_t parameters) {
+  if (parameters == 0) return 1;
+  std::uint64_t iterations = 100 * parameters;
+  if (needs_gradient(search.optimizer)) iterations = 1000;
+  if (search.optimizer == Optimizer::lbfgs) {
+    iterations = problem.ansatz == Ansatz::uccsd ? 40 : std::min<std::uint64_t>(iterations, 10 * parameters);
+  }
+  const std::uint64_t per_iteration = search.optimizer == Optimizer::spsa && problem.starts == 1 ? 3 : 1;
+  return std::min(per_iteration * std::min(iterations, search.max_iterations + 1), search.max_evaluations);
 }
 
-std::string as_text(const Circuit& circuit, const MinimizeResult& result) {
-  constexpr std::size_t kMostListed = 16;
-  const std::size_t count = result.parameters.size();
-  Table table;
-  table.add({"energy", format_value(result.energy)});
-  table.add({"converged", ending_of(result.reason).explanation});
-  table.add({"largest derivative", fmt::format("{:.2e}", *result.largest_derivative)});
-  table.add({"iterations", std::to_string(result.iterations)});
-  table.add({"evaluations", std::to_string(result.evaluations)});
-  table.add({"parameters", fmt::format("{}{}", count, count > kMostListed ? " (--json lists them)" : "")});
-  if (count == 0 || count > kMostListed) return table.render();
-  Table parameters({"parameter", "value"}, {1});
-  for (std::size_t i = 0; i < count; ++i)
-    parameters.add({circuit.parameter_names()[i], format_value(result.parameters[i])});
-  return table.render().append("\n").append(parameters.render());
+VqeOutcome optimize_circuit(const Arguments& arguments, const VqeProblem& problem, Search& search,
+                            Simulation& simulation) {
+  const MinimizeOptions& settings = search.options();
+  const Circuit& circuit = simulation.circuit();
+  if (arguments.has("--gradient") && !needs_gradient(settings.optimizer)) {
+    refuse(
+        fmt::format("--gradient does not apply to {}, which takes no derivatives; choose another --optimizer",
+                    to_string(settings.optimizer)));
+  }
+  const Starts starts = choose_starts(arguments, problem, settings, simulation);
+  if (settings.checkpoint != nullptr) {
+    settings.checkpoint->identify("circuit", circuit).identify("Hamiltonian", problem.hamiltonian);
+    identify_estimation(*settings.checkpoint, problem.use);
+  }
+  ObjectiveUse use = problem.use;
+  use.gradient = needs_gradient(settings.optimizer);
+  use.evaluations = guess_evaluations(problem, settings, circuit.parameter_names().size());
+  const Options options = without_progress(simulation.options());
+  const auto outcome_of = [&simulation](const MinimizeResult& result, const auto& evaluator) {
+    simulation.warn(evaluator.warnings());
+    return VqeOutcome{result, evaluator.backend()};
+  };
+  if (starts.size() == 1) {
+    Objective objective(circuit, problem.hamiltonian, options, use);
+    return outcome_of(minimize(objective, starts[0], search.begin()), objective);
+  }
+  use.evaluations *= (starts.size() + kStartsAtOnce - 1) / kStartsAtOnce;
+  const std::size_t rows =
+      std::min(starts.size(), kStartsAtOnce) * (settings.optimizer == Optimizer::spsa ? 3 : 1);
+  Batch batch(circuit, {problem.hamiltonian}, rows, options, use);
+  search.progress().expect_starts(starts.size());
+  return outcome_of(minimize(batch, starts, search.begin()), batch);
+}
+
+VqeOutcome grow_circuit(const Arguments& arguments, const VqeProblem& problem, Search& search,
+                        Simulation& simulation) {
+  AdaptOptions adapt = {.qubits = simulation.circuit().qubits()};
+  adapt.pool_tolerance = arguments.tolerance("--pool-tolerance").value_or(adapt.pool_tolerance);
+  adapt.max_excitations =
+      arguments.integer("--max-excitations", 0, kMostExcitations).value_or(adapt.max_excitations);
+  double first_norm = 0;
+  adapt.on_pool = [&](std::size_t excitations, double norm) {
+    if (excitations == 0) first_norm = norm;
+    // Each search takes longer than the last.
+    const double covered = decades_covered(first_norm, norm, adapt.pool_tolerance);
+    search.progress().set_fraction(covered * covered);
+  };
+  adapt.search = search.begin();
+  const AdaptResult found =
+      adapt_vqe(problem.hamiltonian, *problem.electrons, adapt, without_progress(simulation.options()));
+  simulation.warn(found.warnings);
+  simulation.replace_circuit(found.circuit);
+  return {static_cast<const MinimizeResult&>(found), found.backend, found.pool_norm};
 }
 
 ExitStatus run(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console, "--circuit");
-  const Circuit& circuit = simulation.circuit();
-  const MinimizeOptions search = read_search_options(arguments, simulation, console);
-  const PauliSum hamiltonian = simulation.observables("--hamiltonian").front();
-  const std::vector<double> start = has_parameters(arguments)
-                                        ? simulation.parameters()
-                                        : random_angles(circuit.parameter_names().size(), simulation.seed());
-  Options options = simulation.options();
-  options.progress = nullptr;  // The bar follows the search, not each evaluation.
-  const ObjectiveUse use = {
-      .evaluations = start.empty() ? 1 : std::min(search.max_iterations + 1, ObjectiveUse().evaluations)};
-  Objective objective(circuit, hamiltonian, options, use);
-  const MinimizeResult result = minimize(objective, start, search);
-  simulation.warn(objective.warnings());
-  if (simulation.wants_json()) {
-    console.print(as_json(simulation, objective.backend(), result));
-  } else {
-    simulation.print_text(as_text(circuit, result), objective.backend());
-  }
-  return interrupted() ? ExitStatus::interrupted : ExitStatus::done;
+  const VqeProblem problem = read_problem(arguments, simulation);
+  const std::optional<OutputFile> plot = plot_file(arguments);
+  const bool sampled = is_sampled(problem.use);
+  const Optimizer for_samples = arguments.has("--gradient") ? Optimizer::adam : Optimizer::spsa;
+  Search search(arguments, console, simulation,
+                {.optimizer = sampled ? for_samples : Optimizer::lbfgs, .is_sampled = sampled});
+  VqeOutcome outcome = (problem.ansatz == Ansatz::adapt ? grow_circuit : optimize_circuit)(
+      arguments, problem, search, simulation);
+  examine(outcome, problem, simulation, arguments.has("--compare-exact"));
+  print_outcome(outcome, problem, search, simulation, console);
+  if (plot) plot->write(to_svg(search.convergence(outcome.result.start, outcome.exact_energy)));
+  return search.finish();
 }
 
 }  // namespace
 
 Command vqe_command() {
-  return with_simulation_options(
+  return with_simulation_options(with_search_options(with_estimation_options(
       {.name = "vqe",
        .summary = "Minimise a Hamiltonian's energy over a circuit's parameters",
        .options = {hamiltonian_option(),
-                   {"--circuit", "FILE", "The ansatz; unbound, it starts from random angles",
-                    /*required=*/true},
-                   {"--optimizer", "NAME", "lbfgs (default)"},
-                   {"--max-iterations", "N", fmt::format("Default {}", MinimizeOptions().max_iterations)},
-                   {"--tolerance", "T", "Largest derivative left (default 1e-5; 1e-4 in single)"}},
-       .unsupported = {"--ansatz", "--electrons", "--starts", "--checkpoint", "--resume", "--log"},
-       .examples = "  ketwarp vqe --hamiltonian '3 Z0 + 4 X0 X1' --circuit examples/rotation.qasm\n"
-                   "  ketwarp vqe --hamiltonian examples/lih.pauli --circuit examples/lih.hea.qasm\n",
-       .run = run});
+                   {"--circuit", "FILE", "The ansatz; unbound, it starts from random angles"},
+                   {"--ansatz", "NAME", "Instead of a circuit: hea, uccsd or adapt"},
+                   {"--electrons", "N", "For uccsd, adapt and --compare-exact; default: an FCIDUMP's number"},
+                   {"--layers", "N", "Of hea (default 2)"},
+                   {"--pool-tolerance", "T",
+                    fmt::format("Norm of the pool's gradient at which adapt stops (default {})",
+                                AdaptOptions().pool_tolerance)},
+                   {"--max-excitations", "N",
+                    fmt::format("Of adapt (default {})", AdaptOptions().max_excitations)},
+                   {"--starts", "N", "Search from N points, as a batch, and report the best"},
+                   {"--compare-exact", "", "Also find the exact energy by Lanczos iteration"},
+                   {"--plot", "FILE.svg", "Draw the energy against the iterations"}},
+       .examples =
+           "  ketwarp vqe --hamiltonian examples/lih.fcidump --ansatz uccsd --compare-exact\n"
+           "  ketwarp vqe --hamiltonian examples/lih.pauli --ansatz adapt --electrons 4\n"
+           "  ketwarp vqe --hamiltonian examples/lih.pauli --circuit examples/lih.hea.qasm --starts 8\n"
+           "  ketwarp vqe --hamiltonian '3 Z0 + 4 X0 X1' --circuit examples/rotation.qasm --shots 1000\n",
+       .run = run})));
 }
 
 }  // namespace ketwarp::cli

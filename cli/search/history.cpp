@@ -26,10 +26,12 @@ void SearchHistory::add(std::size_t start, double value) {
 std::vector<Series> SearchHistory::series(std::size_t best_start) const {
   if (best_start >= curves_.size()) return {};
   const std::vector<Point>& best = curves_[best_start].points;
-  if (curves_.size() == 1) return {{"", best, best.size() > kMostMarkedPoints ? Marks::line : Marks::line_and_points}};
+  if (curves_.size() == 1)
+    return {{"", best, best.size() > kMostMarkedPoints ? Marks::line : Marks::line_and_points}};
   std::vector<Series> all = {{fmt::format("start {} (best)", best_start + 1), best, Marks::line}};
   for (std::size_t start = 0; start < curves_.size() && all.size() < kMostCurves; ++start) {
-    if (start != best_start) all.push_back({fmt::format("start {}", start + 1), curves_[start].points, Marks::line});
+    if (start != best_start)
+      all.push_back({fmt::format("start {}", start + 1), curves_[start].points, Marks::line});
   }
   return all;
 }

@@ -10,7 +10,8 @@
 
 namespace ketwarp::cli {
 
-// The CSV of --log. It grows as the search goes, so that it can be watched; a resumed run writes it all again.
+// The CSV of --log. It grows as the search goes, so that it can be watched; a resumed run writes it all
+// again.
 class SearchLog {
  public:
   // Leaves an old file alone until the first row, since the run may yet be refused.

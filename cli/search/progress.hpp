@@ -10,8 +10,8 @@
 
 namespace ketwarp::cli {
 
-// The progress line of a search. The number of iterations is not known in advance, so the bar shows how many of
-// the decades from the first derivative down to the tolerance are covered, or how much of a limit is used.
+// The progress line of a search. The number of iterations is not known in advance, so the bar shows how many
+// of the decades from the first derivative down to the tolerance are covered, or how much of a limit is used.
 class SearchProgress {
  public:
   SearchProgress(Console& console, const MinimizeOptions& options, std::string quantity, double sign);

@@ -26,6 +26,14 @@ Ending ending_of(StopReason reason) {
   return {"stalled", "no: no step helps; --tolerance may be below the noise"};
 }
 
+// Neither need exist yet.
+bool is_same_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  const std::filesystem::path here = ".";
+  return std::filesystem::weakly_canonical(here / a, ignored) ==
+         std::filesystem::weakly_canonical(here / b, ignored);
+}
+
 }  // namespace
 
 Search::Search(const Arguments& arguments, Console& console, Simulation& simulation, const SearchSetup& setup)
@@ -47,8 +55,7 @@ void Search::open_checkpoint(const Arguments& arguments) {
   }
   const std::string& path = arguments.text("--checkpoint");
   for (const char* other : {"--log", "--plot"}) {
-    if (arguments.has(other) && std::filesystem::absolute(arguments.text(other)).lexically_normal() ==
-                                    std::filesystem::absolute("." / std::filesystem::path(path)).lexically_normal()) {
+    if (arguments.has(other) && is_same_file(arguments.text(other), path)) {
       refuse(fmt::format("--checkpoint and {} name the same file", other));
     }
   }
@@ -68,6 +75,7 @@ void Search::open_checkpoint(const Arguments& arguments) {
   } else {
     refuse(fmt::format("the checkpoint '{}' exists: add --resume to go on from it, or remove it", path));
   }
+  checkpoint_->identify("precision", simulation_.is_single_precision() ? "single" : "double");
   options_.checkpoint = &*checkpoint_;
 }
 

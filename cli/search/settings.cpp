@@ -69,7 +69,8 @@ Command with_search_options(Command command) {
         .repeatable = true},
        {"--tolerance", "T", "When to call it converged (default 1e-5; 1e-4 in single)"},
        {"--max-iterations", "N",
-        fmt::format("Default {}; {} if values are sampled", MinimizeOptions().max_iterations, kSampledIterations)},
+        fmt::format("Default {}; {} if values are sampled", MinimizeOptions().max_iterations,
+                    kSampledIterations)},
        {"--max-evaluations", "N", "Stop after the iteration that reaches so many"},
        {"--log", "FILE.csv", "Write a row for each iteration"},
        {"--checkpoint", "FILE", "Save the search as it goes, and at Ctrl-C"},
@@ -77,8 +78,8 @@ Command with_search_options(Command command) {
   return command;
 }
 
-MinimizeOptions read_search_settings(const Arguments& arguments, const Simulation& simulation, Optimizer usual,
-                                     bool is_sampled) {
+MinimizeOptions read_search_settings(const Arguments& arguments, const Simulation& simulation,
+                                     Optimizer usual, bool is_sampled) {
   MinimizeOptions options = {.optimizer = arguments.has("--optimizer") ? read_optimizer(arguments) : usual,
                              .learning_rate = arguments.positive("--learning-rate"),
                              .bounds = read_bounds(arguments, simulation.circuit().parameter_names())};
@@ -89,11 +90,13 @@ MinimizeOptions read_search_settings(const Arguments& arguments, const Simulatio
     refuse("--regularization applies only to --optimizer natural-gradient");
   }
   options.regularization = arguments.positive("--regularization").value_or(options.regularization);
-  options.tolerance = arguments.tolerance("--tolerance")
-                          .value_or(simulation.is_single_precision() ? kSinglePrecisionTolerance : options.tolerance);
+  options.tolerance =
+      arguments.tolerance("--tolerance")
+          .value_or(simulation.is_single_precision() ? kSinglePrecisionTolerance : options.tolerance);
   options.max_iterations = arguments.integer("--max-iterations", 0, kLargestLimit)
                                .value_or(is_sampled ? kSampledIterations : options.max_iterations);
-  options.max_evaluations = arguments.integer("--max-evaluations", 1, kLargestLimit).value_or(options.max_evaluations);
+  options.max_evaluations =
+      arguments.integer("--max-evaluations", 1, kLargestLimit).value_or(options.max_evaluations);
   return options;
 }
 

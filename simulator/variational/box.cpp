@@ -18,7 +18,8 @@ ParameterBox::ParameterBox(const std::vector<Interval>& bounds, std::size_t para
   for (std::size_t i = 0; i < parameters; ++i) {
     const auto [least, most] = bounds.empty() ? everything : bounds[std::min(i, bounds.size() - 1)];
     if (!(least <= most) || least == everything.upper || most == everything.lower) {
-      throw Error(ErrorKind::invalid_input, fmt::format("no number lies in the bounds {} to {}", least, most));
+      throw Error(ErrorKind::invalid_input,
+                  fmt::format("no number lies in the bounds {} to {}", least, most));
     }
     lower.push_back(least);
     upper.push_back(most);

@@ -32,8 +32,9 @@ void check(const SearchLandscape& landscape, const Starts& starts, const Minimiz
   if (options.learning_rate) require_positive("learning rate", *options.learning_rate);
   require_positive("regularization", options.regularization);
   if (needs_gradient(options.optimizer) && !landscape.gradients) {
-    refuse(fmt::format("{} needs a gradient, and this function has none: take cobyla, bobyqa, nelder-mead or spsa",
-                       to_string(options.optimizer)));
+    refuse(fmt::format(
+        "{} needs a gradient, and this function has none: take cobyla, bobyqa, nelder-mead or spsa",
+        to_string(options.optimizer)));
   }
   if (options.optimizer == Optimizer::natural_gradient && !landscape.geometric_tensor) {
     refuse("the natural gradient needs a geometric tensor, and this function has none");
@@ -88,7 +89,8 @@ class Descent {
 
  private:
   void tell_news(SearchProbe& probe) {
-    if (probe.take_news() && !is_stopped_ && options_.callback) is_stopped_ = !options_.callback(probe.latest());
+    if (probe.take_news() && !is_stopped_ && options_.callback)
+      is_stopped_ = !options_.callback(probe.latest());
   }
 
   void run_group() {
@@ -136,7 +138,8 @@ class Descent {
 
 }  // namespace
 
-MinimizeResult descend(const SearchLandscape& landscape, const Starts& starts, const MinimizeOptions& options) {
+MinimizeResult descend(const SearchLandscape& landscape, const Starts& starts,
+                       const MinimizeOptions& options) {
   check(landscape, starts, options);
   try {
     return Descent(landscape, starts, options).run();

@@ -1,5 +1,5 @@
-// NLopt keeps its state on the stack and calls back, so each of several starts needs a thread to wait in. They
-// share nothing between rounds, so the order in which they run changes no result.
+// NLopt keeps its state on the stack and calls back, so each of several starts needs a thread to wait in.
+// They share nothing between rounds, so the order in which they run changes no result.
 #include "simulator/variational/lock_step.hpp"
 
 #include <condition_variable>
@@ -35,8 +35,8 @@ class StartThreads {
     try {
       for (std::size_t i = 0; i < probes_.size(); ++i) threads_.emplace_back([this, i] { work(i); });
     } catch (const std::system_error& error) {
-      throw Error(ErrorKind::out_of_memory,
-                  fmt::format("cannot make a thread for each of {} starts: {}", probes_.size(), error.what()));
+      throw Error(ErrorKind::out_of_memory, fmt::format("cannot make a thread for each of {} starts: {}",
+                                                        probes_.size(), error.what()));
     }
   }
 

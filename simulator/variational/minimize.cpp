@@ -51,6 +51,11 @@ MinimizeResult minimize(const CostFunction& function, std::span<const double> st
                           options);
 }
 
+MinimizeResult minimize(Batch& batch, const std::vector<std::vector<double>>& starts,
+                        const MinimizeOptions& options) {
+  return descend_and_save(detail::landscape_of(batch), starts, options);
+}
+
 std::vector<double> random_angles(std::size_t count, std::uint64_t seed) {
   return random_starts(1, count, seed).front();
 }

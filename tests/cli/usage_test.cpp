@@ -102,9 +102,6 @@ TEST(Refusal, OfWhatIsNotSupportedYet) {
     expect_refusal({"run", kBell, option, "x"}, option + " is not supported yet");
     expect_refusal({"run", option + "=x", kBell}, option + " is not supported yet");
   }
-  expect_refusal({"vqe", "--hamiltonian", "Z0", "--ansatz", "uccsd"}, "--ansatz is not supported yet");
-  expect_refusal({"vqe", "--hamiltonian", "Z0", "--circuit", kBell, "--optimizer", "adam"},
-                 "adam is not supported");
 }
 
 TEST(Refusal, OfBadFilesGivesThePlaceFirst) {

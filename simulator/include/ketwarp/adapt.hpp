@@ -29,15 +29,15 @@ struct AdaptOptions {
 /// At `max_excitations`, the reason is StopReason::iteration_limit.
 struct AdaptResult : MinimizeResult {
   std::vector<Excitation> excitations;  ///< In the order applied; `parameters` has one value for each.
-  Circuit circuit = Circuit(1);         ///< Hartree-Fock and those; the k-th parameter is like "k3_t_0_1_4_5".
-  double pool_norm = 0;                 ///< As last measured.
+  Circuit circuit = Circuit(1);  ///< Hartree-Fock and those; the k-th parameter is like "k3_t_0_1_4_5".
+  double pool_norm = 0;          ///< As last measured.
   Backend backend = Backend::automatic;  ///< The one that ran.
   std::vector<std::string> warnings;
 };
 
 /// ADAPT-VQE: from Hartree-Fock, appends whichever of singles_and_doubles() has the steepest derivative, even
 /// if it was used before, and optimises all parameters again from where they were. Values are exact.
-[[nodiscard]] AdaptResult adapt_vqe(const PauliSum& hamiltonian, int electrons, const AdaptOptions& adapt = {},
-                                    const Options& options = {});
+[[nodiscard]] AdaptResult adapt_vqe(const PauliSum& hamiltonian, int electrons,
+                                    const AdaptOptions& adapt = {}, const Options& options = {});
 
 }  // namespace ketwarp

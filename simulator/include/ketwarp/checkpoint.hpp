@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <ketwarp/circuit.hpp>
+#include <ketwarp/noise.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
 namespace ketwarp {
@@ -41,6 +42,7 @@ class Checkpoint {
   /// throws and leaves the file alone. It checks its own options and starting point by itself.
   Checkpoint& identify(std::string_view name, const Circuit& circuit);
   Checkpoint& identify(std::string_view name, const PauliSum& observable);
+  Checkpoint& identify(std::string_view name, const NoiseModel& noise);
   Checkpoint& identify(std::string_view name, std::span<const double> numbers);
   Checkpoint& identify(std::string_view name, std::string_view text);
 

@@ -1,8 +1,10 @@
 /// All of ketwarp's public interface.
 #pragma once
 
+#include <ketwarp/adapt.hpp>
 #include <ketwarp/array.hpp>
 #include <ketwarp/batch.hpp>
+#include <ketwarp/checkpoint.hpp>
 #include <ketwarp/chemistry.hpp>
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/counts.hpp>

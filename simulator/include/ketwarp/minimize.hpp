@@ -89,8 +89,8 @@ struct MinimizeOptions {
 
 /// A function of the caller's own. Set fields by name: later releases add more.
 struct CostFunction {
-  /// Returns the value, and writes the gradient unless its span is empty. Outside its domain it returns NaN or
-  /// throws ErrorKind::invalid_input: L-BFGS then steps back, and the other optimisers fail.
+  /// Returns the value, and writes the gradient unless its span is empty. Outside its domain it returns NaN
+  /// or throws ErrorKind::invalid_input: L-BFGS then steps back, and the other optimisers fail.
   std::function<double(std::span<const double> parameters, std::span<double> gradient)> evaluate;
   bool has_gradient = true;
   /// As Objective::geometric_tensor; only for the natural gradient.

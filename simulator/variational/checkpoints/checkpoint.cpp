@@ -24,7 +24,8 @@ std::string read_bytes(const fs::path& path) {
                 fmt::format("cannot read the checkpoint '{}': {}", path.string(), reason));
   };
   std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);  // First, since it refuses pipes, which would block.
+  const std::uintmax_t size =
+      fs::file_size(path, error);  // First, since it refuses pipes, which would block.
   if (error) fail(error.message());
   const detail::OpenFile file(std::fopen(path.c_str(), "rbe"));
   if (!file) fail(std::generic_category().message(errno));
@@ -64,6 +65,11 @@ Checkpoint& Checkpoint::identify(std::string_view name, const Circuit& circuit) 
 
 Checkpoint& Checkpoint::identify(std::string_view name, const PauliSum& observable) {
   journal_->identify(name, detail::digest_of(observable));
+  return *this;
+}
+
+Checkpoint& Checkpoint::identify(std::string_view name, const NoiseModel& noise) {
+  journal_->identify(name, detail::digest_of(noise));
   return *this;
 }
 

@@ -11,14 +11,14 @@
 namespace ketwarp::detail {
 namespace {
 
-void add_matrix(Digest& digest, const Matrix& matrix) {
-  for (const HostComplex entry : matrix.entries) digest.number(entry.real()).number(entry.imag());
+void add_matrix(Digest& digest, std::span<const HostComplex> entries) {
+  for (const HostComplex entry : entries) digest.number(entry.real()).number(entry.imag());
 }
 
 void add_operation(Digest& digest, const Operation& operation) {
   digest.text(operation.gate != nullptr ? operation.gate->name : operation.paulis);
   digest.word(operation.inverse ? 1 : 0).word(operation.targets.size()).word(operation.controls.size());
-  if (operation.matrix != nullptr) add_matrix(digest, *operation.matrix);
+  if (operation.matrix != nullptr) add_matrix(digest, operation.matrix->entries);
   for (const int target : operation.targets) digest.word(target);
   for (const Control& control : operation.controls) digest.word(control.qubit).word(control.value ? 1 : 0);
   for (const Value& angle : operation.angles) {
@@ -63,7 +63,7 @@ std::uint64_t digest_of(const Circuit& circuit) {
   digest.word(circuit.qubits()).word(circuit.parameter_names().size());
   AngleGraph angles(tree.sources, tree.parameter_names);
   const auto add_channel = [&](const ChannelCall& channel) {
-    for (const Matrix& kraus : channel.kraus) add_matrix(digest, kraus);
+    for (const Matrix& kraus : channel.kraus) add_matrix(digest, kraus.entries);
     for (const int qubit : channel.qubits) digest.word(qubit);
   };
   expand(tree, angles, [&](const Operation& operation) { add_operation(digest, operation); },
@@ -80,6 +80,24 @@ std::uint64_t digest_of(const PauliSum& observable) {
     sum += Digest().word(term.x).word(term.z).number(term.coefficient).value();
   }
   return sum;
+}
+
+std::uint64_t digest_of(const NoiseModel& noise) {
+  Digest digest;
+  const auto add_qubits = [&digest](const std::vector<int>& qubits) {
+    digest.word(qubits.size());
+    for (const int qubit : qubits) digest.word(qubit);
+  };
+  for (const GateNoise& each : noise.channels) {
+    for (const std::string& gate : each.after) digest.text(gate);
+    for (const std::vector<HostComplex>& kraus : each.channel.kraus()) add_matrix(digest, kraus);
+    add_qubits(each.qubits);
+  }
+  for (const ReadoutError& each : noise.readout) {
+    digest.number(each.one_given_zero).number(each.zero_given_one);
+    add_qubits(each.qubits);
+  }
+  return digest.value();
 }
 
 }  // namespace ketwarp::detail

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <ketwarp/circuit.hpp>
+#include <ketwarp/noise.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
 namespace ketwarp::detail {
@@ -28,5 +29,6 @@ class Digest {
 // Of what the circuit does, however its file was laid out.
 [[nodiscard]] std::uint64_t digest_of(const Circuit& circuit);
 [[nodiscard]] std::uint64_t digest_of(const PauliSum& observable);
+[[nodiscard]] std::uint64_t digest_of(const NoiseModel& noise);
 
 }  // namespace ketwarp::detail

@@ -128,9 +128,10 @@ CheckpointContents parse_checkpoint(std::string_view bytes, std::string_view nam
   }
   WordReader reader(bytes.substr(kMagic.size()), name);
   if (const std::uint64_t version = reader.word(); version != kVersion) {
-    throw Error(ErrorKind::unsupported,
-                fmt::format("the checkpoint '{}' is damaged or from a later release: its version is {}, not {}",
-                            name, version, kVersion));
+    throw Error(
+        ErrorKind::unsupported,
+        fmt::format("the checkpoint '{}' is damaged or from a later release: its version is {}, not {}", name,
+                    version, kVersion));
   }
   CheckpointContents contents;
   contents.seed = reader.word();

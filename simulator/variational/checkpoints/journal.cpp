@@ -17,8 +17,8 @@ namespace {
 
 constexpr std::size_t kBeforeAnswer = 2;  // Its length and its mark.
 
-// A weighted sum stands for the points. Unlike a hash it can be compared to within rounding, as an optimiser's
-// own arithmetic may differ in the last bits on another machine.
+// A weighted sum stands for the points. Unlike a hash it can be compared to within rounding, as an
+// optimiser's own arithmetic may differ in the last bits on another machine.
 struct PointMark {
   double sum = 0;
   double slack = 0;

@@ -37,7 +37,8 @@ StopReason run_adam(SearchProbe& probe) {
     }
     mean_bias *= kMeanDecay;
     square_bias *= kSquareDecay;
-    const double step = probe.is_sampled() ? rate / (1 + (static_cast<double>(iteration) / kHalvingIterations)) : rate;
+    const double step =
+        probe.is_sampled() ? rate / (1 + (static_cast<double>(iteration) / kHalvingIterations)) : rate;
     for (std::size_t i = 0; i < point.size(); ++i) {
       mean[i] = (kMeanDecay * mean[i]) + ((1 - kMeanDecay) * gradient[i]);
       square[i] = (kSquareDecay * square[i]) + ((1 - kSquareDecay) * gradient[i] * gradient[i]);

@@ -1,5 +1,5 @@
-// L-BFGS with the curvature models of LBFGS++. The loop and the line search are our own: those of LBFGS++ have
-// no callback, and compare values alone, so they throw once a step gains less than the energy's rounding
+// L-BFGS with the curvature models of LBFGS++. The loop and the line search are our own: those of LBFGS++
+// have no callback, and compare values alone, so they throw once a step gains less than the energy's rounding
 // error.
 #include <algorithm>
 #include <cmath>
@@ -27,7 +27,9 @@ constexpr double kCoarseNoise = 1e-6;
 // Iterations that may pass without a new lowest value or derivative.
 constexpr std::uint64_t kPatience = 100;
 
-double dot(const Numbers& a, const Numbers& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
+double dot(const Numbers& a, const Numbers& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 struct Sample {
   Numbers parameters;
@@ -67,7 +69,8 @@ class LbfgsSearch {
     sampling_noise_ = 2 * probe_.standard_error(here_.parameters);
     EnergyPlateau plateau(8, 0);
     while (true) {
-      if (const std::optional reason = probe_.report(here_.parameters, here_.value, here_.gradient)) return *reason;
+      if (const std::optional reason = probe_.report(here_.parameters, here_.value, here_.gradient))
+        return *reason;
       note_records();
       if (probe_.is_sampled() && plateau.is_reached(here_.value)) return StopReason::converged;
       if (++since_record_ > kPatience || !iterate()) return StopReason::stalled;
@@ -99,8 +102,8 @@ class LbfgsSearch {
     return {step, trial_.value, dot(trial_.gradient, direction_)};
   }
 
-  // Leaves in `trial_` a point where the value has fallen, or is level to within noise, and where the slope has
-  // flattened or a bound is in the way.
+  // Leaves in `trial_` a point where the value has fallen, or is level to within noise, and where the slope
+  // has flattened or a bound is in the way.
   bool search_line(double step) {
     const LinePoint origin = {0, here_.value, dot(here_.gradient, direction_)};
     double longest = INFINITY;

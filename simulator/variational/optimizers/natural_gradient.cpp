@@ -1,5 +1,5 @@
-// The quantum natural gradient (Stokes, Izaac, Killoran and Carleo, 2020): steepest descent as measured between
-// states, by the Fubini-Study metric, and not between parameters.
+// The quantum natural gradient (Stokes, Izaac, Killoran and Carleo, 2020): steepest descent as measured
+// between states, by the Fubini-Study metric, and not between parameters.
 #include <algorithm>
 #include <cmath>
 
@@ -50,7 +50,8 @@ void solve_direction(const SearchProbe& probe, const Position& here, const Array
       .copy_to_host(std::as_writable_bytes(direction));
 }
 
-void move(SearchProbe& probe, const Position& from, std::span<const double> direction, double rate, Position& to) {
+void move(SearchProbe& probe, const Position& from, std::span<const double> direction, double rate,
+          Position& to) {
   for (std::size_t i = 0; i < direction.size(); ++i) to.point[i] = from.point[i] - (rate * direction[i]);
   probe.box().clamp(to.point);
   to.value = probe.value_and_gradient(to.point, to.gradient);
@@ -58,8 +59,8 @@ void move(SearchProbe& probe, const Position& from, std::span<const double> dire
 
 }  // namespace
 
-// The largest stable rate is about the reciprocal of the Hamiltonian's spread, so a rate that raises the energy
-// is halved, and recovers afterwards.
+// The largest stable rate is about the reciprocal of the Hamiltonian's spread, so a rate that raises the
+// energy is halved, and recovers afterwards.
 StopReason run_natural_gradient(SearchProbe& probe) {
   Position here = {probe.start(), probe.start()};
   here.value = probe.value_and_gradient(here.point, here.gradient);
@@ -74,7 +75,8 @@ StopReason run_natural_gradient(SearchProbe& probe) {
   EnergyPlateau plateau(16, probe.is_sampled() ? probe.options().tolerance : 0);
   for (std::uint64_t iteration = 0;; ++iteration) {
     if (const std::optional reason = probe.report(here.point, here.value, here.gradient)) return *reason;
-    if (plateau.is_reached(here.value)) return probe.is_sampled() ? StopReason::converged : StopReason::stalled;
+    if (plateau.is_reached(here.value))
+      return probe.is_sampled() ? StopReason::converged : StopReason::stalled;
     probe.direction(here.point, solve, direction);
     const double age = probe.is_sampled() ? 1 + (static_cast<double>(iteration) / kHalvingIterations) : 1;
     rate = std::min(rate * kRecovery, first_rate / age);

@@ -1,5 +1,5 @@
-// Each optimiser runs until it has a reason to stop. Given the same answers it asks the same questions, whatever
-// the limits, which is what lets a checkpoint be replayed. There is at least one parameter.
+// Each optimiser runs until it has a reason to stop. Given the same answers it asks the same questions,
+// whatever the limits, which is what lets a checkpoint be replayed. There is at least one parameter.
 #pragma once
 
 #include "simulator/variational/probe.hpp"

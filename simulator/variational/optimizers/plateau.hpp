@@ -5,11 +5,12 @@
 
 namespace ketwarp::detail {
 
-// Notices when values that jitter have stopped falling. It compares the means of successive windows, which grow
-// so that slow progress still shows.
+// Notices when values that jitter have stopped falling. It compares the means of successive windows, which
+// grow so that slow progress still shows.
 class EnergyPlateau {
  public:
-  EnergyPlateau(std::uint64_t first_window, double tolerance) : window_(first_window), tolerance_(tolerance) {}
+  EnergyPlateau(std::uint64_t first_window, double tolerance)
+      : window_(first_window), tolerance_(tolerance) {}
 
   // True if this value ends the second window in a row that fell by no more than the tolerance.
   bool is_reached(double value) {

@@ -1,6 +1,6 @@
-// Simultaneous perturbation stochastic approximation (Spall, 1992). Besides the usual two points it evaluates the
-// one between them. That gives the energy to report, and the curvature that limits the gain, so that the gain
-// needs no tuning to the size of the Hamiltonian.
+// Simultaneous perturbation stochastic approximation (Spall, 1992). Besides the usual two points it evaluates
+// the one between them. That gives the energy to report, and the curvature that limits the gain, so that the
+// gain needs no tuning to the size of the Hamiltonian.
 #include <algorithm>
 #include <array>
 #include <cmath>

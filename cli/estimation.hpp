@@ -1,0 +1,24 @@
+// How values and derivatives are obtained: --gradient and --shots.
+#pragma once
+
+#include <ketwarp/checkpoint.hpp>
+#include <ketwarp/objective.hpp>
+
+#include "cli/command.hpp"
+
+namespace ketwarp::cli {
+
+[[nodiscard]] Command with_estimation_options(Command command);
+
+// All but the seed, and what the caller will ask for.
+[[nodiscard]] ObjectiveUse read_estimation(const Arguments& arguments);
+// Whether an objective so made will need a seed.
+[[nodiscard]] bool is_sampled(const ObjectiveUse& use);
+
+// Tells a checkpoint what in `use` decides the values.
+void identify_estimation(Checkpoint& checkpoint, const ObjectiveUse& use);
+
+// "value +/- error", or the value alone if it is exact.
+[[nodiscard]] std::string format_estimate(const Estimate& estimate, bool is_sampled);
+
+}  // namespace ketwarp::cli

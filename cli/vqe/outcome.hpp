@@ -1,0 +1,31 @@
+// What vqe found, and how it is printed.
+#pragma once
+
+#include <optional>
+
+#include <ketwarp/minimize.hpp>
+
+#include "cli/search/search.hpp"
+#include "cli/vqe/problem.hpp"
+
+namespace ketwarp::cli {
+
+struct VqeOutcome {
+  MinimizeResult result;
+  Backend backend = Backend::cpu;
+  std::optional<double> pool_norm;  // Of ADAPT-VQE.
+  double electrons = 0;
+  // Spin needs two qubits an orbital.
+  std::optional<double> spin_z;
+  std::optional<double> spin_squared;
+  std::optional<double> exact_energy;
+};
+
+// Measures the electron number and spin of the final state, and with `compare_exact` runs Lanczos.
+void examine(VqeOutcome& outcome, const VqeProblem& problem, const Simulation& simulation,
+             bool compare_exact);
+
+void print_outcome(const VqeOutcome& outcome, const VqeProblem& problem, const Search& search,
+                   const Simulation& simulation, Console& console);
+
+}  // namespace ketwarp::cli
