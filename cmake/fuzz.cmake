@@ -63,7 +63,5 @@ ketwarp_add_fuzzers(array_readers npy)
 
 add_library(checkpoint_reader STATIC simulator/variational/checkpoints/format.cpp
             simulator/variational/checkpoints/digest.cpp)
-# Leaves out the digests of circuits, and all that they would pull in.
-target_compile_options(checkpoint_reader PRIVATE -ffunction-sections)
-target_link_options(checkpoint_reader INTERFACE -Wl,--gc-sections)
+target_link_libraries(checkpoint_reader circuit_readers)
 ketwarp_add_fuzzers(checkpoint_reader checkpoint)

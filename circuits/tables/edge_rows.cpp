@@ -115,8 +115,8 @@ class EdgeFinder {
     if (row.size() == 1) return !holds_number(row[0]);
     // 'l 0' is more likely a mistyped edge than a title.
     if (is_numbered) return !holds_number(row[0]) && (row.size() > 3 || !holds_number(row[1]));
-    if (row.size() > 2) return !holds_number(row[2]) && !row[2].raw.starts_with('{');
     if (shares_a_vertex(index) || index + 1 == grid_.rows()) return false;
+    if (row.size() > 2) return !holds_number(row[2]) && !row[2].raw.starts_with('{');
     if (is_called(row[0], {"node", "vertex"}) && is_called(row[1], {"node", "vertex"}) &&
         !is_called(grid_.row(index + 1)[0], {"node", "vertex"}))
       return true;
@@ -185,8 +185,7 @@ class EdgeFinder {
         highest = std::max(highest, whole_number(cell_at(row, c)).value_or(0));
       all_are_weighted = all_are_weighted && row.size() > 2;
     }
-    if (*vertices < highest || *vertices > highest + 1 + (is_square || all_are_weighted ? *vertices : 0))
-      return;
+    if (*vertices < highest) return;
     const std::size_t rows = grid_.rows() - first_ - 1;
     // As an edge, it would be a loop, or lead to a vertex far from all others.
     const bool is_no_edge = *edges > highest + 1 || (*edges == rows && (is_square || *edges == *vertices));

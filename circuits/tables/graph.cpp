@@ -102,6 +102,17 @@ void read_numbered_vertices(const CellGrid& grid, const EdgeRows& rows, const Gr
   for (int i = 0; first == 1 && i < graph.vertices; ++i) graph.names.push_back(std::to_string(i + 1));
 }
 
+// Gaps betray numbers that are only names, or a line of counts that was taken for an edge.
+void warn_of_unused_vertices(const CellGrid& grid, const EdgeRows& rows, Graph& graph) {
+  std::vector<bool> is_used(graph.vertices);
+  for (const Edge& edge : graph.edges) is_used[edge.u] = is_used[edge.v] = true;
+  const auto unused = std::ranges::count(is_used, false);
+  if (unused == 0) return;
+  graph.warnings.push_back(grid.warning(
+      rows.edges[0].u,
+      fmt::format("the numbers imply {} vertices, but no edge has {} of them", graph.vertices, unused)));
+}
+
 // Drops loops. Each kind of oddity is reported once.
 void review_edges(const CellGrid& grid, const EdgeRows& rows, Graph& graph) {
   std::set<std::pair<int, int>> seen;
@@ -129,6 +140,7 @@ Graph read_edge_list(const CellGrid& grid, const GraphOptions& options) {
   Graph graph{.warnings = rows.warnings};
   if (rows.is_numbered) {
     read_numbered_vertices(grid, rows, options, graph);
+    if (!rows.stated_vertices && !options.first_vertex) warn_of_unused_vertices(grid, rows, graph);
   } else {
     number_named_vertices(grid, rows, graph);
   }

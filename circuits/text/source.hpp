@@ -25,7 +25,7 @@ struct Position {
 // Copies share the texts, and views of a text live as long as any copy.
 class SourceSet {
  public:
-  // Drops a byte-order mark, and refuses what is not UTF-8 text of a readable size.
+  // Keeps the text as plain_text() makes it, and refuses what is too large or plainly no text.
   int add(std::string_view name, std::string text);
   // Returns what to add to the `source` of a position in `other`.
   int append(const SourceSet& other);

@@ -87,10 +87,18 @@ TEST(GraphFiles, LoopsAndRepeatsAreReported) {
                                           HasSubstr(":3:1: warning: this edge is listed again")));
 }
 
+TEST(GraphFiles, VerticesWithoutEdgesAreReported) {
+  const Graph graph = parse_graph("3 7\n0 1\n1 2\n");
+  EXPECT_EQ(graph.vertices, 8);
+  EXPECT_THAT(graph.warnings, ElementsAre(HasSubstr("imply 8 vertices, but no edge has 3 of them")));
+}
+
 TEST(GraphFiles, WhatIsAmbiguousOrWrongIsRefusedAtItsPlace) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"", "1:1: unexpected end of file"},
            {"4 3\n0 1\n1 2\n2 3\n", "1:1: this may be an edge, or announce 4 vertices and 3 edges"},
+           {"9 2\n1 2\n2 3\n", "1:1: this may be an edge, or announce 9 vertices"},
+           {"A B C\nB C\n", "1:5: 'C' is not a number"},
            {"3 70\n1 2 1\n2 3 1\n", "1:3: this line announces 70 edges, but the file has 2"},
            {"p edge 2 1\ne 1 3\n", "2:5: vertex 3 is out of range"},
            {"0,1,1,5\n", "1:7: this row has 4 cells"},
