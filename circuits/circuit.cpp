@@ -143,7 +143,9 @@ Circuit& Circuit::excitation(const std::vector<int>& from, const std::vector<int
   std::vector<int> modes = from;
   modes.insert(modes.end(), to.begin(), to.end());
   check_qubits(*tree_, as_operands(modes), "excitation");
-  const detail::LadderString ladder = detail::excitation_string(from, to);
+  detail::LadderString ladder = detail::excitation_string(from, to);
+  for (const int qubit : modifiers.controls) ladder.fix_parity_qubit(qubit, true);
+  for (const int qubit : modifiers.negative_controls) ladder.fix_parity_qubit(qubit, false);
   add_call(*tree_, ladder.qubits, {angle}, modifiers,
            [&](CallArguments arguments) { add_excitation(*tree_, ladder.letters, std::move(arguments)); });
   return *this;

@@ -29,6 +29,16 @@ bool changes_sign(std::span<const int> from, std::span<const int> to) {
 
 }  // namespace
 
+void LadderString::fix_parity_qubit(int qubit, bool value) {
+  const auto place = std::ranges::find(qubits, qubit) - qubits.begin();
+  if (place == std::ssize(qubits) || letters[place] != 'Z') return;
+  qubits.erase(qubits.begin() + place);
+  letters.erase(letters.begin() + place);
+  for (char& letter : letters) {
+    if (value && letter != 'Z') letter = letter == '+' ? '-' : '+';
+  }
+}
+
 LadderString excitation_string(std::span<const int> from, std::span<const int> to) {
   if (from.size() != to.size() || from.empty() || from.size() > 2) {
     throw Error(ErrorKind::invalid_input,

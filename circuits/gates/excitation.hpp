@@ -13,6 +13,9 @@ namespace ketwarp::detail {
 struct LadderString {
   std::vector<int> qubits;
   std::string letters;
+
+  // Where a control has fixed the value of a qubit, its Z is only a sign. This drops it, if there is one.
+  void fix_parity_qubit(int qubit, bool value);
 };
 
 [[nodiscard]] inline bool is_ladder_string(std::string_view letters) {

@@ -183,6 +183,7 @@ bool QasmParser::resolve_value(const Token& name, Formula& formula) {
   const auto found = symbols_.find(name.text);
   if (found == symbols_.end()) return false;
   const Symbol& symbol = found->second;
+  if (symbol.kind == Symbol::Kind::subroutine) return parse_function_call(name, formula);
   const Formula* meaning = &symbol.formula;
   if (symbol.kind == Symbol::Kind::variable || symbol.kind == Symbol::Kind::bits) {
     const bool is_variable = symbol.kind == Symbol::Kind::variable;
@@ -198,9 +199,7 @@ bool QasmParser::resolve_value(const Token& name, Formula& formula) {
     meaning = &initial->second.formula;
   } else if (symbol.kind != Symbol::Kind::value) {
     fail(name, fmt::format("{} names {}, not a number", in_quotes(name.text),
-                           symbol.kind == Symbol::Kind::duration     ? "a duration"
-                           : symbol.kind == Symbol::Kind::subroutine ? "a subroutine"
-                                                                     : "qubits"));
+                           symbol.kind == Symbol::Kind::duration ? "a duration" : "qubits"));
   }
   if (meaning->size() > 3) count_substituted(meaning->size(), name.position);
   const Term& first = meaning->front();
