@@ -8,6 +8,7 @@
 
 #include "circuits/dynamic/interpreter.hpp"
 #include "circuits/dynamic/machine.hpp"
+#include "circuits/expansion/forecast.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -137,6 +138,7 @@ bool is_static(const CircuitTree& tree) {
 }
 
 Expansion check(const CircuitTree& tree) {
+  refuse_if_too_many_gates(tree);
   AngleGraph angles(tree.sources, tree.parameter_names);
   IdleListener listener;
   const auto ends = [](const auto& work) {

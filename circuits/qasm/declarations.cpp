@@ -114,6 +114,8 @@ void QasmParser::parse_duration(const Token& /*keyword*/, Block& /*block*/) {
 void QasmParser::parse_let(const Token& keyword, Block& block) {
   const Token name = lexer_.expect(Token::Kind::name, "a name");
   lexer_.expect("=");
+  // Qiskit lists the members of a register that overlaps another.
+  const bool is_list = lexer_.accept("{");
   const auto found = symbols_.find(lexer_.peek().text);
   const Symbol::Kind kind = found != symbols_.end() ? found->second.kind : Symbol::Kind::qubits;
   if (kind == Symbol::Kind::variable)
@@ -124,9 +126,10 @@ void QasmParser::parse_let(const Token& keyword, Block& block) {
   do {
     alias.parts.push_back(holds_bits ? parse_bits(lexer_.expect(Token::Kind::name, "a classical register"))
                                      : parse_qubits());
-  } while (lexer_.accept("++"));
+  } while (lexer_.accept(is_list ? "," : "++"));
+  if (is_list) lexer_.expect("}");
   lexer_.expect(";");
-  alias.list = add_alias(name, holds_bits, alias.parts.size() == 1 && alias.parts[0].is_single());
+  alias.list = add_alias(name, holds_bits, !is_list && alias.parts.size() == 1 && alias.parts[0].is_single());
   block.push_back({.action = std::move(alias), .position = keyword.position});
 }
 

@@ -260,7 +260,7 @@ std::string gate_page() {
   return fmt::format(R"(# Gates
 
 Every built-in gate is known to the C++ builder, to JSON and to both versions of OpenQASM, with or without an
-`include`. Any of them takes controls, an inverse and a power: see [formats.md](formats.md). The last column
+`include`. Any of them takes controls, an inverse and a power: see [openqasm.md](openqasm.md#powers). The last column
 gives the inverse where it has a name.
 
 Operands are a, b, c and d, in order. In a product of matrices the right one acts first.

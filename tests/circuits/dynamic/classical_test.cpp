@@ -135,6 +135,8 @@ TEST(Limits, RefuseProgramsThatWouldNotEnd) {
            {"while (1 < 2) { h q; c = measure q; if (c) x q; for int i in [0:1] break; }", "never ends"},
            {"while (!c) { }", "limit of 1000000 turns"},
            {doubling + "c = measure q; if (!c) f60();", "too large"},
+           {"qubit[3] r; for int i in [0:6999999] h r;",
+            "this loop takes it past the limit of 20000000 gates"},
            {"int n = 1 << 1000000000000;", "limit of an integer"},
            {"int n = 3 ** 3 ** 30;", "limit of an integer"},
            {"uint[1000000000] n;", "limit"},
@@ -142,6 +144,7 @@ TEST(Limits, RefuseProgramsThatWouldNotEnd) {
            {"uint[1000000] n = ~uint[1000000](0); n /= n - 1;", "too large"},
            {"if (c == " + std::string(200000, '9') + ") x q;", "digits"}})
     expect_fault(kUnsupported, "qubit q; bit c;" + line, words);
+  test::expect_outcomes("qubit[3] r; bit c = 1; if (c) end; for int i in [0:6999999] h r;", {{"1", 1}});
 }
 
 }  // namespace

@@ -83,5 +83,13 @@ TEST(QiskitExports, MayLeaveOutAnUnusedParameterOrHaveNoQubits) {
   expect_fault(ErrorKind::invalid_input, start + "turn(1) q;", "takes 2 parameters, not 1");
 }
 
+TEST(QiskitExports, ListTheMembersOfOverlappingRegisters) {
+  expect_outcomes(
+      "bit _bit0; bit _bit1; let c = {_bit0, _bit1}; let d = {c[1]}; qubit _qubit0; qubit _qubit1;"
+      "let a = {_qubit1, _qubit0}; x a[0]; d[0] = measure _qubit1; if (c == 2) { x a[1]; } c[0] = measure "
+      "_qubit0;",
+      {{"1 1", 1}});
+}
+
 }  // namespace
 }  // namespace ketwarp

@@ -64,6 +64,20 @@ TEST(Excitation, IsTheExponentialOfItsLadderOperators) {
   }
 }
 
+TEST(Excitation, TakesControlsBetweenItsModes) {
+  RandomInputs random(52);
+  const Eigen::VectorXcd start = random_state(random);
+  Eigen::VectorXcd moved = start;
+  reference::apply(Circuit(kModes).excitation({0}, {4}, 0.7), {}, moved);
+  Eigen::VectorXcd state = start;
+  reference::apply(Circuit(kModes).excitation({0}, {4}, 0.7, {.controls = {1}, .negative_controls = {3}}), {},
+                   state);
+  for (int k = 0; k < kStates; ++k) {
+    const bool acts = k / 2 % 2 == 1 && k / 8 % 2 == 0;
+    EXPECT_LT(std::abs(state[k] - (acts ? moved[k] : start[k])), 1e-14) << k;
+  }
+}
+
 TEST(Excitation, RefusesWrongModes) {
   Circuit circuit(6);
   EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "not from 1 to 2",
