@@ -27,13 +27,13 @@ struct Ingredient {
   u16 value = 0;
 };
 
-enum class Formula : u8 { product, tangent, cosines, squared_cosines };
+enum class Combination : u8 { product, tangent, cosines, squared_cosines };
 
 struct Recipe {
   u32 first = 0;  // ingredients
   u32 count = 0;
   u16 pattern = 0;
-  Formula formula = Formula::product;
+  Combination formula = Combination::product;
 };
 
 // A scaled rotation divides by a cosine of at least 2^-kCosineFloorBits, so it grows amplitudes by at most
@@ -62,15 +62,15 @@ KW_INLINE Complex<Real> evaluate_recipe(const Recipe& recipe, const Ingredient* 
   for (u32 i = 0; i < recipe.count; ++i) {
     const Ingredient ingredient = ingredients[recipe.first + i];
     const Complex<double> turn = turns[ingredient.turn];
-    if (recipe.formula == Formula::tangent) {
+    if (recipe.formula == Combination::tangent) {
       result.re = turn.im / floored_cosine<Real>(turn);
-    } else if (recipe.formula != Formula::product) {
+    } else if (recipe.formula != Combination::product) {
       result.re *= floored_cosine<Real>(turn);
     } else if ((recipe.pattern & ingredient.mask) == ingredient.value) {
       result = multiply(result, turn);
     }
   }
-  if (recipe.formula == Formula::squared_cosines) result.re *= result.re;
+  if (recipe.formula == Combination::squared_cosines) result.re *= result.re;
   return convert<Real>(result);
 }
 

@@ -13,6 +13,7 @@ std::string as_json(JsonWriter json, const PlanSummary& summary) {
   json.key("passes").integer(summary.passes);
   json.key("bytes").integer(summary.bytes);
   json.key("estimated_seconds").number(summary.estimated_seconds);
+  if (summary.is_one_shot) json.key("one_shot").boolean(true).key("partial").boolean(summary.is_partial);
   return json.finish();
 }
 
@@ -22,7 +23,10 @@ std::string as_text(const PlanSummary& summary) {
   table.add({"passes", std::to_string(summary.passes)});
   table.add({"memory", detail::format_bytes(static_cast<double>(summary.bytes))});
   table.add({"estimated time", format_seconds(summary.estimated_seconds)});
-  return table.render();
+  if (!summary.is_one_shot) return table.render();
+  return table.render() + "These are for one shot" +
+         (summary.is_partial ? ", up to where a measured bit first decides its path" : "") +
+         ". Shots share work, and keep more states if memory allows.\n";
 }
 
 ExitStatus run(const Arguments& arguments, Console& console) {

@@ -8,6 +8,9 @@
 
 #include <ketwarp/error.hpp>
 
+#include "simulator/shots/count_keys.hpp"
+#include "simulator/shots/final_state.hpp"
+
 namespace ketwarp {
 namespace {
 
@@ -20,25 +23,19 @@ constexpr std::uint64_t kSeedStride = 0x9e3779b97f4a7c15;
 class KeyWriter {
  public:
   explicit KeyWriter(const Circuit& circuit) {
-    std::vector<Measurement> measurements = final_measurements(circuit);
+    detail::Expansion expansion = detail::outline_of(circuit);
     std::vector<ClassicalRegister> registers = circuit.classical_registers();
-    if (measurements.empty()) {
+    if (expansion.measurements.empty()) {
       registers = {{.size = circuit.qubits()}};
-      for (int qubit = 0; qubit < circuit.qubits(); ++qubit) measurements.push_back({qubit, qubit});
+      expansion.set_bits.clear();
+      for (int qubit = 0; qubit < circuit.qubits(); ++qubit) expansion.measurements.push_back({qubit, qubit});
     }
-    std::vector<std::size_t> distance_from_right;
-    for (const ClassicalRegister& each : registers) {
-      if (!blank_.empty()) blank_ += ' ';
-      for (int bit = 0; bit < each.size; ++bit) {
-        distance_from_right.push_back(blank_.size());
-        blank_ += '0';
-      }
-    }
-    std::ranges::reverse(blank_);
-    for (const Measurement& measurement : measurements) {
+    const detail::KeyLayout layout(registers);
+    blank_ = layout.blank;
+    for (const int bit : expansion.set_bits) blank_[layout.positions[bit]] = '1';
+    for (const Measurement& measurement : expansion.measurements) {
       const std::uint64_t mask = std::uint64_t{1} << measurement.qubit;
-      digits_.push_back(
-          {mask, blank_.size() - 1 - distance_from_right[static_cast<std::size_t>(measurement.bit)]});
+      digits_.push_back({mask, layout.positions[measurement.bit]});
       measured_ |= mask;
     }
   }

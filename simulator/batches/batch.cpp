@@ -10,6 +10,7 @@
 
 #include "simulator/batches/choose_evaluator.hpp"
 #include "simulator/gradients/geometric_tensor.hpp"
+#include "simulator/noise/noisy_estimator.hpp"
 #include "simulator/running/alive.hpp"
 #include "simulator/running/observable.hpp"
 
@@ -85,7 +86,10 @@ Batch::~Batch() = default;
 std::size_t Batch::parameter_count() const { return alive(impl_, "batch").parameters(); }
 std::size_t Batch::observable_count() const { return alive(impl_, "batch").observables; }
 Backend Batch::backend() const { return alive(impl_, "batch").chosen.options.backend; }
-bool Batch::is_sampled() const { return alive(impl_, "batch").use.shots != 0; }
+bool Batch::is_sampled() const {
+  const Impl& self = alive(impl_, "batch");
+  return is_noisy(self.circuit, self.use) ? self.use.noise_method == NoiseMethod::trajectories : self.use.shots != 0;
+}
 std::vector<std::string> Batch::warnings() const {
   return alive(impl_, "batch").chosen.evaluator->warnings();
 }

@@ -8,6 +8,7 @@
 #include "simulator/gradients/parameter_shift.hpp"
 #include "simulator/gradients/reference_evaluator.hpp"
 #include "simulator/gradients/resident_objective.hpp"
+#include "simulator/noise/noisy_estimator.hpp"
 #include "simulator/running/placement.hpp"
 
 namespace ketwarp::detail {
@@ -45,7 +46,6 @@ ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& o
     throw Error(ErrorKind::unsupported,
                 "the reference takes only exact values and adjoint gradients; use the CPU or a GPU");
   }
-  if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
   LoweredCircuit lowered = lower_for(circuit, options, 1);
   AngleUses uses(lowered);
   if (std::exchange(use.gradient, false)) rows *= parameter_shifts(uses).size() + 1;
@@ -60,10 +60,23 @@ ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& o
   return {chosen, std::make_unique<ShiftEvaluator>(std::move(uses), std::move(estimator), use.seed)};
 }
 
+ChosenEvaluator under_noise(const Circuit& circuit, const std::vector<PauliSum>& observables,
+                            std::size_t rows, const Options& options, const ObjectiveUse& use) {
+  require_lowerable(circuit.qubits(), options, 1);
+  NoisyCircuit noisy = lower_with_noise(circuit, use.noise);
+  AngleUses uses(noisy.lowered);
+  if (use.gradient) rows *= parameter_shifts(uses).size() + 1;
+  auto [chosen, estimator] = make_noisy_estimator(
+      noisy, observables, options, use, static_cast<double>(rows) * static_cast<double>(use.evaluations));
+  return {chosen, std::make_unique<ShiftEvaluator>(std::move(uses), std::move(estimator), use.seed)};
+}
+
 }  // namespace
 
 ChosenEvaluator choose_evaluator(const Circuit& circuit, const std::vector<PauliSum>& observables,
                                  std::size_t rows, const Options& options, const ObjectiveUse& use) {
+  if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
+  if (is_noisy(circuit, use)) return under_noise(circuit, observables, rows, options, use);
   const bool shifts =
       use.shots != 0 || (use.gradient && use.differentiation == Differentiation::parameter_shift);
   return shifts ? by_shifts(circuit, observables, rows, options, use)

@@ -24,10 +24,20 @@ class Lowering {
  public:
   explicit Lowering(const CircuitTree& tree) : tree_(&tree), graph_(tree.sources, tree.parameter_names) {}
 
-  LoweredCircuit run() {
+  Segment run(const Operation& operation) {
+    add(operation);
+    return std::move(segment_);
+  }
+
+  LoweredCircuit run(const CallSink& calls, std::size_t& length) {
     segment_.reserve(tree_->body.size());
-    const Expansion expansion =
-        expand(*tree_, graph_, [this](const Operation& operation) { add(operation); });
+    const Expansion expansion = expand(
+        *tree_, graph_,
+        [&](const Operation& operation) {
+          add(operation);
+          length = segment_.size();
+        },
+        calls);
     LoweredCircuit lowered = {.qubits = tree_->qubits,
                               .gate_count = expansion.gate_count,
                               .segment = std::move(segment_),
@@ -131,12 +141,21 @@ class Lowering {
 }  // namespace
 
 LoweredCircuit lower(const Circuit& circuit) {
+  std::size_t length = 0;
+  return lower(circuit, {}, length);
+}
+
+Segment lower_constant(const CircuitTree& tree, const Operation& operation) {
+  return Lowering(tree).run(operation);
+}
+
+LoweredCircuit lower(const Circuit& circuit, const CallSink& calls, std::size_t& length) {
   if (circuit.qubits() > kMaxLoweredQubits) {
     throw Error(ErrorKind::out_of_memory,
                 fmt::format("{0} qubits need 2^{0} amplitudes; no memory holds more than 2^{1}",
                             circuit.qubits(), kMaxLoweredQubits));
   }
-  return Lowering(CircuitAccess::tree(circuit)).run();
+  return Lowering(CircuitAccess::tree(circuit)).run(calls, length);
 }
 
 }  // namespace ketwarp::detail

@@ -1,6 +1,7 @@
 // From a circuit's tree to the primitives that the planner knows.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include <ketwarp/circuit.hpp>
@@ -9,6 +10,9 @@
 #include "simulator/lowering/segment.hpp"
 
 namespace ketwarp::detail {
+
+struct CallSink;
+struct Operation;
 
 struct LoweredCircuit {
   int qubits = 0;
@@ -23,5 +27,11 @@ struct LoweredCircuit {
 // The global phase is exact, and final measurements are left out. Throws ErrorKind::out_of_memory for more
 // than kMaxLoweredQubits qubits.
 [[nodiscard]] LoweredCircuit lower(const Circuit& circuit);
+// The same, for noise to be attached: whenever `calls` hears of something, the segment has `length`
+// primitives.
+[[nodiscard]] LoweredCircuit lower(const Circuit& circuit, const CallSink& calls, std::size_t& length);
+
+// One operation of `tree`, whose angles are constants.
+[[nodiscard]] Segment lower_constant(const CircuitTree& tree, const Operation& operation);
 
 }  // namespace ketwarp::detail

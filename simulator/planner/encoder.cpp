@@ -117,8 +117,8 @@ void Encoder::add_rotation(const WireOperation& operation, PassWriter& writer) {
   writer.make_room({});
   Instruction in = writer.locate(operation.about_y ? about_y : about_x, operation.controls, operation.parity);
   in.target = static_cast<u8>(writer.register_of(operation.mixes));
-  in.number =
-      writer.add_scalar(table_.recipe(scaled ? Formula::tangent : Formula::product, std::span(&turn, 1)));
+  in.number = writer.add_scalar(
+      table_.recipe(scaled ? Combination::tangent : Combination::product, std::span(&turn, 1)));
   writer.add(in);
 }
 
@@ -127,7 +127,7 @@ void Encoder::add_overlap(Opcode opcode, const WireOperation& operation, PassWri
   writer.make_room({.overlaps = 1});
   Instruction in = writer.locate(opcode, operation.controls, operation.parity);
   if (operation.mixes != 0) in.target = static_cast<u8>(writer.register_of(operation.mixes));
-  in.number = writer.add_scalar(table_.recipe(Formula::squared_cosines, cosines_));
+  in.number = writer.add_scalar(table_.recipe(Combination::squared_cosines, cosines_));
   in.count = writer.add_overlap();
   writer.add(in);
   derivatives_.push_back(operation.derivative);
@@ -167,7 +167,7 @@ void Encoder::restore_scale(PassWriter& writer) {
   if (cosines_.empty()) return;
   writer.make_room({});
   Instruction in = writer.locate(Opcode::scale);
-  in.number = writer.add_scalar(table_.recipe(Formula::cosines, cosines_));
+  in.number = writer.add_scalar(table_.recipe(Combination::cosines, cosines_));
   writer.add(in);
   cosines_.clear();
   growth_bits_ = 0;
@@ -175,7 +175,7 @@ void Encoder::restore_scale(PassWriter& writer) {
 
 void Encoder::add_sweep(const WireOperation& operation, const Layout& places) {
   const bool takes_overlap = !operation.derivative.is_constant();
-  const Recipe turn = table_.recipe(Formula::product, operation.turn);
+  const Recipe turn = table_.recipe(Combination::product, operation.turn);
   const u64 flips = places.to_stored(operation.mixes);
   const u64 controls = places.to_stored(operation.controls.qubits());
   const Sweep sweep{.x = flips,

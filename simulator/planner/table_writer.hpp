@@ -25,12 +25,12 @@ class TableWriter {
   }
 
   // Not yet an entry of the table.
-  [[nodiscard]] Recipe recipe(Formula formula, std::span<const Ingredient> ingredients) {
+  [[nodiscard]] Recipe recipe(Combination formula, std::span<const Ingredient> ingredients) {
     const auto first = static_cast<u32>(program_.ingredients.size());
     program_.ingredients.insert(program_.ingredients.end(), ingredients.begin(), ingredients.end());
     return {.first = first, .count = static_cast<u32>(ingredients.size()), .formula = formula};
   }
-  [[nodiscard]] Recipe recipe(Formula formula, const Turn& turn) {
+  [[nodiscard]] Recipe recipe(Combination formula, const Turn& turn) {
     const Ingredient only{add_turn(turn)};
     return recipe(formula, std::span(&only, 1));
   }

@@ -56,7 +56,7 @@ bool take_table(std::vector<KeyTerm>& terms, TableWriter& table, std::vector<Fac
   std::erase_if(terms, inside);
   factors.push_back({{.opcode = Opcode::table_factor,
                       .target = static_cast<u8>(shift),
-                      .number = table.add_patterns(table.recipe(Formula::product, ingredients), width),
+                      .number = table.add_patterns(table.recipe(Combination::product, ingredients), width),
                       .mask = bits_below(width)}});
   return true;
 }
@@ -64,7 +64,7 @@ bool take_table(std::vector<KeyTerm>& terms, TableWriter& table, std::vector<Fac
 Recipe product_of(std::span<const u32> turns, TableWriter& table) {
   std::vector<Ingredient> ingredients;
   for (const u32 turn : turns) ingredients.push_back({turn});
-  return table.recipe(Formula::product, ingredients);
+  return table.recipe(Combination::product, ingredients);
 }
 
 // Multiplies the amplitudes `active` by all of `terms`.

@@ -170,7 +170,8 @@ void apply(const Circuit& circuit, std::span<const double> parameters, Eigen::Ve
     if (pauli_element(state, {}, ones, state).real() > 1e-24) {
       throw Error(
           ErrorKind::unsupported,
-          fmt::format("reset of a used qubit is not supported yet: qubit {} of the state is not 0", qubit));
+          fmt::format("a reset of a used qubit leaves no single final state: qubit {} of the state is not 0",
+                      qubit));
     }
   }
   bound.apply(state);

@@ -154,11 +154,14 @@ void require_host_memory(double bytes, std::string_view what) {
                                                     format_bytes(bytes), format_bytes(free_bytes)));
 }
 
+void require_lowerable(int qubits, const Options& options, int vectors) {
+  if (qubits <= kMaxLoweredQubits) return;
+  const Demand demand{.qubits = qubits, .vectors = vectors};
+  require_memory(choose_backend(options, demand), demand);
+}
+
 LoweredCircuit lower_for(const Circuit& circuit, const Options& options, int vectors) {
-  if (circuit.qubits() > kMaxLoweredQubits) {
-    const Demand demand{.qubits = circuit.qubits(), .vectors = vectors};
-    require_memory(choose_backend(options, demand), demand);
-  }
+  require_lowerable(circuit.qubits(), options, vectors);
   return lower(circuit);
 }
 

@@ -42,7 +42,8 @@ void require_memory(const Options& options, const Demand& demand, std::uint64_t 
 // For a result that is returned in the host's memory.
 void require_host_memory(double bytes, std::string_view what);
 
-// Reports a circuit too wide to lower as the shortage of memory that it is.
+// These report a circuit too wide to lower as the shortage of memory that it is.
+void require_lowerable(int qubits, const Options& options, int vectors);
 [[nodiscard]] LoweredCircuit lower_for(const Circuit& circuit, const Options& options, int vectors);
 
 // The reference keeps its states where the CPU does.

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include <ketwarp/error.hpp>
+#include <ketwarp/shots.hpp>
 
 #include "simulator/running/alive.hpp"
 #include "simulator/running/placement.hpp"
 #include "simulator/running/plan_impl.hpp"
+#include "simulator/shots/shot_summary.hpp"
 
 namespace ketwarp {
 namespace {
@@ -38,6 +40,7 @@ PlanSummary describe_plan(const LoweredCircuit& circuit, const Options& options,
 }  // namespace
 
 PlanSummary summarize(const Circuit& circuit, const Options& options) {
+  if (!has_final_state(circuit)) return summarize_shot(circuit, options);
   const LoweredCircuit lowered = lower_for(circuit, options, 1);
   const Options chosen = choose_backend(options, demand_of(lowered, 1));
   if (chosen.backend == Backend::reference) return describe_plan(lowered, chosen, nullptr);

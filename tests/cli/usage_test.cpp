@@ -97,11 +97,8 @@ TEST(Refusal, OfBadUsage) {
 }
 
 TEST(Refusal, OfWhatIsNotSupportedYet) {
-  for (const std::string option :
-       {"--noise", "--method", "--save-state", "--initial-state", "--distribute"}) {
-    expect_refusal({"run", kBell, option, "x"}, option + " is not supported yet");
-    expect_refusal({"run", option + "=x", kBell}, option + " is not supported yet");
-  }
+  expect_refusal({"run", kBell, "--distribute", "x"}, "--distribute is not supported yet");
+  expect_refusal({"run", "--distribute=x", kBell}, "--distribute is not supported yet");
 }
 
 TEST(Refusal, OfBadFilesGivesThePlaceFirst) {

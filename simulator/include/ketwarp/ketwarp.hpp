@@ -33,6 +33,7 @@
 #include <ketwarp/plan.hpp>
 #include <ketwarp/qaoa.hpp>
 #include <ketwarp/reference.hpp>
+#include <ketwarp/shots.hpp>
 #include <ketwarp/state.hpp>
 #include <ketwarp/transforms.hpp>
 #include <ketwarp/trotter.hpp>

@@ -1,0 +1,80 @@
+// Shots that have had the same history so far, and the pool in which such branches wait for a thread.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "simulator/shots/engine.hpp"
+#include "simulator/shots/tally.hpp"
+
+namespace ketwarp::detail {
+
+struct ShotHistory {
+  std::shared_ptr<const Stretch> stretch;  // null before the start
+  std::size_t next_step = 0;
+  u64 events = 0;
+
+  std::vector<MeasurementRecord> records = {};  // by id
+  std::vector<MeasurementId> open = {};
+  u64 open_qubits = 0;
+  u64 touched_qubits = 0;  // of those, the ones whose measurement is not final
+  u64 known_qubits = 0;    // have a definite value...
+  u64 known_ones = 0;      // ...which is this
+
+  double least_norm = 1;  // a bound on the state's squared norm
+  bool is_weighed = false;
+  PackedHermitian density = {};  // then, of the qubits of the next event
+};
+
+struct ShotBranch {
+  std::vector<ShotKey> shots;  // in the order of their numbers
+  ShotHistory history = {};
+  std::unique_ptr<ShotState> state = nullptr;
+
+  bool is_ending = false;
+  std::vector<double> randoms = {};
+  std::vector<u64> drawn = {};
+};
+
+// Any thread may use it.
+class BranchPool {
+ public:
+  explicit BranchPool(std::size_t most_states) : most_states_(most_states) {}
+
+  void begin_round(std::vector<ShotKey> shots);
+  // A branch without a state will be run again from the start.
+  void add(std::unique_ptr<ShotBranch> branch);
+  // The newest branch, with a state. Null if there is none just now or, with `wait`, if the round is over.
+  [[nodiscard]] std::unique_ptr<ShotBranch> take(ShotEngine& engine, bool wait);
+  // Null if the budget is spent.
+  [[nodiscard]] std::unique_ptr<ShotState> spare_state(ShotEngine& engine);
+  void retire(ShotBranch& branch);
+
+  [[nodiscard]] std::size_t shots_left() const { return shots_left_; }
+  [[nodiscard]] std::size_t states_made() const { return states_made_; }
+
+  // Ends the round for every thread.
+  void fail(std::exception_ptr failure);
+  [[nodiscard]] bool has_failed() const { return has_failed_; }
+  void rethrow_failure() const;
+
+ private:
+  std::unique_ptr<ShotState> find_state(ShotEngine& engine);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<std::unique_ptr<ShotBranch>> started_;
+  std::vector<std::unique_ptr<ShotBranch>> unstarted_;
+  std::vector<std::unique_ptr<ShotState>> spare_states_;
+  std::size_t most_states_;
+  std::size_t states_made_ = 0;
+  std::atomic<std::size_t> shots_left_ = 0;
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace ketwarp::detail

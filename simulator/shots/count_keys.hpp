@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <ketwarp/circuit.hpp>
+
+namespace ketwarp::detail {
+
+// How classical bits are written as a key of Counts.
+struct KeyLayout {
+  std::string blank;                   // with every bit 0
+  std::vector<std::size_t> positions;  // of each bit
+
+  explicit KeyLayout(std::span<const ClassicalRegister> registers) {
+    for (auto each = registers.rbegin(); each != registers.rend(); ++each) {
+      if (!blank.empty()) blank += ' ';
+      for (int bit = 0; bit < each->size; ++bit) {
+        positions.push_back(blank.size());
+        blank += '0';
+      }
+    }
+    positions = {positions.rbegin(), positions.rend()};
+  }
+};
+
+}  // namespace ketwarp::detail

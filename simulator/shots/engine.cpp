@@ -1,0 +1,155 @@
+#include "simulator/shots/engine.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "simulator/running/observable.hpp"
+#include "simulator/running/placement.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+// These bound the host's memory for a long shot.
+constexpr std::size_t kMostReady = 512;
+constexpr std::size_t kMostWaiting = std::size_t{1} << 16;
+// Noisy branches share a planned state's work only up to the last run. Runs at fixed places also give the
+// pieces without an error the same plan in every branch.
+constexpr u64 kChannelsBetweenRuns = 128;
+
+}  // namespace
+
+ShotEngine::ShotEngine(const Site& site, int qubits, std::span<const PauliSum> observables)
+    : backend_(site.backend),
+      qubits_(qubits),
+      is_planned_(!runs_unplanned(site.options.backend, qubits)),
+      kernels_(make_shot_kernels(*backend_, qubits)),
+      segments_(site, qubits) {
+  const Layout layout = Layout::natural(stored_qubits(qubits));
+  for (const PauliSum& observable : observables)
+    observables_.push_back(backend_->load(place_observable(observable, layout), layout.qubits, 1));
+}
+
+Amplitudes ShotEngine::amplitudes(const ShotState& state) const {
+  return {.data = state.memory.data(), .qubits = stored_qubits(qubits_)};
+}
+
+std::unique_ptr<ShotState> ShotEngine::allocate() {
+  auto state = std::make_unique<ShotState>();
+  state->memory = Buffer(backend_->device(), size_of(backend_->dtype()) << stored_qubits(qubits_));
+  // Copies leave the padding out.
+  if (stored_qubits(qubits_) != qubits_) backend_->set_zero(amplitudes(*state));
+  return state;
+}
+
+void ShotEngine::start(ShotState& state, const void* initial) {
+  state.ready.clear();
+  state.fuser.clear();
+  state.waiting.clear();
+  state.channels_passed = 0;
+  if (initial == nullptr) return backend_->set_zero(amplitudes(state));
+  const StateJob job = {.state = state.memory.data(), .copy_from = initial};
+  kernels_->run({&job, 1});
+}
+
+void ShotEngine::apply(ShotState& state, const Primitive& gate) {
+  if (is_planned_) {
+    state.waiting.push_back(gate);
+    if (state.waiting.size() >= kMostWaiting) run_waiting(state);
+    return;
+  }
+  const auto* fixed = std::get_if<FixedGate>(&gate);
+  if (fixed == nullptr || fixed->targets.size() > 2) {
+    state.fuser.release(~u64{0}, state.ready);
+    run_ready(state);
+    return segments_.run({gate}, amplitudes(state));
+  }
+  const BitPair targets = {fixed->targets.front(),
+                           fixed->targets.size() == 2 ? fixed->targets.back() : BitPair::kNone};
+  if (const u64 controls = fixed->controls.qubits(); controls == 0) {
+    state.fuser.add(targets, fixed->matrix, true, state.ready);
+  } else {
+    state.fuser.release(targets.mask() | controls, state.ready);
+    SmallGate& controlled = state.ready.emplace_back(small_gate(targets, fixed->matrix));
+    controlled.mask = static_cast<u32>(controls);
+    controlled.value = static_cast<u32>(fixed->controls.ones);
+  }
+  if (state.ready.size() >= kMostReady) run_ready(state);
+}
+
+void ShotEngine::apply(ShotState& state, BitPair targets, std::span<const HostComplex> matrix, bool unitary) {
+  if (!is_planned_) return state.fuser.add(targets, matrix, unitary, state.ready);
+  FixedGate gate = {.targets = {targets.first}, .matrix = {matrix.begin(), matrix.end()}, .unitary = unitary};
+  if (targets.order() == 4) gate.targets.push_back(targets.second);
+  state.waiting.emplace_back(std::move(gate));
+}
+
+void ShotEngine::pass_channel(ShotState& state) {
+  if (is_planned_ && ++state.channels_passed % kChannelsBetweenRuns == 0) run_waiting(state);
+}
+
+void ShotEngine::run_ready(ShotState& state) {
+  if (state.ready.empty()) return;
+  const StateJob job = {.state = state.memory.data(), .gates = state.ready};
+  kernels_->run({&job, 1});
+  state.ready.clear();
+}
+
+void ShotEngine::run_waiting(ShotState& state) {
+  if (!state.waiting.empty()) segments_.run(std::exchange(state.waiting, {}), amplitudes(state));
+}
+
+void ShotEngine::queue(ShotState& state, StateJob job) {
+  job.state = state.memory.data();
+  job.gates = state.ready;
+  jobs_.push_back(job);
+  queued_.push_back(&state);
+}
+
+void ShotEngine::queue_copy(ShotState& from, ShotState& to) {
+  to.ready.clear();
+  to.fuser = from.fuser;
+  to.waiting = from.waiting;
+  to.channels_passed = from.channels_passed;
+  queue(from, {.copy_to = to.memory.data()});
+}
+
+void ShotEngine::queue_weighing(ShotState& state, BitPair qubits, bool diagonal_is_enough,
+                                PackedHermitian& density) {
+  run_waiting(state);
+  state.fuser.release(qubits.mask() | state.fuser.not_unitary(), state.ready);
+  queue(state, {.density = &density, .weighed = qubits, .diagonal_is_enough = diagonal_is_enough});
+}
+
+void ShotEngine::queue_ending(ShotState& state, std::span<const double> randoms, std::span<u64> drawn,
+                              PackedHermitian* density) {
+  run_waiting(state);
+  state.fuser.release(~u64{0}, state.ready);
+  StateJob job = {.density = density, .diagonal_is_enough = true};
+  if (qubits_ <= kMaxSmallQubits) {
+    job.randoms = randoms;
+    job.drawn = drawn;
+  } else if (!drawn.empty()) {
+    // The back end's tree of sums takes one seed. Which shots end together is as fixed as their numbers.
+    const u64 seed = std::bit_cast<u64>(randoms.front());
+    std::ranges::copy(backend_->sample(amplitudes(state), drawn.size(), seed), drawn.begin());
+  }
+  queue(state, job);
+}
+
+void ShotEngine::run_queued() {
+  kernels_->run(jobs_);
+  for (ShotState* state : queued_) state->ready.clear();
+  jobs_.clear();
+  queued_.clear();
+}
+
+std::vector<double> ShotEngine::measure_observables(const ShotState& state) {
+  for (const auto& observable : observables_) observable->measure(amplitudes(state), false);
+  backend_->synchronize();
+  std::vector<double> values;
+  values.reserve(observables_.size());
+  for (const auto& observable : observables_) values.push_back(observable->values().front());
+  return values;
+}
+
+}  // namespace ketwarp::detail

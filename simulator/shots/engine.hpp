@@ -1,0 +1,75 @@
+// The states of branches on a back end. Gates wait until something needs the amplitudes.
+//
+// What is multiplied and planned together depends only on what a state has been through, and never on when
+// it was copied. So a branch that is recomputed has the same bits as one that was kept.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <ketwarp/pauli_sum.hpp>
+
+#include "linalg/memory.hpp"
+#include "simulator/shots/fuser.hpp"
+#include "simulator/shots/segment_cache.hpp"
+
+namespace ketwarp::detail {
+
+// Whether gates run one by one, without a plan. They must then be as as_small_matrix() gives them.
+[[nodiscard]] inline bool runs_unplanned(Backend backend, int qubits) {
+  return backend != Backend::reference && qubits <= kMaxSmallQubits;
+}
+
+struct ShotState {
+  Buffer memory;  // in natural order, and not normalised
+  std::vector<SmallGate> ready = {};
+  GateFuser fuser = {};
+  Segment waiting = {};  // in place of those two, for a planned state
+  u64 channels_passed = 0;
+};
+
+// For one thread. A state may move to another engine of the same kind while it has nothing queued.
+class ShotEngine {
+ public:
+  ShotEngine(const Site& site, int qubits, std::span<const PauliSum> observables);
+
+  [[nodiscard]] std::unique_ptr<ShotState> allocate();
+  // `initial` is in the back end's memory and precision, or null for |0...0>.
+  void start(ShotState& state, const void* initial);
+
+  void apply(ShotState& state, const Primitive& gate);
+  void apply(ShotState& state, BitPair targets, std::span<const HostComplex> matrix, bool unitary);
+  // Call after each channel, whatever it did.
+  void pass_channel(ShotState& state);
+
+  // One of these at most for each state, which is then left alone until run_queued().
+  void queue_copy(ShotState& from, ShotState& to);
+  void queue_weighing(ShotState& state, BitPair qubits, bool diagonal_is_enough, PackedHermitian& density);
+  // Applies all that waits, and draws a basis state for each random number. `density` gets the norm.
+  void queue_ending(ShotState& state, std::span<const double> randoms, std::span<u64> drawn,
+                    PackedHermitian* density);
+  void run_queued();
+
+  // After its ending. Not normalised.
+  [[nodiscard]] std::vector<double> measure_observables(const ShotState& state);
+
+  [[nodiscard]] std::size_t plans_made() const { return segments_.plans_made(); }
+
+ private:
+  [[nodiscard]] Amplitudes amplitudes(const ShotState& state) const;
+  void run_ready(ShotState& state);
+  void run_waiting(ShotState& state);
+  void queue(ShotState& state, StateJob job);
+
+  std::shared_ptr<DeviceBackend> backend_;
+  int qubits_;
+  bool is_planned_;
+  std::unique_ptr<ShotKernels> kernels_;
+  SegmentCache segments_;
+  std::vector<std::unique_ptr<LoadedObservable>> observables_;
+  std::vector<StateJob> jobs_;
+  std::vector<ShotState*> queued_;
+};
+
+}  // namespace ketwarp::detail

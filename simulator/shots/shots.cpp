@@ -1,0 +1,143 @@
+#include <ketwarp/shots.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include <ketwarp/npy.hpp>
+#include <ketwarp/operations.hpp>
+
+#include "circuits/text/characters.hpp"
+#include "simulator/noise/density.hpp"
+#include "simulator/running/observable.hpp"
+#include "simulator/shots/trajectories.hpp"
+
+namespace ketwarp {
+namespace {
+
+using namespace detail;
+
+constexpr double kNormTolerance = 1e-6;
+
+void check_state(const Array& state, int qubits, std::string_view name) {
+  if (qubits > kMaxLoweredQubits || state.shape() != std::vector{std::int64_t{1} << qubits}) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("{} has shape ({}), but a state of {} is a vector of 2^{} amplitudes", name,
+                            fmt::join(state.shape(), ", "), counted(qubits, "qubit"), qubits));
+  }
+  if (const double length = linalg::norm(state); !(std::abs(length - 1) <= kNormTolerance)) {
+    throw Error(
+        ErrorKind::invalid_input,
+        fmt::format("{} has norm {:.9g}, but a state has norm 1; divide it by its norm", name, length));
+  }
+}
+
+void check_request(const ShotRequest& request, int qubits, const Options& options) {
+  check_shots(request.shots);
+  require_lowerable(qubits, options, 1);
+  for (const PauliSum& observable : request.observables) check_observable(observable, qubits);
+  if (request.initial_state) check_state(*request.initial_state, qubits, "the initial state");
+}
+
+ShotResults run_trajectories(ShotPaths& paths, int qubits, const ShotRequest& request,
+                             const Options& options) {
+  Demand demand = demand_of_shots(options, *paths.first(), qubits, request.shots);
+  demand.vectors = request.initial_state ? 2 : 1;
+  demand.purpose = "shots from an initial state";
+  const Options chosen = choose_backend(options, demand);
+  Trajectories trajectories(chosen, demand, request.observables, request.memory_budget);
+  Array initial;
+  if (request.initial_state) {
+    const Device device = chosen.backend == Backend::gpu ? Device::gpu(chosen.device) : Device::cpu();
+    initial = Array::empty(request.initial_state->shape(), dtype_of(chosen), device);
+    initial.assign(*request.initial_state);
+  }
+  auto [counts, means] = trajectories.run(
+      {.first = paths.first(), .paths = &paths, .initial_state = initial.data(), .counts = request.counts},
+      request.shots, request.seed, options.progress);
+  return {.counts = std::move(counts), .expectations = std::move(means), .backend = chosen.backend};
+}
+
+[[noreturn]] void refuse_density(std::string_view reason) {
+  throw Error(ErrorKind::unsupported,
+              fmt::format("the density method keeps no outcomes of mid-circuit measurements, and {}; use "
+                          "trajectories",
+                          reason));
+}
+
+// A measurement stays open, to be drawn from the final matrix, unless its qubit is mixed afterwards.
+std::vector<MeasurementRecord> final_records(const Stretch& stretch) {
+  std::vector<MeasurementRecord> records;
+  u64 mixed_later = 0;
+  for (auto step = stretch.steps.rbegin(); step != stretch.steps.rend(); ++step) {
+    const int qubit = step->targets.first;
+    if (step->kind == ShotStep::Kind::measure)
+      records.push_back({.qubit = static_cast<u8>(qubit), .is_open = !has_bit(mixed_later, qubit)});
+    mixed_later |= step->mixes;
+  }
+  std::ranges::reverse(records);
+  for (const Stretch::Digit& digit : stretch.digits) {
+    const MeasurementRecord record = records[digit.measurement];
+    if (!record.is_open) refuse_density(fmt::format("the counts need one of qubit {}", int{record.qubit}));
+  }
+  return records;
+}
+
+Counts draw_counts(std::vector<double> sums, const ShotPaths& paths,
+                   std::span<const MeasurementRecord> records, const ShotRequest& request,
+                   const Options& options) {
+  std::partial_sum(sums.begin(), sums.end(), sums.begin());
+  Tally tally;
+  for (u64 shot = 0; shot < request.shots; ++shot) {
+    if ((shot + 1) % kShotsInRound == 0)
+      report_progress(options, static_cast<double>(shot) / static_cast<double>(request.shots));
+    const ShotKey key = ShotKey::of(request.seed, shot);
+    const auto basis = std::ranges::lower_bound(sums, (1 - key.for_event(0)) * sums.back()) - sums.begin();
+    tally.add(*paths.first(), records, paths.rules(), key, basis);
+  }
+  Counts counts;
+  tally.move_to(counts);
+  return counts;
+}
+
+ShotResults run_density(const ShotPaths& paths, int qubits, const ShotRequest& request,
+                        const Options& options) {
+  const Stretch& stretch = *paths.first();
+  if (stretch.awaits) refuse_density("this circuit reads one");
+  std::vector<MeasurementRecord> records;
+  if (request.counts) records = final_records(stretch);
+  const Options chosen = place_density(options, qubits, stretch.steps.size(), 1);
+  DensityMatrix matrix(chosen, stretch.steps, qubits, {}, 1, request.initial_state);
+  matrix.run({});
+  ShotResults results = {.expectations = matrix.expectations(request.observables),
+                         .backend = chosen.backend,
+                         .warnings = matrix.warnings()};
+  if (request.counts) results.counts = draw_counts(matrix.probabilities(), paths, records, request, options);
+  return results;
+}
+
+}  // namespace
+
+ShotResults run_shots(const Circuit& circuit, std::span<const double> parameters, const ShotRequest& request,
+                      const Options& options) {
+  const int qubits = circuit.qubits();
+  check_request(request, qubits, options);
+  const bool by_density = request.method == NoiseMethod::density;
+  ShotPaths paths(circuit, parameters, request.noise, !by_density && runs_unplanned(options.backend, qubits));
+  ShotResults results = by_density ? run_density(paths, qubits, request, options)
+                                   : run_trajectories(paths, qubits, request, options);
+  std::ranges::move(paths.rules().warnings(), std::back_inserter(results.warnings));
+  return results;
+}
+
+Array read_state(const std::filesystem::path& path, int qubits) {
+  Array state = read_npy(path);
+  // A column, as Qiskit and QuTiP print a ket.
+  if (state.rank() == 2 && state.extent(1) == 1) state = state.at(1, 0);
+  check_state(state, qubits, path.string());
+  return state;
+}
+
+}  // namespace ketwarp

@@ -1,0 +1,178 @@
+#include "simulator/shots/trajectories.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <system_error>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include <ketwarp/shots.hpp>
+
+#include "simulator/running/observable.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+constexpr std::size_t kGpuWidth = 512;
+// A walker leaves at most log2(kShotsInRound) states behind each branch, and seldom more than the second.
+constexpr std::size_t kMostStatesForBranch = 24;
+constexpr std::size_t kUsualStatesForBranch = 8;
+constexpr std::chrono::milliseconds kBetweenReports(20);
+// How much faster fused gates run on a small state than the cost model's figure for a planned one.
+constexpr double kSmallStateGain = 8;
+
+int cpu_threads(const Options& options) {
+  return make_cpu_backend(dtype_of(options), std::max(options.threads, 0))->threads_for(kMaxLoweredQubits);
+}
+
+// Welford's method, with weights.
+class RunningMean {
+ public:
+  void add(double value, double weight) {
+    count_ += weight;
+    const double step = value - mean_;
+    mean_ += step * (weight / count_);
+    squares_ += weight * step * (value - mean_);
+  }
+
+  [[nodiscard]] Estimate estimate() const {
+    return {finite_result(mean_),
+            count_ > 1 ? std::sqrt(std::max(squares_, 0.0) / (count_ - 1) / count_) : HUGE_VAL};
+  }
+
+ private:
+  double count_ = 0;
+  double mean_ = 0;
+  double squares_ = 0;
+};
+
+}  // namespace
+
+void check_shots(u64 shots) {
+  if (shots != 0 && shots <= kMaxShots) return;
+  throw Error(ErrorKind::invalid_input, fmt::format("a run takes 1 to {} shots, not {}", kMaxShots, shots));
+}
+
+Demand demand_of_shots(const Options& options, const Stretch& first, int qubits, u64 shots) {
+  // What follows a condition is not known yet: a guess.
+  constexpr double kLaterSplits = 8;
+  constexpr double kLaterGates = 100;
+  double splits = first.awaits ? kLaterSplits : 0;
+  double errors = 0;
+  CollapseCounter collapses;
+  for (const ShotStep& step : first.steps) {
+    splits += collapses.before(step);
+    if (step.channel) errors += step.channel->rate();
+  }
+  const auto all = static_cast<double>(shots);
+  double runs = std::min(all, std::exp2(splits) + (errors * all));
+  if (runs_unplanned(options.backend, qubits)) runs /= kSmallStateGain * cpu_threads(options);
+  return {.qubits = qubits,
+          .gates = static_cast<double>(first.steps.size()) + (first.awaits ? kLaterGates : 0),
+          .runs = runs};
+}
+
+Trajectories::Shape Trajectories::shape_for(const Options& options, const Demand& demand, u64 memory_budget) {
+  const bool on_gpu = options.backend == Backend::gpu;
+  const auto free_bytes =
+      static_cast<double>(available_bytes(on_gpu ? Device::gpu(options.device) : Device::cpu()));
+  constexpr double kMostOfMemory = 0.9;
+  const double budget = memory_budget == 0
+                            ? free_bytes / 2
+                            : std::min(static_cast<double>(memory_budget), kMostOfMemory * free_bytes);
+  const auto affordable = static_cast<std::size_t>(budget / state_bytes(options, {.qubits = demand.qubits}));
+  Shape shape;
+  if (runs_unplanned(options.backend, demand.qubits)) {
+    const std::size_t branches = std::max<std::size_t>(affordable / kUsualStatesForBranch, 1);
+    // Starting threads costs about as much as a thousand small gates.
+    constexpr double kWorthThreads = 200;
+    if (on_gpu) {
+      shape.width = std::min(branches, kGpuWidth);
+    } else if (demand.runs * demand.gates * cpu_threads(options) > kWorthThreads) {
+      shape.threads = std::min<std::size_t>(branches, cpu_threads(options));
+    }
+  }
+  shape.states = std::clamp<std::size_t>(affordable, 1, shape.threads * shape.width * kMostStatesForBranch);
+  return shape;
+}
+
+Trajectories::Trajectories(const Options& options, const Demand& demand,
+                           std::span<const PauliSum> observables, u64 memory_budget)
+    : observable_count_(observables.size()),
+      shape_(shape_for(options, demand, memory_budget)),
+      pool_(shape_.states) {
+  require_memory(options, demand);
+  Options each = options;
+  if (shape_.threads > 1) each.threads = 1;
+  while (walkers_.size() < shape_.threads) {
+    walkers_.push_back(std::make_unique<ShotWalker>(Site{make_backend(each), each}, demand.qubits,
+                                                    observables, pool_, shape_.width));
+  }
+}
+
+Trajectories::Results Trajectories::run(const ShotCourse& course, u64 shots, u64 seed,
+                                        const std::function<bool(double)>& progress) {
+  Results results;
+  std::vector<RunningMean> means(observable_count_);
+  auto last_report = std::chrono::steady_clock::now();
+  for (u64 begun = 0; begun < shots;) {
+    std::vector<ShotKey> keys(std::min(shots - begun, kShotsInRound));
+    for (ShotKey& key : keys) key = ShotKey::of(seed, begun++);
+    pool_.begin_round(std::move(keys));
+    const auto report = [&] {
+      const auto now = std::chrono::steady_clock::now();
+      if (now - last_report < kBetweenReports) return;
+      last_report = now;
+      report_progress({.progress = progress},
+                      static_cast<double>(begun - pool_.shots_left()) / static_cast<double>(shots));
+    };
+    run_round(course, progress ? std::function<void()>(report) : nullptr);
+
+    std::vector<BranchValues> branches;
+    for (const auto& walker : walkers_) walker->collect(results.counts, branches);
+    // The order in which they ended depends on the threads and the memory.
+    std::ranges::sort(branches, {}, [](const BranchValues& branch) { return branch.first_shot.bits; });
+    for (const BranchValues& branch : branches) {
+      for (std::size_t k = 0; k < means.size(); ++k)
+        means[k].add(branch.values[k], static_cast<double>(branch.shots));
+    }
+  }
+  for (const RunningMean& mean : means) results.means.push_back(mean.estimate());
+  return results;
+}
+
+void Trajectories::run_round(const ShotCourse& course, const std::function<void()>& between_batches) {
+  const auto work = [&](ShotWalker* walker, const std::function<void()>& between) {
+    try {
+      walker->work(course, between);
+    } catch (...) {
+      pool_.fail(std::current_exception());
+    }
+  };
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(walkers_.size());
+    for (const auto& walker : std::span(walkers_).subspan(1)) {
+      try {
+        threads.emplace_back(work, walker.get(), nullptr);
+      } catch (const std::system_error&) {
+        break;  // the others do its share
+      }
+    }
+    work(walkers_.front().get(), between_batches);
+  }
+  pool_.rethrow_failure();
+}
+
+Trajectories::Effort Trajectories::effort() const {
+  Effort effort = {.states = pool_.states_made()};
+  for (const auto& walker : walkers_) {
+    effort.branches += walker->branches_ended();
+    effort.plans += walker->plans_made();
+  }
+  return effort;
+}
+
+}  // namespace ketwarp::detail

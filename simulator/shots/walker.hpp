@@ -1,0 +1,78 @@
+// Takes branches through their steps, and splits them where their shots draw different outcomes.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "simulator/shots/branch.hpp"
+
+namespace ketwarp::detail {
+
+struct ShotCourse {
+  std::shared_ptr<const Stretch> first;
+  ShotPaths* paths = nullptr;  // only needed for counts, or if `first` awaits a bit
+  const void* initial_state = nullptr;
+  bool counts = false;
+};
+
+// The observables' values for the shots of one branch.
+struct BranchValues {
+  ShotKey first_shot;
+  std::size_t shots = 0;
+  std::vector<double> values;
+};
+
+// One thread's share of the work.
+class ShotWalker {
+ public:
+  // `width` branches advance together, and their work goes to the device as one batch.
+  ShotWalker(const Site& site, int qubits, std::span<const PauliSum> observables, BranchPool& pool,
+             std::size_t width);
+
+  // Returns when the pool's round is over. Calls `between_batches`, unless it is empty.
+  void work(const ShotCourse& course, const std::function<void()>& between_batches);
+  // Hands over the results so far.
+  void collect(Counts& counts, std::vector<BranchValues>& values);
+
+  [[nodiscard]] std::size_t plans_made() const { return engine_.plans_made(); }
+  [[nodiscard]] std::size_t branches_ended() const { return branches_ended_; }
+
+ private:
+  void start(ShotBranch& branch);
+  void advance(ShotBranch& branch);
+  void conclude(ShotBranch& branch);
+
+  // These give false or nothing if the branch has to wait for the engine. They are then called again.
+  bool take_step(ShotBranch& branch, const ShotStep& step);
+  bool collapse(ShotBranch& branch, int qubit);
+  bool renormalise(ShotBranch& branch);
+  bool read_awaited_bit(ShotBranch& branch, MeasurementId id);
+  std::optional<std::size_t> draw_and_apply(ShotBranch& branch, const Unravelling& channel, BitPair qubits);
+  // The choice, below `choices`, that all the shots make. If they differ, it splits the branch.
+  template <class Choose>
+  std::optional<std::size_t> agree(ShotBranch& branch, std::size_t choices, const Choose& choose);
+
+  void split(ShotBranch& branch);
+  void rescale(ShotBranch& branch, int qubit);
+  void begin_ending(ShotBranch& branch);
+
+  ShotEngine engine_;
+  BranchPool& pool_;
+  std::size_t width_;
+  bool has_observables_;
+  const ShotCourse* course_ = nullptr;
+
+  std::vector<std::unique_ptr<ShotBranch>> active_;
+  std::vector<std::unique_ptr<ShotBranch>> split_off_;  // whose states are yet to be copied
+  std::vector<u16> choices_;                            // of each shot, in agree()
+  std::vector<std::size_t> votes_;                      // for each choice
+  std::vector<double> rests_;
+
+  Tally tally_;
+  std::vector<BranchValues> values_;
+  std::size_t branches_ended_ = 0;
+};
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,92 @@
+// `run` with noise, dynamic circuits, and states in files.
+#include <cmath>
+#include <complex>
+#include <vector>
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include <ketwarp/npy.hpp>
+
+#include "tests/cli/program.hpp"
+
+namespace ketwarp::test {
+namespace {
+
+using Json = nlohmann::json;
+using ::testing::HasSubstr;
+
+constexpr const char* kBell = "examples/bell.qasm";
+constexpr const char* kTeleport = "examples/teleport.qasm";
+constexpr const char* kNoise = "examples/noise.json";
+constexpr const char* kHeader = "OPENQASM 3; include \"stdgates.inc\"; qubit[2] q; ";
+
+Json result_of(Words arguments, const std::string& input = "") {
+  arguments.insert(arguments.end(), {"--json", "--seed", "1"});
+  const Outcome outcome = run_ketwarp(arguments, input);
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  return Json::parse(outcome.out);
+}
+
+void expect_refused(const Words& arguments, const std::string& words, const std::string& input = "") {
+  const Outcome outcome = run_ketwarp(arguments, input);
+  EXPECT_EQ(outcome.status, 2) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr(words));
+}
+
+TEST(RunInShots, ADynamicCircuitGivesCountsAndMeans) {
+  EXPECT_EQ(result_of({"run", kTeleport}).at("counts").size(), 8);
+  const Json means = result_of({"run", kTeleport, "--observable", "X2", "--observable", "Z0"});
+  EXPECT_FALSE(means.contains("counts"));
+  EXPECT_NEAR(means.at("expectations").at(0), std::sin(1), 1e-12);
+  EXPECT_NEAR(means.at("standard_errors").at(0), 0, 1e-12);
+  EXPECT_NEAR(means.at("standard_errors").at(1), 1 / std::sqrt(1024), 1e-3);
+  EXPECT_THAT(run_ketwarp({"run", kTeleport, "--observable", "Z0"}).out, HasSubstr("standard error"));
+  EXPECT_EQ(result_of({"plan", kTeleport}).at("partial"), true);
+}
+
+TEST(RunInShots, WhatNeedsOneFinalStateIsRefused) {
+  for (const std::string option : {"--amplitude", "--top", "--save-state"}) {
+    expect_refused({"run", kTeleport, option, "1"}, option + " needs a single final state");
+    expect_refused({"run", kBell, "--noise", kNoise, option, "1"}, option + " needs a single final state");
+  }
+  expect_refused({"gradient", kTeleport, "--observable", "Z0"}, "teleport.qasm:13:");
+  expect_refused({"run", kTeleport, "--method", "density"}, "use trajectories");
+  expect_refused({"run", kBell, "--noise", "-"}, "-:1:27: ", R"({"format": 1, "readout": [2, 0]})");
+}
+
+TEST(RunInShots, ReadoutErrorChangesCountsAlone) {
+  for (const std::string method : {"trajectories", "density"}) {
+    const Json json = result_of(
+        {"run", kBell, "--noise", "-", "--method", method, "--shots", "50", "--observable", "Z0 Z1"},
+        R"({"format": 1, "readout": [{"p": [1, 1], "qubits": [0]}]})");
+    EXPECT_EQ(json.at("counts").at("01").get<int>() + json.at("counts").at("10").get<int>(), 50);
+    EXPECT_NEAR(json.at("expectations").at(0), 1, 1e-12);
+  }
+}
+
+TEST(StateFiles, ASavedStateStartsAnotherRun) {
+  const ScratchFolder folder;
+  const std::string path = folder.path() + "/state.npy";
+  const std::string header = kHeader;
+  result_of({"run", "-", "--save-state", path}, header + "h q[1]; s q[1];");
+  std::vector<std::complex<double>> saved(4);
+  read_npy(path).copy_to_host(std::as_writable_bytes(std::span(saved)));
+  EXPECT_NEAR(saved[2].imag(), std::sqrt(0.5), 1e-15);
+
+  for (const std::string backend : {"cpu", "reference"}) {
+    const Json undone =
+        result_of({"run", "-", "--initial-state", path, "--backend", backend}, header + "s q[1]; h q[1];");
+    EXPECT_NEAR(undone.at("probabilities").at("2"), 1, 1e-12);
+  }
+  EXPECT_EQ(result_of({"run", "-", "--initial-state", path}, header + "reset q[1];").at("counts"),
+            Json({{"00", 1024}}));
+  expect_refused({"run", kTeleport, "--initial-state", path},
+                 "state.npy has shape (4), but a state of 3 qubits");
+  write_npy(path, Array::zeros({4}, DType::float64));
+  expect_refused({"run", kBell, "--initial-state", path}, "has norm 0");
+  expect_refused({"run", kBell, "--save-state", folder.path() + "/missing/state.npy"}, "cannot write");
+}
+
+}  // namespace
+}  // namespace ketwarp::test
