@@ -9,6 +9,11 @@
 namespace ketwarp::detail {
 namespace {
 
+// A longer circuit gets about half a second of climbing in all. The first steps gain the most, so a million
+// gates lose under a tenth of their speed to this.
+constexpr std::size_t kShortCircuit = 2048;
+constexpr u64 kStepsOfALongCircuit = 200'000'000;
+
 // Climbing saves about one pass in four, so it may take up to a quarter of what a pass costs.
 u64 climbing_steps(double seconds_per_pass) {
   constexpr double kStepsPerSecond = 5e8;
@@ -42,7 +47,10 @@ class Planner {
 
  private:
   [[nodiscard]] ScheduleRules rules_for(int qubits, u64 pinned) const {
-    return {request_.tile_shape(qubits), pinned, climbing_steps(request_.seconds_per_pass)};
+    const u64 steps = climbing_steps(request_.seconds_per_pass);
+    const std::size_t operations = segment_.size();
+    return {request_.tile_shape(qubits), pinned, steps,
+            operations <= kShortCircuit ? steps : kStepsOfALongCircuit / operations};
   }
 
   static int widest_flip(const ScheduleRules& rules) {

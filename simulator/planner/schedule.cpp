@@ -57,6 +57,10 @@ class Scheduler {
     std::vector<Need> needs;
   };
 
+  [[nodiscard]] u64 steps_earned_by(std::size_t operations) const {
+    return std::min(rules_.steps_per_pass, rules_.steps_per_operation * std::max<u64>(operations, 1));
+  }
+
   [[nodiscard]] std::vector<Tile> choose_tiles(const Layout& places, bool any_entry) const {
     std::vector<Need> needs;
     needs.reserve(operations_.size());
@@ -67,25 +71,27 @@ class Scheduler {
     WireSearch search{.pool = bits_below(places.qubits) & ~rules_.pinned,
                       .size = rules_.shape.tile_bits - pinned_count_,
                       .shared = rules_.shape.low_bits,
-                      .steps = rules_.steps_per_pass};
+                      .steps = steps_earned_by(std::min(operations_.size(), kTileWindow))};
     search.previous = any_entry ? search.pool : low_wires(places, search.shared);
     std::vector<Tile> tiles;
     do {
       search.previous = choose_wires(backlog, search);
       tiles.push_back({search.previous, backlog.take(search.previous)});
+      search.steps = steps_earned_by(tiles.back().needs.size());
     } while (!backlog.empty());
     return tiles;
   }
 
   [[nodiscard]] std::vector<ScheduledStage> choose_stages(std::vector<Need> needs, u64 tile, u64 low) const {
     for (Need& need : needs) need.mixes |= is_wide(operations_[need.operation]) ? kNoRegister : 0;
+    const u64 steps = steps_earned_by(needs.size());
     Backlog backlog(std::move(needs), kStageWindow);
     // An exchange between stages takes about a twentieth of a pass. The first stage loads the low wires by
     // neighbouring threads.
     constexpr u64 kStagesWorthAPass = 20;
     WireSearch search{.pool = tile & ~low,
                       .size = rules_.shape.register_bits - pinned_count_,
-                      .steps = rules_.steps_per_pass / kStagesWorthAPass};
+                      .steps = steps / kStagesWorthAPass};
     std::vector<ScheduledStage> stages;
     do {
       if (!stages.empty() && (backlog.window().front().mixes & kNoRegister) != 0) {

@@ -27,6 +27,8 @@ struct ScheduleRules {
   TileShape shape;
   u64 pinned = 0;  // the wire, if any, that stays in the top index bit and in registers throughout
   u64 steps_per_pass = 0;
+  // In a long circuit, a pass may search only for as many steps as the operations of the one before earned.
+  u64 steps_per_operation = 0;
 };
 
 [[nodiscard]] inline bool is_wide(const WireOperation& operation) {
