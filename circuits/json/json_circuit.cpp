@@ -1,5 +1,7 @@
 #include "circuits/json/json_circuit.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <set>
 #include <utility>
 
@@ -7,6 +9,8 @@
 
 #include "circuits/builder.hpp"
 #include "circuits/json/json_document.hpp"
+#include "circuits/json/json_fields.hpp"
+#include "circuits/json/qclojure.hpp"
 #include "circuits/qasm/expression_parser.hpp"
 #include "circuits/text/characters.hpp"
 
@@ -23,23 +27,35 @@ std::vector<JsonValue> list_at(const JsonValue& object, std::string_view key, st
   return list ? list->items(key) : std::vector<JsonValue>();
 }
 
-std::vector<Operand> read_wires(const JsonValue& operation, std::string_view key) {
+std::vector<Operand> read_qubits(const JsonValue& operation, std::string_view key) {
   std::vector<Operand> operands;
   for (const JsonValue& item : list_at(operation, key, kOperation)) {
-    operands.push_back(
-        {.index = item.integer(key == "bits" ? "a bit" : "a qubit"), .position = item.position()});
+    operands.push_back({.index = item.integer("a qubit"), .position = item.position()});
   }
   return operands;
+}
+
+// By its name or else, as in _2, by underscores and its place in the list.
+std::optional<int> find_parameter(const CircuitTree& tree, std::string_view name) {
+  if (const auto found = tree.parameter_index.find(name); found != tree.parameter_index.end())
+    return found->second;
+  const char* end = name.data() + name.size();
+  const char* digits = name.data() + std::min(name.find_first_not_of('_'), name.size());
+  std::size_t place = 0;
+  const auto read = std::from_chars(digits, end, place);
+  if (!name.starts_with('_') || read.ec != std::errc() || read.ptr != end ||
+      place >= tree.parameter_names.size())
+    return {};
+  return static_cast<int>(place);
 }
 
 Formula read_formula(const CircuitTree& tree, const JsonValue& value) {
   if (!value.is(JsonNode::Kind::string))
     return {{.op = Op::real, .real = value.number("a value that is not an expression in a string")}};
   const NameResolver resolve = [&](const Token& name, Formula& formula) {
-    const auto found = tree.parameter_index.find(name.text);
-    if (found == tree.parameter_index.end()) return false;
-    formula.push_back({.op = Op::parameter, .position = name.position, .integer = found->second});
-    return true;
+    const std::optional<int> index = find_parameter(tree, name.text);
+    if (index) formula.push_back({.op = Op::parameter, .position = name.position, .integer = *index});
+    return index.has_value();
   };
   const std::string_view text = value.string("an expression");
   const Position start = {.source = 0, .offset = value.position().offset + 1};
@@ -52,32 +68,10 @@ Formula read_formula(const CircuitTree& tree, const JsonValue& value) {
   return formula;
 }
 
-std::vector<HostComplex> read_matrix(const JsonValue& matrix) {
-  const std::vector<JsonValue> rows = matrix.items("matrix");
-  std::vector<HostComplex> entries;
-  for (const JsonValue& row : rows) {
-    const std::vector<JsonValue> items = row.items("a row of a matrix");
-    if (items.size() != rows.size()) {
-      row.fail(fmt::format("the matrix must be square: it has {}, and this one has length {}",
-                           counted(rows.size(), "row"), items.size()));
-    }
-    for (const JsonValue& item : items) {
-      if (item.is(JsonNode::Kind::number)) {
-        entries.emplace_back(item.number("an entry"));
-        continue;
-      }
-      const std::vector<JsonValue> parts = item.items("an entry that is not a number");
-      if (parts.size() != 2) item.fail("a complex entry is written [real, imaginary]");
-      entries.emplace_back(parts[0].number("a real part"), parts[1].number("an imaginary part"));
-    }
-  }
-  return entries;
-}
-
 CallArguments read_arguments(const CircuitTree& tree, const JsonValue& operation, Position position) {
-  CallArguments arguments = {.qubits = read_wires(operation, "qubits"),
-                             .controls = read_wires(operation, "controls"),
-                             .negative_controls = read_wires(operation, "negative_controls"),
+  CallArguments arguments = {.qubits = read_qubits(operation, "qubits"),
+                             .controls = read_qubits(operation, "controls"),
+                             .negative_controls = read_qubits(operation, "negative_controls"),
                              .position = position};
   for (const JsonValue& angle : list_at(operation, "params", kOperation))
     arguments.angles.push_back(read_formula(tree, angle));
@@ -89,24 +83,88 @@ CallArguments read_arguments(const CircuitTree& tree, const JsonValue& operation
 
 void read_measurement(CircuitTree& tree, const JsonValue& operation, Position position) {
   operation.check_keys({"gate", "qubits", "bits"}, "a measurement");
-  const std::vector<Operand> qubits = read_wires(operation, "qubits");
-  const std::vector<Operand> bits = read_wires(operation, "bits");
+  const std::vector<Operand> qubits = read_qubits(operation, "qubits");
+  const std::vector<JsonValue> bits = list_at(operation, "bits", kOperation);
   if (qubits.empty() || qubits.size() != bits.size()) {
     operation.fail(fmt::format("a measurement needs \"qubits\" and as many \"bits\", not {} and {}",
                                counted(qubits.size(), "qubit"), counted(bits.size(), "bit")));
   }
-  for (std::size_t k = 0; k < qubits.size(); ++k) add_measurement(tree, qubits[k], bits[k], position);
+  for (std::size_t k = 0; k < qubits.size(); ++k) {
+    if (bits[k].is(JsonNode::Kind::null)) {
+      check_qubits(tree, {qubits[k]}, "measure");
+      tree.body.push_back({.action = Measure{.operands = {qubits[k]}}, .position = position});
+    } else {
+      add_measurement(tree, qubits[k], {.index = bits[k].integer("a bit"), .position = bits[k].position()},
+                      position);
+    }
+  }
 }
 
-void read_operation(CircuitTree& tree, const JsonValue& operation) {
+void read_channel(CircuitTree& tree, const JsonValue& operation, Position position) {
+  operation.check_keys({"gate", "qubits", "kraus"}, "a channel");
+  std::vector<Matrix> kraus;
+  for (const JsonValue& matrix : operation.at("kraus", "a channel").items("kraus"))
+    kraus.push_back({.order = matrix.items("matrix").size(), .entries = read_matrix(matrix)});
+  std::vector<Operand> qubits = read_qubits(operation, "qubits");
+  check_qubits(tree, qubits, "channel");
+  tree.body.push_back(make_channel(tree, std::move(kraus), std::move(qubits), position));
+}
+
+Formula read_condition(CircuitTree& tree, const JsonValue& operation, std::string_view role) {
+  const JsonValue condition = operation.at("condition", role);
+  const std::string_view text = condition.string("condition");
+  const Position start = {.source = 0, .offset = condition.position().offset + 1};
+  return parse_condition(tree, text, start, tree.sources.text(0).substr(start.offset).starts_with(text));
+}
+
+// NOLINTBEGIN(misc-no-recursion): the document's depth is bounded.
+void read_operation(CircuitTree& tree, const JsonValue& operation, bool in_loop);
+
+Block read_block(CircuitTree& tree, const std::vector<JsonValue>& operations, bool in_loop) {
+  const std::size_t first = tree.body.size();
+  for (const JsonValue& operation : operations) read_operation(tree, operation, in_loop);
+  return take_statements(tree, first);
+}
+
+// Whether the operation is one of control flow.
+bool read_control(CircuitTree& tree, const JsonValue& operation, const JsonValue& gate, bool in_loop) {
+  const std::string_view name = gate.string("gate");
+  if (name == "if") {
+    operation.check_keys({"gate", "condition", "then", "else"}, "an 'if'");
+    Formula condition = read_condition(tree, operation, "an 'if'");
+    Block body = read_block(tree, operation.at("then", "an 'if'").items("then"), in_loop);
+    Block otherwise = read_block(tree, list_at(operation, "else", kOperation), in_loop);
+    add_branch(tree, std::move(condition), std::move(body), std::move(otherwise), gate.position());
+  } else if (name == "while") {
+    operation.check_keys({"gate", "condition", "body"}, "a 'while'");
+    Formula condition = read_condition(tree, operation, "a 'while'");
+    Block body = read_block(tree, operation.at("body", "a 'while'").items("body"), true);
+    add_while(tree, std::move(condition), std::move(body), gate.position());
+  } else if (name == "break" || name == "continue" || name == "end") {
+    operation.check_keys({"gate"}, in_quotes(name));
+    if (name != "end" && !in_loop) gate.fail(fmt::format("'{}' must be inside a 'while'", name));
+    const Jump::Kind kind = name == "break"      ? Jump::Kind::leave_loop
+                            : name == "continue" ? Jump::Kind::next_turn
+                                                 : Jump::Kind::end;
+    tree.body.push_back({.action = Jump{.kind = kind}, .position = gate.position()});
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void read_operation(CircuitTree& tree, const JsonValue& operation, bool in_loop) {
   const JsonValue gate = operation.at("gate", kOperation);
   const std::string_view name = gate.string("gate");
   const Position position = gate.position();
+  if (read_control(tree, operation, gate, in_loop)) return;
   if (name == "measure") {
     read_measurement(tree, operation, position);
+  } else if (name == "channel") {
+    read_channel(tree, operation, position);
   } else if (name == "reset" || name == "barrier") {
     operation.check_keys({"gate", "qubits"}, name);
-    const std::vector<Operand> qubits = read_wires(operation, "qubits");
+    const std::vector<Operand> qubits = read_qubits(operation, "qubits");
     check_qubits(tree, qubits, name);
     if (name == "barrier") return;
     if (qubits.empty()) operation.fail("a reset needs \"qubits\"");
@@ -122,26 +180,19 @@ void read_operation(CircuitTree& tree, const JsonValue& operation) {
         "a Pauli rotation");
     add_pauli_rotation(tree, operation.at("paulis", "a Pauli rotation").string("paulis"),
                        read_arguments(tree, operation, position));
+  } else if (name == "excitation") {
+    operation.check_keys(
+        {"gate", "qubits", "ladder", "params", "controls", "negative_controls", "inverse", "power"},
+        "an excitation");
+    add_excitation(tree, operation.at("ladder", "an excitation").string("ladder"),
+                   read_arguments(tree, operation, position));
   } else {
     operation.check_keys({"gate", "qubits", "params", "controls", "negative_controls", "inverse", "power"},
                          "a gate");
     add_gate(tree, name, read_arguments(tree, operation, position));
   }
 }
-
-void check_format(const JsonValue& circuit) {
-  for (const std::string_view key : {"num-qubits", "num_qubits", "format-version", "format_version"}) {
-    if (circuit.find(key, kCircuit) && !circuit.find("format", kCircuit)) {
-      circuit.fail(fmt::format("QClojure JSON, which the key \"{}\" suggests, is not supported yet", key),
-                   ErrorKind::unsupported);
-    }
-  }
-  const JsonValue format = circuit.at("format", kCircuit);
-  if (const int version = format.integer("format"); version != kFormat) {
-    format.fail(fmt::format("format {} is not supported: this release reads format {}", version, kFormat),
-                ErrorKind::unsupported);
-  }
-}
+// NOLINTEND(misc-no-recursion)
 
 void read_declarations(CircuitTree& tree, const JsonValue& circuit) {
   const JsonValue qubits = circuit.at("qubits", kCircuit);
@@ -170,12 +221,16 @@ void read_declarations(CircuitTree& tree, const JsonValue& circuit) {
 void parse_json_circuit(CircuitTree& tree) {
   const JsonDocument document(tree.sources, 0);
   const JsonValue circuit = document.root();
-  check_format(circuit);
-  circuit.check_keys({"format", "qubits", "parameters", "registers", "operations"}, kCircuit);
+  if (is_qclojure(circuit)) {
+    read_qclojure(tree, circuit);
+    return;
+  }
+  check_format(circuit, kFormat, kCircuit);
+  circuit.check_keys({"format", "$schema", "qubits", "parameters", "registers", "operations"}, kCircuit);
   read_declarations(tree, circuit);
   const std::vector<JsonValue> operations = circuit.at("operations", kCircuit).items("operations");
   tree.body.reserve(operations.size());
-  for (const JsonValue& operation : operations) read_operation(tree, operation);
+  for (const JsonValue& operation : operations) read_operation(tree, operation, false);
 }
 
 }  // namespace ketwarp::detail

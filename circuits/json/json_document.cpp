@@ -208,7 +208,7 @@ JsonValue JsonValue::at(std::string_view key, std::string_view role) const {
   fail(fmt::format("{} needs the key \"{}\"", role, key));
 }
 
-void JsonValue::check_keys(std::initializer_list<std::string_view> allowed, std::string_view role) const {
+void JsonValue::check_keys(std::span<const std::string_view> allowed, std::string_view role) const {
   require(Kind::object, role);
   for (const JsonNode* name = node_ + 1; name != after(node_); name = after(name + 1)) {
     const JsonValue key(*document_, *name);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -46,7 +47,10 @@ class JsonValue {
   [[nodiscard]] std::optional<JsonValue> find(std::string_view key, std::string_view role) const;
   [[nodiscard]] JsonValue at(std::string_view key, std::string_view role) const;
   // Refuses a key that is not among these, or that is there twice.
-  void check_keys(std::initializer_list<std::string_view> allowed, std::string_view role) const;
+  void check_keys(std::span<const std::string_view> allowed, std::string_view role) const;
+  void check_keys(std::initializer_list<std::string_view> allowed, std::string_view role) const {
+    check_keys(std::span(allowed.begin(), allowed.size()), role);
+  }
 
  private:
   void require(JsonNode::Kind kind, std::string_view role) const;

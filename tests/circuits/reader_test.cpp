@@ -266,7 +266,7 @@ TEST(Json, RefusesWithAPosition) {
   expect_refusals("\n", kUnsupported,
                   {
                       {R"({"format": 2})", "format 2"},
-                      {R"({"operations": [], "num-qubits": 2, "format-version": "1.0"})", "QClojure"},
+                      {R"({"operations": [], "num-qubits": 2, "format-version": "2.0"})", "QClojure"},
                       {repeated("[", 100000), "nested"},
                   });
 }
