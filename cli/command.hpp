@@ -47,6 +47,8 @@ Command exact_command();
 Command evolve_command();
 Command entropy_command();
 Command plan_command();
+Command convert_command();
+Command draw_command();
 Command devices_command();
 
 }  // namespace ketwarp::cli

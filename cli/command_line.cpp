@@ -1,7 +1,6 @@
 #include "cli/command_line.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 #include <CLI/App.hpp>
@@ -14,9 +13,6 @@
 
 namespace ketwarp::cli {
 namespace {
-
-// Reserved for features still to come.
-constexpr std::array<std::string_view, 1> kUnsupportedCommands = {"convert"};
 
 bool is_positional(const OptionSpec& option) { return !option.name.starts_with("--"); }
 
@@ -49,9 +45,6 @@ std::string help(const Command& command) {
 const Command& find_command(std::span<const Command> commands, std::string_view name) {
   const auto found = std::ranges::find(commands, name, &Command::name);
   if (found != commands.end()) return *found;
-  if (std::ranges::count(kUnsupportedCommands, name) > 0) {
-    throw Error(ErrorKind::unsupported, fmt::format("the command '{}' is not supported yet", name));
-  }
   refuse(fmt::format("'{}' is not a command; 'ketwarp --help' lists them", name));
 }
 

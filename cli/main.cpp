@@ -24,7 +24,8 @@ ExitStatus status_of(ErrorKind kind) {
 ExitStatus dispatch(int argc, const char* const* argv, Console& console) {
   const std::array commands = {run_command(),    verify_command(),  gradient_command(), sweep_command(),
                                kernel_command(), vqe_command(),     qaoa_command(),     exact_command(),
-                               evolve_command(), entropy_command(), plan_command(),     devices_command()};
+                               evolve_command(), entropy_command(), plan_command(),     convert_command(),
+                               draw_command(),   devices_command()};
   const Invocation invocation = parse_command_line(commands, argc, argv);
   if (invocation.command != nullptr) return invocation.command->run(invocation.arguments, console);
   console.print(invocation.text);

@@ -7,6 +7,7 @@
 #include <ketwarp/checkpoint.hpp>
 #include <ketwarp/chemistry.hpp>
 #include <ketwarp/circuit.hpp>
+#include <ketwarp/convert.hpp>
 #include <ketwarp/counts.hpp>
 #include <ketwarp/data_table.hpp>
 #include <ketwarp/decompositions.hpp>
