@@ -1,7 +1,7 @@
 #include <ketwarp/convert.hpp>
 
 #include "circuits/text/characters.hpp"
-#include "cli/inputs.hpp"
+#include "cli/circuit_input.hpp"
 #include "cli/parameters.hpp"
 #include "cli/simulation.hpp"
 
@@ -12,7 +12,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const auto format = arguments.choice<CircuitFormat>("--to", {{"json", CircuitFormat::json},
                                                                {"qasm2", CircuitFormat::openqasm2},
                                                                {"qasm3", CircuitFormat::openqasm3}});
-  const Circuit circuit = load_circuit(arguments.text("circuit"));
+  const Circuit circuit = load_circuit(arguments, "circuit");
   for (const std::string& warning : circuit.warnings()) console.warn(warning);
   WriteOptions options;
   if (has_parameters(arguments)) {
@@ -33,6 +33,7 @@ Command convert_command() {
   return {.name = "convert",
           .summary = "Write a circuit as JSON, OpenQASM 2 or OpenQASM 3",
           .options = {circuit_argument(),
+                      include_path_option(),
                       {"--to", "FORMAT", "json, qasm2 or qasm3", /*required=*/true},
                       {.name = "--param",
                        .value = "NAME=VALUE",

@@ -5,7 +5,7 @@
 
 #include <ketwarp/convert.hpp>
 
-#include "cli/inputs.hpp"
+#include "cli/circuit_input.hpp"
 #include "cli/simulation.hpp"
 
 namespace ketwarp::cli {
@@ -24,7 +24,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   read("--width", options.width, kLeastWidth, 1'000'000);
   read("--max-operations", options.max_operations, 1, 100'000);
   read("--max-qubits", options.max_qubits, 1, 256);
-  const Circuit circuit = load_circuit(arguments.text("circuit"));
+  const Circuit circuit = load_circuit(arguments, "circuit");
   for (const std::string& warning : circuit.warnings()) console.warn(warning);
   console.print(draw_circuit(circuit, options));
   return ExitStatus::done;
@@ -36,6 +36,7 @@ Command draw_command() {
   return {.name = "draw",
           .summary = "Draw a circuit as text",
           .options = {circuit_argument(),
+                      include_path_option(),
                       {"--width", "N", "Fold after N characters (default: the terminal's width, or 100)"},
                       {"--max-operations", "N", "Stop after N operations (default 1000)"},
                       {"--max-qubits", "N", "Draw at most N wires (default 64)"},
