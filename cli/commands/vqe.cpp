@@ -96,9 +96,7 @@ VqeOutcome grow_circuit(const Arguments& arguments, const VqeProblem& problem, S
   double first_norm = 0;
   adapt.on_pool = [&](std::size_t excitations, double norm) {
     if (excitations == 0) first_norm = norm;
-    // Each search takes longer than the last.
-    const double covered = decades_covered(first_norm, norm, adapt.pool_tolerance);
-    search.progress().set_fraction(covered * covered);
+    search.progress().set_fraction(decades_covered(first_norm, norm, adapt.pool_tolerance));
   };
   adapt.search = search.begin();
   const AdaptResult found =

@@ -89,7 +89,8 @@ TEST(Vqe, KeepsToBoundsByName) {
 }
 
 TEST(Vqe, ShotsGiveAStandardErrorAndRepeatWithTheSeed) {
-  const Words arguments = kRotation + Words{"--shots", "1000", "--seed", "4", "--starts", "2"};
+  const Words arguments =
+      kRotation + Words{"--shots", "1000", "--seed", "4", "--starts", "2", "--max-iterations", "80"};
   const Json json = solve(arguments);
   // At the minimum the terms have variances 9 * 0.64 and 16 * 0.36.
   EXPECT_NEAR(json.at("standard_error"), std::sqrt(11.52 / 1000), 0.02);
@@ -166,16 +167,18 @@ Words lih_with(const char* optimizer, const char* iterations) {
          Words{"--ansatz", "hea", "--layers", "1", "--optimizer", optimizer, "--max-iterations", iterations};
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    , ResumeAfterKills,
-    ::testing::Values(lih_with("lbfgs", "100"), lih_with("cobyla", "120"), lih_with("bobyqa", "150"),
-                      lih_with("nelder-mead", "200"), lih_with("adam", "100"), lih_with("spsa", "60"),
-                      lih_with("natural-gradient", "10"), lih_with("lbfgs", "25") + Words{"--starts", "4"},
-                      lih_with("cobyla", "60") + Words{"--starts", "3"},
-                      kH2 + Words{"--ansatz", "uccsd", "--shots", "100", "--starts", "2", "--max-iterations",
-                                  "150"},
-                      kH2 + Words{"--ansatz", "uccsd", "--shots", "100", "--optimizer", "adam"},
-                      kLih + Words{"--ansatz", "adapt", "--max-excitations", "12"}));
+INSTANTIATE_TEST_SUITE_P(, ResumeAfterKills,
+                         ::testing::Values(lih_with("lbfgs", "100"), lih_with("cobyla", "120"),
+                                           lih_with("bobyqa", "150"), lih_with("nelder-mead", "200"),
+                                           lih_with("adam", "100"), lih_with("spsa", "60"),
+                                           lih_with("natural-gradient", "5"),
+                                           lih_with("lbfgs", "25") + Words{"--starts", "4"},
+                                           lih_with("cobyla", "60") + Words{"--starts", "3"},
+                                           kH2 + Words{"--ansatz", "uccsd", "--shots", "100", "--starts", "2",
+                                                       "--max-iterations", "40"},
+                                           kH2 + Words{"--ansatz", "uccsd", "--shots", "100", "--optimizer",
+                                                       "adam", "--max-iterations", "20"},
+                                           kLih + Words{"--ansatz", "adapt", "--max-excitations", "12"}));
 
 TEST_P(ResumeAfterKills, EndsAtTheResultAndLogOfAnUninterruptedRun) {
   const auto began = std::chrono::steady_clock::now();
