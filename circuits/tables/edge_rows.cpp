@@ -206,7 +206,7 @@ class EdgeFinder {
 
   // NetworkX writes `{}` or `{'weight': 2.5}` after the vertices.
   [[nodiscard]] TextCell weight_in_dictionary(CellRow cells) const {
-    const std::string_view text(cells[0].raw.data(), cells.back().raw.data() + cells.back().raw.size());
+    const std::string_view text(cells[0].raw.begin(), cells.back().raw.end());
     if (!text.ends_with('}')) grid_.fail(cells[0], "this brace is never closed");
     constexpr std::string_view kKey = "'weight':";
     const std::size_t key = text.find(kKey);
