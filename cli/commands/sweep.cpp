@@ -3,14 +3,13 @@
 #include <ketwarp/batch.hpp>
 
 #include "cli/csv_writer.hpp"
+#include "cli/estimation.hpp"
 #include "cli/inputs.hpp"
 #include "cli/points.hpp"
 #include "cli/simulation.hpp"
 
 namespace ketwarp::cli {
 namespace {
-
-constexpr std::uint64_t kMostShots = 1'000'000'000'000;
 
 // Each has a row for each point, or is empty if it was not asked for.
 struct Results {
@@ -30,8 +29,8 @@ Results evaluate(Batch& batch, const Points& points, const ObjectiveUse& use) {
     results.gradients.resize(results.values.size() * batch.parameter_count());
     batch.jacobians(points.values, results.values, results.gradients);
   }
-  if (use.shots > 0) results.standard_errors.resize(results.values.size());
-  if (use.shots > 0 || !use.gradient) batch.values(points.values, results.values, results.standard_errors);
+  if (is_sampled(use)) results.standard_errors.resize(results.values.size());
+  if (is_sampled(use) || !use.gradient) batch.values(points.values, results.values, results.standard_errors);
   return results;
 }
 
@@ -107,10 +106,12 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const Circuit& circuit = simulation.circuit();
   const std::vector<PauliSum> observables = simulation.observables("--observable");
   const Points points = std::move(load_points({arguments.text("--points")}, circuit, arguments, console)[0]);
-  ObjectiveUse use{.gradient = arguments.has("--gradient"),
-                   .evaluations = 1,
-                   .shots = arguments.integer("--shots", 2, kMostShots).value_or(0)};
-  if (use.shots > 0) use.seed = simulation.seed();
+  ObjectiveUse use = read_estimation(arguments);
+  use.gradient = arguments.has("--derivatives");
+  use.evaluations = 1;
+  if (arguments.has("--gradient") && !use.gradient)
+    refuse("--gradient chooses a method for --derivatives, which is not given");
+  if (is_sampled(use)) use.seed = simulation.seed();
   Batch batch(circuit, observables, points.table.rows(), simulation.options(), use);
   const Results results = evaluate(batch, points, use);
   simulation.warn(batch.warnings());
@@ -122,7 +123,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   } else {
     print_csv(points, circuit.parameter_names(), arguments.all("--observable"), results, console);
     // The CSV has no place for it.
-    if (use.shots > 0 && !arguments.has("--seed"))
+    if (is_sampled(use) && !arguments.has("--seed"))
       console.warn(fmt::format("ketwarp: the seed was {}", use.seed));
   }
   return ExitStatus::done;
@@ -131,20 +132,19 @@ ExitStatus run(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command sweep_command() {
-  return with_point_options(
+  return with_point_options(with_estimation_options(
       {.name = "sweep",
        .summary = "Compute expectation values for each row of a table of parameters",
        .options = {circuit_argument(),
                    {"--observable", "OBS", "Pauli text, or a Hamiltonian's file", /*required=*/true,
                     /*repeatable=*/true},
                    {"--points", "FILE.csv", "A row of parameter values for each point", /*required=*/true},
-                   {"--gradient", "", "Also the derivative of each value by each parameter"},
-                   {"--shots", "N", "Estimate each value from shots, with a standard error"}},
+                   {"--derivatives", "", "Also the derivative of each value by each parameter"}},
        .examples =
            "  ketwarp sweep examples/rotation.qasm --observable Z1 --points examples/angles.csv\n"
            "  ketwarp sweep examples/feature_map.qasm --observable Z0 --points examples/samples.csv \\\n"
-           "    --param scale=1 --gradient > results.csv\n",
-       .run = run});
+           "    --param scale=1 --derivatives > results.csv\n",
+       .run = run}));
 }
 
 }  // namespace ketwarp::cli

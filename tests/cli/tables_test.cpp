@@ -96,7 +96,7 @@ TEST_F(Tables, TextStaysTextInTheCsv) {
   EXPECT_EQ(outcome.out,
             "theta,'=name,alpha,<Z0>,<Z1>\n0,'=1+1,0,1,1\n0,-1,0,1,1\n0,\"a,\"\"b\"\"\",0,1,1\n0,'@x,0,1,1\n"
             "0,'-2+3,0,1,1\n");
-  EXPECT_THAT(sweep("0,0\n", {"--gradient", "--shots", "10"}).out,
+  EXPECT_THAT(sweep("0,0\n", {"--derivatives", "--shots", "10"}).out,
               StartsWith("theta,alpha,<Z0>,<Z1>,standard error <Z0>,standard error <Z1>,d<Z0>/dtheta,"
                          "d<Z0>/dalpha,d<Z1>/dtheta,d<Z1>/dalpha\n0,0,1,1,0,0,"));
 }
@@ -127,7 +127,7 @@ INSTANTIATE_TEST_SUITE_P(, TablesOnEachBackend, ::testing::Values("cpu", "gpu", 
                          [](const auto& info) { return info.param; });
 
 TEST_P(TablesOnEachBackend, SweepGivesValuesAndGradients) {
-  const Json json = json_of(sweep(kTable, {"--gradient", "--json", "--backend", GetParam()}));
+  const Json json = json_of(sweep(kTable, {"--derivatives", "--json", "--backend", GetParam()}));
   EXPECT_EQ(json.at("backend"), GetParam());
   EXPECT_EQ(json.at("labels"), Json::parse(R"([{"name": "name", "values": ["a", "b", "c"]}])"));
   for (std::size_t row = 0; row < 3; ++row) {
