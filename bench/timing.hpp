@@ -30,6 +30,7 @@ inline double median_seconds(int runs, const std::function<void()>& prepare,
 }
 
 inline std::string format_time(double seconds) {
+  if (seconds < 1e-5) return fmt::format("{:.2f} us", seconds * 1e6);
   return seconds < 1e-3 ? fmt::format("{:.1f} us", seconds * 1e6) : fmt::format("{:.1f} ms", seconds * 1e3);
 }
 

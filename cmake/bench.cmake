@@ -12,6 +12,8 @@ function(ketwarp_add_bench target folder)
 endfunction()
 
 ketwarp_add_bench(ketwarp_bench bench/circuits)
+ketwarp_add_bench(ketwarp_variational_bench bench/variational)
+target_sources(ketwarp_variational_bench PRIVATE bench/circuits/workloads.cpp)
 if(KETWARP_WITH_CUDA)
   ketwarp_add_bench(ketwarp_linalg_bench bench/linalg CUDA::cudart_static CUDA::cublas CUDA::cusolver CUDA::cufft)
   target_sources(ketwarp_linalg_bench PRIVATE bench/circuits/workloads.cpp)

@@ -25,7 +25,10 @@ int main(int argc, char** argv) try {
   const ketwarp::State state =
       ketwarp::simulate(ketwarp::qaoa_circuit(problem, 3), result.stages.back().parameters);
   std::printf("\nthe likeliest string has probability %.4f\n", state.likeliest(1).front().probability);
-  return 0;
+  return result.best_sampled == result.optimum &&
+                 result.stages.back().expected > result.stages.front().expected
+             ? 0
+             : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,12 +1,9 @@
 // Times the standard workloads through the public API. docs/performance.md describes the method.
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <exception>
 #include <functional>
 #include <numeric>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include <fmt/format.h>
@@ -15,6 +12,7 @@
 #include <ketwarp/state.hpp>
 
 #include "bench/circuits/workloads.hpp"
+#include "bench/main.hpp"
 #include "bench/timing.hpp"
 
 namespace ketwarp::bench {
@@ -120,14 +118,6 @@ int run_on_cpu() {
 }  // namespace ketwarp::bench
 
 int main(int argc, char** argv) {
-  const std::string_view backend = argc == 2 ? argv[1] : "";
-  try {
-    if (backend == "gpu") return ketwarp::bench::run_on_gpu();
-    if (backend == "cpu") return ketwarp::bench::run_on_cpu();
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    return 3;
-  }
-  fmt::print(stderr, "usage: ketwarp_bench gpu|cpu\n");
-  return 2;
+  return ketwarp::bench::run_on_named_device({argv, argv + argc}, ketwarp::bench::run_on_gpu,
+                                             ketwarp::bench::run_on_cpu);
 }
