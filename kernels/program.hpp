@@ -13,7 +13,7 @@ namespace ketwarp::detail {
 
 struct TileShape {
   int tile_bits = 0;
-  int register_bits = 0;  // 3 or 4, leaving kMinThreadBits to kMaxThreadBits for the threads
+  int register_bits = 0;  // 3 or 4, leaving at most kMaxThreadBits, and on a GPU at least kMinThreadBits
   int low_bits = 0;       // the lowest index bits are in every tile, so that accesses coalesce
 };
 

@@ -2,13 +2,16 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/body/thread.hpp"
+#include "kernels/cpu/simd.hpp"
 
 namespace ketwarp::detail {
 
-// A SIMD lane holds a tile, so four tiles are wanted even of a small state; 2^11 vectors fit L2.
+// A SIMD lane holds a tile, so even the smallest state has eight. Larger tiles save passes while eight of
+// them fit L2, but a middling state needs several such groups for its threads.
 TileShape cpu_tile_shape(int qubits) {
-  const int tile_bits = std::clamp(qubits - 2, kMinStoredQubits, 11);
-  return {.tile_bits = tile_bits, .register_bits = tile_bits > kMinStoredQubits ? 4 : 3, .low_bits = 2};
+  constexpr int kSmallestForLargeTiles = 19;
+  const int tile_bits = qubits >= kSmallestForLargeTiles ? 11 : std::min(qubits - 3, 10);
+  return {.tile_bits = tile_bits, .register_bits = kCpuRegisterBits, .low_bits = kCpuLowBits};
 }
 
 TileShape gpu_tile_shape(int qubits, DType dtype, std::size_t shared_bytes_per_block) {

@@ -2,6 +2,7 @@
 #include "kernels/cpu/simd.hpp"
 
 #include <array>
+#include <cstdint>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/simd_pauli.cpp"
@@ -12,68 +13,103 @@ HWY_BEFORE_NAMESPACE();
 namespace ketwarp::detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Amplitudes are taken in runs. Within a run, a term's signs are a row of a fixed table.
-constexpr u64 kRun = 32;
-using RunValues = std::array<double, kRun>;
+using Tag = hn::CappedTag<double, kMaxTileLanes>;
+using Vector = hn::Vec<Tag>;
+constexpr u64 kLanes = hn::MaxLanes(Tag());
 
-constexpr std::array<RunValues, kRun> kSigns = [] {
-  std::array<RunValues, kRun> signs{};
-  for (u64 row = 0; row < kRun; ++row) {
-    for (u64 i = 0; i < kRun; ++i) signs[row][i] = __builtin_parityll(row & i) != 0 ? -1 : 1;
-  }
-  return signs;
-}();
+// Real and imaginary parts are taken as they lie, in runs of so many vectors. In the place of such a real,
+// the lowest bit tells the two parts apart.
+constexpr u64 kVectors = kLanes == 1 ? 2 : kLanes;
+constexpr u64 kRun = kVectors * kLanes;
+using Run = Vector[kVectors];
 
-// The sum of the terms' signed coefficients, for each amplitude of the run at `first`.
-HWY_INLINE RunValues weigh(const SignedTerm* term, const SignedTerm* end, u64 first) {
-  const hn::CappedTag<double, kRun> tag;
-  RunValues weights{};
-  for (; term != end; ++term) {
-    const auto weight =
-        hn::Set(tag, term->coefficient * kSigns[1][has_odd_parity(first & term->signs) ? 1 : 0]);
-    const RunValues& signs = kSigns[term->signs % kRun];
-    for (u64 i = 0; i < kRun; i += hn::Lanes(tag)) {
-      hn::StoreU(hn::MulAdd(weight, hn::LoadU(tag, &signs[i]), hn::LoadU(tag, &weights[i])), tag,
-                 &weights[i]);
+struct RunTables {
+  // Within a run, a term's signs are a row of this, and their negatives another.
+  alignas(64) std::array<std::array<std::array<double, kRun>, kRun / 2>, 2> signs{};
+  // Multiplying by i exchanges the parts, and then takes these signs.
+  alignas(64) std::array<double, kRun> times_i{};
+  alignas(64) std::array<std::array<std::int64_t, kLanes>, kLanes> flipped_lanes{};
+};
+
+constexpr RunTables kTables = [] {
+  RunTables tables;
+  for (u64 i = 0; i < kRun; ++i) {
+    tables.times_i[i] = i % 2 == 0 ? -1 : 1;
+    tables.flipped_lanes[i / kVectors][i % kLanes] = static_cast<std::int64_t>((i / kVectors) ^ (i % kLanes));
+    for (u64 row = 0; row < kRun / 2; ++row) {
+      tables.signs[0][row][i] = __builtin_parityll(row & (i / 2)) != 0 ? -1 : 1;
+      tables.signs[1][row][i] = -tables.signs[0][row][i];
     }
   }
-  return weights;
+  return tables;
+}();
+
+HWY_INLINE Vector load(const double* reals) { return hn::LoadU(Tag(), reals); }
+HWY_INLINE Vector load(const float* reals) {
+  return hn::PromoteTo(Tag(), hn::LoadU(hn::Rebind<float, Tag>(), reals));
+}
+HWY_INLINE void store(Vector values, double* reals) { hn::StoreU(values, Tag(), reals); }
+HWY_INLINE void store(Vector values, float* reals) {
+  const hn::Rebind<float, Tag> narrow;
+  hn::StoreU(hn::DemoteTo(narrow, values), narrow, reals);
+}
+
+// The sum of the terms' signed coefficients, for each real of the run at amplitude `first`.
+HWY_INLINE void weigh(const SignedTerm* term, const SignedTerm* end, u64 first, Run& weights) {
+  KW_UNROLL_ALL
+  for (Vector& weight : weights) weight = hn::Zero(Tag());
+  for (; term != end; ++term) {
+    const Vector coefficient = hn::Set(Tag(), term->coefficient);
+    const double* signs =
+        kTables.signs[has_odd_parity(first & term->signs) ? 1 : 0][term->signs % (kRun / 2)].data();
+    KW_UNROLL_ALL
+    for (u64 k = 0; k < kVectors; ++k)
+      weights[k] = hn::MulAdd(coefficient, load(signs + (k * kLanes)), weights[k]);
+  }
 }
 
 template <class Real>
-double measure_run(const PauliChunk<Real>& chunk, u64 first) {
-  // The parts with real and with imaginary coefficients.
-  std::array<std::array<Complex<double>, kRun>, 2> parts{};
-  const SignedTerm* terms = chunk.table->terms.data();
+HWY_INLINE void multiply_run(const PauliTable& table, const Real* psi, u64 first, Run& product) {
+  KW_UNROLL_ALL
+  for (Vector& sum : product) sum = hn::Zero(Tag());
   u32 begin = 0;
-  for (const FlipGroup& group : chunk.table->groups) {
-    const RunValues weights = weigh(terms + begin, terms + group.end, first);
+  for (const FlipGroup& group : table.groups) {
+    Run weights;
+    weigh(table.terms.data() + begin, table.terms.data() + group.end, first, weights);
     begin = group.end;
-    const Complex<Real>* partners = chunk.psi + ((first ^ group.flips) & ~(kRun - 1));
-    const u64 flips = group.flips % kRun;
-    auto& part = parts[group.imaginary];
-    for (u64 i = 0; i < kRun; ++i) {
-      const Complex<double> partner = convert<double>(partners[i ^ flips]);
-      part[i] = {part[i].re + (weights[i] * partner.re), part[i].im + (weights[i] * partner.im)};
+    if (group.imaginary != 0) {
+      KW_UNROLL_ALL
+      for (u64 k = 0; k < kVectors; ++k) weights[k] = hn::Mul(weights[k], load(&kTables.times_i[k * kLanes]));
+    }
+    const u64 partners = (2 * (first ^ group.flips)) | group.imaginary;
+    const auto lanes = hn::SetTableIndices(Tag(), kTables.flipped_lanes[partners % kLanes].data());
+    KW_UNROLL_ALL
+    for (u64 k = 0; k < kVectors; ++k) {
+      const Vector partner = load(psi + ((partners & ~(kLanes - 1)) ^ (k * kLanes)));
+      product[k] = hn::MulAdd(weights[k], hn::TableLookupLanes(partner, lanes), product[k]);
     }
   }
-  double value = 0;
-  for (u64 i = 0; i < kRun; ++i) {
-    const Complex<double> product = {parts[0][i].re - parts[1][i].im, parts[0][i].im + parts[1][i].re};
-    const Complex<double> own = convert<double>(chunk.psi[first + i]);
-    value += (own.re * product.re) + (own.im * product.im);
-    keep_product(chunk.use, chunk.weight, product, chunk.product + first + i);
-  }
-  return value;
 }
 
 template <class Real>
 double measure(const PauliChunk<Real>& chunk) {
-  double value = 0;
-  for (u64 offset = 0; offset < u64{1} << kPauliChunkBits; offset += kRun) {
-    value += measure_run(chunk, chunk.first + offset);
+  const Real* psi = &chunk.psi->re;
+  const Vector weight = hn::Set(Tag(), chunk.weight);
+  Vector value = hn::Zero(Tag());
+  for (u64 first = chunk.first; first < chunk.first + (u64{1} << kPauliChunkBits); first += kRun / 2) {
+    Run product;
+    multiply_run(*chunk.table, psi, first, product);
+    KW_UNROLL_ALL
+    for (u64 k = 0; k < kVectors; ++k) {
+      const u64 at = (2 * first) + (k * kLanes);
+      value = hn::MulAdd(load(psi + at), product[k], value);
+      if (chunk.use == ProductUse::dropped) continue;
+      Real* kept = &chunk.product->re + at;
+      store(hn::MulAdd(weight, product[k], chunk.use == ProductUse::added ? load(kept) : hn::Zero(Tag())),
+            kept);
+    }
   }
-  return value;
+  return hn::GetLane(hn::SumOfLanes(Tag(), value));
 }
 
 double measure_double(const PauliChunk<double>& chunk) { return measure(chunk); }

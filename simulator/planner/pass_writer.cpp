@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernels/interpreter.hpp"
+#include "kernels/variants.hpp"
 #include "simulator/planner/bits.hpp"
 
 namespace ketwarp::detail {

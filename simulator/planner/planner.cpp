@@ -111,7 +111,19 @@ class Planner {
 }  // namespace
 
 PlannedCircuit plan_segment(const Segment& segment, const PlanRequest& request) {
-  return Planner(segment, request).run();
+  // The targets of a wide matrix are thread bits, for which a small tile may have to grow.
+  int widest = 0;
+  for (const Primitive& primitive : segment) {
+    if (const auto* gate = std::get_if<FixedGate>(&primitive))
+      widest = std::max(widest, static_cast<int>(gate->targets.size()));
+  }
+  PlanRequest widened = request;
+  widened.tile_shape = [&](int qubits) {
+    TileShape shape = request.tile_shape(qubits);
+    shape.tile_bits = std::max(shape.tile_bits, shape.register_bits + widest);
+    return shape;
+  };
+  return Planner(segment, widened).run();
 }
 
 }  // namespace ketwarp::detail
