@@ -2,30 +2,30 @@
 
 #include <fmt/core.h>
 
+#include "cli/noise_options.hpp"
 #include "cli/table.hpp"
 
 namespace ketwarp::cli {
-namespace {
-
-constexpr std::uint64_t kMostShots = 1'000'000'000'000;
-
-}  // namespace
 
 Command with_estimation_options(Command command) {
   command.options.insert(
       command.options.end(),
       {{"--gradient", "METHOD", "adjoint (default where values are exact) or parameter-shift"},
-       {"--shots", "N", "Sample each value, with N shots for each group of terms"}});
+       {"--shots", "N", "Sample each value, with N shots for each group of terms"},
+       noise_option(),
+       noise_method_option()});
   return command;
 }
 
-ObjectiveUse read_estimation(const Arguments& arguments) {
-  const ObjectiveUse use = {.differentiation = arguments.choice<Differentiation>(
-                                "--gradient", {{"adjoint", Differentiation::automatic},
-                                               {"parameter-shift", Differentiation::parameter_shift}}),
-                            .shots = arguments.integer("--shots", 1, kMostShots).value_or(0)};
-  if (arguments.has("--gradient") && use.differentiation == Differentiation::automatic && is_sampled(use)) {
-    refuse("--gradient adjoint needs exact values, so it cannot be used with --shots");
+ObjectiveUse read_estimation(const Arguments& arguments, const Circuit& circuit) {
+  ObjectiveUse use = {.differentiation = arguments.choice<Differentiation>(
+                          "--gradient", {{"adjoint", Differentiation::automatic},
+                                         {"parameter-shift", Differentiation::parameter_shift}}),
+                      .shots = arguments.integer("--shots", 1, kMaxShots).value_or(0)};
+  read_noise_into(use, arguments, circuit);
+  if (arguments.has("--gradient") && use.differentiation == Differentiation::automatic) {
+    if (has_channels(circuit, use.noise)) refuse("--gradient adjoint cannot undo noise; use parameter-shift");
+    if (is_sampled(use)) refuse("--gradient adjoint needs exact values, so it cannot be used with --shots");
   }
   return use;
 }

@@ -1,4 +1,4 @@
-// How values and derivatives are obtained: --gradient and --shots.
+// How values and derivatives are obtained: --gradient, --shots, --noise and --method.
 #pragma once
 
 #include <ketwarp/checkpoint.hpp>
@@ -11,7 +11,7 @@ namespace ketwarp::cli {
 [[nodiscard]] Command with_estimation_options(Command command);
 
 // All but the seed, and what the caller will ask for.
-[[nodiscard]] ObjectiveUse read_estimation(const Arguments& arguments);
+[[nodiscard]] ObjectiveUse read_estimation(const Arguments& arguments, const Circuit& circuit);
 // Whether an objective so made will need a seed.
 [[nodiscard]] bool is_sampled(const ObjectiveUse& use);
 

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/circuit_input.hpp"
 #include "cli/inputs.hpp"
 #include "cli/parameters.hpp"
 #include "cli/table.hpp"
@@ -74,7 +75,8 @@ Command with_simulation_options(Command command) {
   command.options.insert(
       command.options.end(),
       {{.name = "--param", .value = "NAME=VALUE", .help = "Bind a parameter", .repeatable = true},
-       {"--params", "FILE", "Bind from a JSON object or list, or the JSON of vqe"}});
+       {"--params", "FILE", "Bind from a JSON object or list, or the JSON of vqe"},
+       include_path_option()});
   return with_backend_options(std::move(command));
 }
 
@@ -92,7 +94,7 @@ Simulation::Simulation(const Arguments& arguments, Console& console, const std::
       console_(console),
       options_(read_options(arguments, console)),
       seed_(arguments.integer("--seed", 0, std::numeric_limits<std::uint64_t>::max())),
-      circuit_(arguments.has(circuit_option) ? load_circuit(arguments.text(circuit_option)) : Circuit(1)) {
+      circuit_(arguments.has(circuit_option) ? load_circuit(arguments, circuit_option) : Circuit(1)) {
   for (const std::string& warning : circuit_.warnings()) console.warn(warning);
 }
 

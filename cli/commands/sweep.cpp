@@ -106,7 +106,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const Circuit& circuit = simulation.circuit();
   const std::vector<PauliSum> observables = simulation.observables("--observable");
   const Points points = std::move(load_points({arguments.text("--points")}, circuit, arguments, console)[0]);
-  ObjectiveUse use = read_estimation(arguments);
+  ObjectiveUse use = read_estimation(arguments, circuit);
   use.gradient = arguments.has("--derivatives");
   use.evaluations = 1;
   if (arguments.has("--gradient") && !use.gradient)

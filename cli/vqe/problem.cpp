@@ -62,7 +62,7 @@ Circuit build_ansatz(const Arguments& arguments, const VqeProblem& problem, int 
 VqeProblem read_problem(const Arguments& arguments, Simulation& simulation) {
   VqeProblem problem = {.ansatz = read_ansatz(arguments)};
   refuse_misplaced_options(arguments, problem.ansatz);
-  problem.use = read_estimation(arguments);
+  problem.use = read_estimation(arguments, simulation.circuit());
   problem.starts = arguments.integer("--starts", 1, kMostStarts).value_or(1);
   Hamiltonian hamiltonian = load_hamiltonian(arguments.text("--hamiltonian"));
   const int qubits =

@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 #include <ketwarp/error.hpp>
+#include <ketwarp/shots.hpp>
 
 #include "simulator/batches/choose_evaluator.hpp"
 #include "simulator/gradients/geometric_tensor.hpp"
-#include "simulator/noise/noisy_estimator.hpp"
 #include "simulator/running/alive.hpp"
 #include "simulator/running/observable.hpp"
 
@@ -88,7 +88,8 @@ std::size_t Batch::observable_count() const { return alive(impl_, "batch").obser
 Backend Batch::backend() const { return alive(impl_, "batch").chosen.options.backend; }
 bool Batch::is_sampled() const {
   const Impl& self = alive(impl_, "batch");
-  return is_noisy(self.circuit, self.use) ? self.use.noise_method == NoiseMethod::trajectories : self.use.shots != 0;
+  return has_channels(self.circuit, self.use.noise) ? self.use.noise_method == NoiseMethod::trajectories
+                                                    : self.use.shots != 0;
 }
 std::vector<std::string> Batch::warnings() const {
   return alive(impl_, "batch").chosen.evaluator->warnings();

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <ketwarp/error.hpp>
+#include <ketwarp/shots.hpp>
 
 #include "simulator/batches/sampled_estimator.hpp"
 #include "simulator/gradients/parameter_shift.hpp"
@@ -76,7 +77,7 @@ ChosenEvaluator under_noise(const Circuit& circuit, const std::vector<PauliSum>&
 ChosenEvaluator choose_evaluator(const Circuit& circuit, const std::vector<PauliSum>& observables,
                                  std::size_t rows, const Options& options, const ObjectiveUse& use) {
   if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
-  if (is_noisy(circuit, use)) return under_noise(circuit, observables, rows, options, use);
+  if (has_channels(circuit, use.noise)) return under_noise(circuit, observables, rows, options, use);
   const bool shifts =
       use.shots != 0 || (use.gradient && use.differentiation == Differentiation::parameter_shift);
   return shifts ? by_shifts(circuit, observables, rows, options, use)

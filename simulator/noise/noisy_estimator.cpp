@@ -110,10 +110,6 @@ class TrajectoryEstimator final : public RowEstimator {
 
 }  // namespace
 
-bool is_noisy(const Circuit& circuit, const ObjectiveUse& use) {
-  return !use.noise.channels.empty() || CircuitAccess::tree(circuit).has_channels();
-}
-
 NoisyCircuit lower_with_noise(const Circuit& circuit, const NoiseModel& noise) {
   NoisyCircuit noisy;
   AttachedNoise attached(noise, circuit.qubits());

@@ -15,9 +15,6 @@
 
 namespace ketwarp::detail {
 
-// Whether any channel may act.
-[[nodiscard]] bool is_noisy(const Circuit& circuit, const ObjectiveUse& use);
-
 struct NoisyCircuit {
   LoweredCircuit lowered;
   std::vector<std::pair<std::size_t, ShotStep>> channels;  // each after so many primitives

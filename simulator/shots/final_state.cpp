@@ -37,6 +37,10 @@ Expansion detail::outline_of(const Circuit& circuit) {
                 {.channel = [](const ChannelCall& /*dropped*/) {}});
 }
 
+bool has_channels(const Circuit& circuit, const NoiseModel& noise) {
+  return !noise.channels.empty() || CircuitAccess::tree(circuit).has_channels();
+}
+
 bool has_final_state(const Circuit& circuit, const ShotRequest& request) {
   const CircuitTree& tree = CircuitAccess::tree(circuit);
   if (!request.noise.empty() || tree.has_channels()) return false;

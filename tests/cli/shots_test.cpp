@@ -65,6 +65,32 @@ TEST(RunInShots, ReadoutErrorChangesCountsAlone) {
   }
 }
 
+TEST(NoisyEnergies, VqeGradientAndSweepTakeANoiseModel) {
+  // Depolarizing shrinks each expectation value of the qubit by 1 - p.
+  const ScratchFolder folder;
+  const std::string noise = folder.write(
+      "noise.json", R"({"format": 1, "channels": [{"after": "ry", "kind": "depolarizing", "p": 0.2}]})");
+  const std::string circuit = folder.write("ry.qasm", std::string(kHeader) + "input float t; ry(t) q[0];");
+  const Words vqe = {"vqe", "--circuit", circuit, "--hamiltonian", "Z0", "--noise", noise};
+  for (const std::string optimizer : {"lbfgs", "cobyla"}) {
+    Words exact = vqe;
+    exact.insert(exact.end(), {"--method", "density", "--optimizer", optimizer});
+    EXPECT_NEAR(result_of(exact).at("energy"), -0.8, 1e-6);
+  }
+  const Json sampled = result_of(vqe);
+  EXPECT_NEAR(sampled.at("energy"), -0.8, 5 * sampled.at("standard_error").get<double>());
+  const Json gradient = result_of(
+      {"gradient", circuit, "--observable", "Z0", "--param", "t=1", "--noise", noise, "--method", "density"});
+  EXPECT_NEAR(gradient.at("gradient").at("t"), -0.8 * std::sin(1), 1e-12);
+  const Json sweep =
+      result_of({"sweep", circuit, "--observable", "Z0", "--points", "-", "--noise", noise}, "t\n0\n");
+  EXPECT_NEAR(sweep.at("expectations").at(0).at(0), 0.8, 0.1);
+  EXPECT_NEAR(sweep.at("standard_errors").at(0).at(0), 0.6 / 32, 0.005);
+  expect_refused({"gradient", circuit, "--observable", "Z0", "--param", "t=1", "--noise", noise, "--gradient",
+                  "adjoint"},
+                 "cannot undo noise");
+}
+
 TEST(StateFiles, ASavedStateStartsAnotherRun) {
   const ScratchFolder folder;
   const std::string path = folder.path() + "/state.npy";

@@ -45,6 +45,9 @@ struct ShotResults {
 [[nodiscard]] ShotResults run_shots(const Circuit& circuit, std::span<const double> parameters,
                                     const ShotRequest& request, const Options& options = {});
 
+/// Whether any channel may act: one of the model's, or one that the circuit itself holds.
+[[nodiscard]] bool has_channels(const Circuit& circuit, const NoiseModel& noise = {});
+
 /// Whether all shots end in one and the same state, so that State::apply() serves. Only the request's noise
 /// and initial state matter: a reset of a qubit that need not be 0 is a measurement.
 [[nodiscard]] bool has_final_state(const Circuit& circuit, const ShotRequest& request = {});
