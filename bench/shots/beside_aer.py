@@ -101,9 +101,14 @@ def time_aer(workload: Workload, options: argparse.Namespace) -> list[Timing]:
     def run(simulator: AerSimulator) -> Mapping[str, int]:
         return dict(simulator.run(circuit, shots=options.shots, seed_simulator=1).result().get_counts())
 
-    common = {"max_parallel_threads": options.threads, "noise_model": aer_noise() if workload.is_noisy else None}
+    common = {
+        "max_parallel_threads": options.threads,
+        "noise_model": aer_noise() if workload.is_noisy else None,
+    }
     settings = AER_SETTINGS | (AER_NOISY_SETTINGS if workload.is_noisy else {})
-    return [timed(f"Aer, {name}", partial(run, AerSimulator(**common, **each))) for name, each in settings.items()]
+    return [
+        timed(f"Aer, {name}", partial(run, AerSimulator(**common, **each))) for name, each in settings.items()
+    ]
 
 
 def largest_difference(ours: Mapping[str, int], theirs: Mapping[str, int]) -> float:
@@ -123,9 +128,13 @@ def largest_difference(ours: Mapping[str, int], theirs: Mapping[str, int]) -> fl
 
 
 def compare(workload: Workload, options: argparse.Namespace) -> bool:
-    print(f"{workload.name}: {options.qubits} qubits, {len(workload.lines)} operations, {options.shots} shots")
+    print(
+        f"{workload.name}: {options.qubits} qubits, {len(workload.lines)} operations, {options.shots} shots"
+    )
     methods = ["trajectories", "density"] if workload.is_noisy else ["trajectories"]
-    ours = [timed(f"ketwarp, {method}", partial(run_ketwarp, workload, options, method)) for method in methods]
+    ours = [
+        timed(f"ketwarp, {method}", partial(run_ketwarp, workload, options, method)) for method in methods
+    ]
     if importlib.util.find_spec("qiskit_aer") is None:
         print("  qiskit-aer is not installed, so there is nothing to compare with")
         return True
@@ -139,7 +148,9 @@ def compare(workload: Workload, options: argparse.Namespace) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("program", help="the ketwarp program")
     parser.add_argument("--qubits", type=int, default=12)
     parser.add_argument("--layers", type=int, default=6)

@@ -52,9 +52,11 @@ RunRequest read_request(const Arguments& arguments, const Simulation& simulation
                      !has_final_state(circuit, request);
   for (const std::string option : {"--amplitude", "--top", "--save-state"}) {
     if (!request.by_shots || !arguments.has(option)) continue;
+    // Throws for a dynamic circuit, and points at what makes it so.
+    static_cast<void>(final_measurements(circuit));
     refuse(
-        fmt::format("{} needs a single final state, and there is none with noise, a density matrix, a "
-                    "mid-circuit measurement or a reset of a used qubit; use --shots or --observable",
+        fmt::format("{} needs a single final state, and there is none with noise, a density matrix, or a "
+                    "reset of an initial state; use --shots or --observable",
                     option));
   }
   if (!request.counts && request.top == 0 && request.indices.empty() && request.observables.empty()) {

@@ -19,10 +19,10 @@ constexpr double kDoubtfulNorm = 0x1p-32;
 
 ShotWalker::ShotWalker(const Site& site, int qubits, std::span<const PauliSum> observables, BranchPool& pool,
                        std::size_t width)
-    : engine_(site, qubits, observables),
-      pool_(pool),
+    : pool_(pool),
       width_(width),
-      has_observables_(!observables.empty()) {}
+      has_observables_(!observables.empty()),
+      engine_(site, qubits, observables) {}
 
 void ShotWalker::work(const ShotCourse& course, const std::function<void()>& between_batches) {
   course_ = &course;

@@ -58,7 +58,6 @@ class ShotWalker {
   void rescale(ShotBranch& branch, int qubit);
   void begin_ending(ShotBranch& branch);
 
-  ShotEngine engine_;
   BranchPool& pool_;
   std::size_t width_;
   bool has_observables_;
@@ -73,6 +72,8 @@ class ShotWalker {
   Tally tally_;
   std::vector<BranchValues> values_;
   std::size_t branches_ended_ = 0;
+
+  ShotEngine engine_;  // goes first, and waits for queued work before the states are freed
 };
 
 }  // namespace ketwarp::detail

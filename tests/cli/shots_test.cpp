@@ -47,7 +47,7 @@ TEST(RunInShots, ADynamicCircuitGivesCountsAndMeans) {
 
 TEST(RunInShots, WhatNeedsOneFinalStateIsRefused) {
   for (const std::string option : {"--amplitude", "--top", "--save-state"}) {
-    expect_refused({"run", kTeleport, option, "1"}, option + " needs a single final state");
+    expect_refused({"run", kTeleport, option, "1"}, "teleport.qasm:13:");
     expect_refused({"run", kBell, "--noise", kNoise, option, "1"}, option + " needs a single final state");
   }
   expect_refused({"gradient", kTeleport, "--observable", "Z0"}, "teleport.qasm:13:");
