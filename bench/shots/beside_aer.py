@@ -29,9 +29,13 @@ from workloads import DAMPING, DEPOLARIZING, READOUT, Workload, dynamic_workload
 TARGET_RATIO = 5
 MOST_SIGMAS = 5
 
-AER_SETTINGS: dict[str, dict[str, object]] = {
+# These run each shot alone, for minutes in all, so a part of the shots is timed and scaled up.
+SHOTS_FOR_ONE_TIMED = 20
+AER_LINEAR_SETTINGS: dict[str, dict[str, object]] = {
     "statevector": {"method": "statevector"},
     "statevector, fusion": {"method": "statevector", "fusion_threshold": 1, "fusion_max_qubit": 2},
+}
+AER_SETTINGS: dict[str, dict[str, object]] = {
     "shot branching": {"method": "statevector", "shot_branching_enable": True},
     "shot branching and sampling": {
         "method": "statevector",
@@ -59,10 +63,10 @@ def cpu_seconds_so_far() -> float:
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def timed(name: str, run: Callable[[], Mapping[str, int]]) -> Timing:
+def timed(name: str, run: Callable[[], Mapping[str, int]], scale: float = 1) -> Timing:
     wall, cpu = time.perf_counter(), cpu_seconds_so_far()
     counts = run()
-    timing = Timing(name, counts, time.perf_counter() - wall, cpu_seconds_so_far() - cpu)
+    timing = Timing(name, counts, scale * (time.perf_counter() - wall), scale * (cpu_seconds_so_far() - cpu))
     print(f"  {name:36} {timing.wall_seconds:8.3f} s  {timing.cpu_seconds:8.3f} s of CPU", flush=True)
     return timing
 
@@ -98,17 +102,30 @@ def time_aer(workload: Workload, options: argparse.Namespace) -> list[Timing]:
 
     circuit = qasm2.loads(workload.qasm())
 
-    def run(simulator: AerSimulator) -> Mapping[str, int]:
-        return dict(simulator.run(circuit, shots=options.shots, seed_simulator=1).result().get_counts())
+    def run(simulator: AerSimulator, shots: int) -> Mapping[str, int]:
+        return dict(simulator.run(circuit, shots=shots, seed_simulator=1).result().get_counts())
 
     common = {
         "max_parallel_threads": options.threads,
         "noise_model": aer_noise() if workload.is_noisy else None,
     }
-    settings = AER_SETTINGS | (AER_NOISY_SETTINGS if workload.is_noisy else {})
-    return [
-        timed(f"Aer, {name}", partial(run, AerSimulator(**common, **each))) for name, each in settings.items()
+    # Counts are compared with the first. Under amplitude damping, those of Aer 0.18's shot branching vary at
+    # a fixed seed, and stray from its own density matrix.
+    settings = (AER_NOISY_SETTINGS if workload.is_noisy else {}) | AER_SETTINGS
+    timings = [
+        timed(f"Aer, {name}", partial(run, AerSimulator(**common, **each), options.shots))
+        for name, each in settings.items()
     ]
+    few = max(options.shots // SHOTS_FOR_ONE_TIMED, 1)
+    for name, each in AER_LINEAR_SETTINGS.items():
+        timings.append(
+            timed(
+                f"Aer, {name} (scaled)",
+                partial(run, AerSimulator(**common, **each), few),
+                options.shots / few,
+            )
+        )
+    return timings
 
 
 def largest_difference(ours: Mapping[str, int], theirs: Mapping[str, int]) -> float:
