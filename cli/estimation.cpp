@@ -2,10 +2,26 @@
 
 #include <fmt/core.h>
 
+#include <ketwarp/shots.hpp>
+
 #include "cli/noise_options.hpp"
 #include "cli/table.hpp"
 
 namespace ketwarp::cli {
+namespace {
+
+// Also settles the number of trajectories, so that `use` has shots whenever its values are sampled.
+void read_noise_into(ObjectiveUse& use, const Arguments& arguments, const Circuit& circuit) {
+  use.noise = read_noise(arguments);
+  use.noise_method = read_noise_method(arguments);
+  if (use.noise_method == NoiseMethod::density) {
+    if (use.shots != 0) refuse("--method density gives exact values, so it cannot be used with --shots");
+  } else if (use.shots == 0 && has_channels(circuit, use.noise)) {
+    use.shots = ShotRequest().shots;
+  }
+}
+
+}  // namespace
 
 Command with_estimation_options(Command command) {
   command.options.insert(

@@ -60,8 +60,6 @@ std::string read_text(const std::string& path) {
   return read_stream(file.get(), path);
 }
 
-Circuit load_circuit(const std::string& path) { return parse_circuit(read_text(path), path); }
-
 Hamiltonian load_hamiltonian(const std::string& argument) {
   std::error_code ignored;
   if (argument == kStandardInput || std::filesystem::exists(argument, ignored) ||

@@ -11,8 +11,6 @@ namespace ketwarp::cli {
 // A path of "-" is standard input, which can be read once.
 [[nodiscard]] std::string read_text(const std::string& path);
 
-[[nodiscard]] Circuit load_circuit(const std::string& path);
-
 // `argument` is a file if there is one of that name, and the text itself otherwise.
 [[nodiscard]] Hamiltonian load_hamiltonian(const std::string& argument);
 // The same, for an operator that must fit in a circuit's `qubits`.

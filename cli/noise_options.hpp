@@ -1,7 +1,7 @@
 // --noise and --method.
 #pragma once
 
-#include <ketwarp/shots.hpp>
+#include <ketwarp/noise.hpp>
 
 #include "cli/command.hpp"
 #include "cli/inputs.hpp"
@@ -24,17 +24,6 @@ namespace ketwarp::cli {
 [[nodiscard]] inline NoiseMethod read_noise_method(const Arguments& arguments) {
   return arguments.choice<NoiseMethod>(
       "--method", {{"trajectories", NoiseMethod::trajectories}, {"density", NoiseMethod::density}});
-}
-
-// Also settles the number of trajectories, so that `use` has shots whenever its values are sampled.
-inline void read_noise_into(ObjectiveUse& use, const Arguments& arguments, const Circuit& circuit) {
-  use.noise = read_noise(arguments);
-  use.noise_method = read_noise_method(arguments);
-  if (use.noise_method == NoiseMethod::density) {
-    if (use.shots != 0) refuse("--method density gives exact values, so it cannot be used with --shots");
-  } else if (use.shots == 0 && has_channels(circuit, use.noise)) {
-    use.shots = ShotRequest().shots;
-  }
 }
 
 }  // namespace ketwarp::cli
