@@ -299,7 +299,7 @@ class ExpressionParser {
     } else if (is_openqasm3() && std::ranges::count(kUnsupportedWords, name.text) > 0) {
       lexer_->fail(name.position, fmt::format("'{}' in an expression is not supported", name.text),
                    ErrorKind::unsupported);
-    } else if (lexer_->at(Token::Kind::end) && syntax_ != Syntax::json) {
+    } else if (lexer_->at(Token::Kind::end) && !lexer_->is_embedded()) {
       lexer_->fail_expecting("the rest of the statement");
     } else {
       lexer_->fail(name.position,

@@ -32,7 +32,8 @@ Lexer::Lexer(const SourceSet& sources, std::string_view text, Position start, bo
       text_(text),
       start_(start),
       verbatim_(verbatim),
-      end_name_("the end of the expression") {
+      end_name_("the end of the expression"),
+      is_embedded_(true) {
   advance();
 }
 

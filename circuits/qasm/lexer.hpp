@@ -26,6 +26,7 @@ class Lexer {
   // with escapes is not, every token is placed at `start`.
   Lexer(const SourceSet& sources, std::string_view text, Position start, bool verbatim);
 
+  [[nodiscard]] bool is_embedded() const { return is_embedded_; }
   [[nodiscard]] const Token& peek() const { return token_; }
   [[nodiscard]] bool at(Token::Kind kind) const { return token_.kind == kind; }
   [[nodiscard]] bool at(std::string_view text) const { return token_.text == text; }
@@ -65,6 +66,7 @@ class Lexer {
   Position start_;
   bool verbatim_ = true;
   std::string_view end_name_ = "end of file";
+  bool is_embedded_ = false;
   Token token_;
   std::size_t token_start_ = 0;
   std::size_t next_ = 0;

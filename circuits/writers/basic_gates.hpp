@@ -32,7 +32,7 @@ void append_matrix(BasicGates& list, const Matrix& matrix, std::span<const int> 
                    const std::vector<Control>& controls);
 
 // Passes on the same operation as gates of the original qelib1.inc, with no further qubits: at most one
-// control, or two on x, and none negative. A phase with k controls takes about 8 k^2 of them.
+// control, or two on x, and none negative. A phase with k controls takes about 4 k^2 of them.
 void reduce_controls(const BasicGate& basic, const std::function<void(const BasicGate&)>& sink);
 
 }  // namespace ketwarp::detail

@@ -151,7 +151,7 @@ void FormulaWriter::apply_unary(const Term& term, Part& x) const {
   } else if (term.op == Op::to_bool && x.is_integer_below(2)) {
     x.text = x.last.integer == 1 ? "true" : "false";
   } else if (term.op == Op::to_bits && term.integer > 0 && term.integer < 63 &&
-             x.is_integer_below(std::int64_t{1} << term.integer)) {  // NOLINT(*-signed-bitwise)
+             x.is_integer_below(std::int64_t{1} << term.integer)) {
     x.text = fmt::format("\"{:0{}b}\"", x.last.integer, term.integer);
   } else if (is_classical(term.op)) {
     x.wrap(type_of_cast(term).name());

@@ -271,7 +271,12 @@ class TreeLister {
             statement);
       return;
     }
+    if (std::cmp_greater(range->count, kMaxGates)) {
+      other(fmt::format("a 'for' of more than {} turns", kMaxGates), statement);
+      return;
+    }
     std::vector<Formula> values;
+    values.reserve(loop.values.items.size());
     for (const Formula& item : loop.values.items) values.push_back(known_.close(item).value_or(item));
     const bool was_unrolled = std::exchange(is_unrolled_, true);
     once(breaks, statement, [&] {

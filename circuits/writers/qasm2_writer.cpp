@@ -13,12 +13,16 @@ namespace {
 
 // Any condition on a register up to this wide becomes a test for each value that meets it.
 constexpr std::size_t kMostBitsTried = 8;
+// They take four million gates.
+constexpr std::size_t kMostControls = 1000;
 
 class Qasm2Writer final : public Listener {
  public:
   Qasm2Writer(const CircuitTree& tree, QasmFile& file) : tree_(&tree), file_(&file), known_(tree) {}
 
   void gate(const ListedGate& gate) override {
+    if (gate.controls.size() > kMostControls)
+      refuse(fmt::format("a gate with more than {} controls", kMostControls), {});
     file_->write_gate(gate, [&](std::string_view statement) { write(statement); });
   }
 

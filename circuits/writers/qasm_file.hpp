@@ -33,7 +33,7 @@ class QasmFile {
   [[nodiscard]] std::string qubit(int index) const;
   [[nodiscard]] SourceText& body() { return body_; }
 
-  void write_gate(const ListedGate& gate, const Sink& sink);
+  void write_gate(const ListedGate& given, const Sink& sink);
   // The header's name for a gate of the table. Otherwise the gate is defined, once.
   [[nodiscard]] const std::string& name_of(const GateInfo& gate);
   // Defines a gate with the matrix, Pauli string or table entry of `kind`, and returns its name.

@@ -15,7 +15,6 @@ constexpr int kLeastWidth = 40;
 
 ExitStatus run(const Arguments& arguments, Console& console) {
   DrawOptions options = {.ascii = arguments.has("--ascii")};
-  // NOLINTNEXTLINE(*-vararg)
   if (winsize terminal = {}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 0)
     options.width = std::max<int>(terminal.ws_col, kLeastWidth);
   const auto read = [&](const std::string& name, int& value, int least, int most) {

@@ -45,8 +45,8 @@ Words split(const std::string& line) {
 
 TEST(Help, NamesEveryCommandAndItsExamplesRun) {
   const std::string overview = run_ketwarp({"--help"}).out;
-  for (const std::string command :
-       {"run", "verify", "gradient", "vqe", "exact", "evolve", "entropy", "plan", "devices"}) {
+  for (const std::string command : {"run", "verify", "gradient", "vqe", "exact", "evolve", "entropy", "plan",
+                                    "convert", "draw", "devices"}) {
     EXPECT_THAT(overview, HasSubstr("\n  " + command + " "));
     std::istringstream help(run_ketwarp({command, "--help"}).out);
     int examples = 0;

@@ -47,8 +47,7 @@ def test_states(version, seed):
     assert_same_up_to_phase(state(circuit.to_qasm(version=version), len(QUBITS)), expected, tolerance=1e-8)
 
 
-@pytest.mark.parametrize("version", VERSIONS)
-def test_classical_control_samples_as_in_cirq(version):
+def test_classical_control_samples_as_in_cirq():
     a, b = QUBITS[:2]
     circuit = cirq.Circuit(
         [cirq.ry(1.0)(a), cirq.ry(0.4)(b), cirq.measure(a, key="first")],
@@ -58,4 +57,5 @@ def test_classical_control_samples_as_in_cirq(version):
     results = cirq.Simulator(seed=1).run(circuit, repetitions=SHOTS).measurements
     pairs = zip(results["first"], results["second"], strict=True)
     expected = Counter(f"{second[1]}{second[0]} {first[0]}" for first, second in pairs)
-    assert_same_distribution(counts(circuit.to_qasm(version=version)), expected)
+    for version in VERSIONS:
+        assert_same_distribution(counts(circuit.to_qasm(version=version)), expected)

@@ -82,6 +82,7 @@ TEST(DynamicConversions, EverythingFitsOpenQasm3) {
       "gate g(w) r { U(w / 2, 1, 2) r; } pow(1 / 2) @ g(uint(c)) b; ctrl @ inv @ r(1, 2) a[int(c[0])], b;",
       "an angle");
   expect_program("uint n = 0; while (c[0] && n < 2) { n += 1; h a; c = measure a; } ry(n) b;", "variable");
+  expect_program("for int i in [0:1000000000] { if (!c[0]) break; h a[0]; c[0] = measure a[0]; }", "turns");
   expect_program("int n = 1; if (c == 2) n = 2; rx(n) b;", "an angle");
   expect_program("uint[2] old = c; h a; c = measure a; if (old == c) x b;", "a condition on a variable");
   expect_program(
@@ -108,6 +109,21 @@ TEST(DynamicConversions, BuiltConditionsOnRegistersWithAnyName) {
   circuit.gate("h", {0}).gate("h", {1}).measure(0, 0).measure(1, 2);
   circuit.append_if({2, 0}, 1, Circuit(1).gate("ry", {0}, {1.0})).measure(0, 1);
   expect_conversions(circuit, {"anything but one register"});
+}
+
+TEST(DynamicConversions, FaultsInJsonBlocksHaveAPlace) {
+  const auto expect_fault = [](const std::string& operation, std::string_view words) {
+    test::expect_fault(
+        ErrorKind::invalid_input,
+        R"({"format": 1, "qubits": 1, "registers": [{"name": "c", "size": 1}], "operations": [)"
+        "\n" +
+            operation + "]}",
+        words);
+  };
+  expect_fault(R"({"gate": "if", "condition": "c == d", "then": []})", "f:2:35: unknown name 'd'");
+  expect_fault(R"({"gate": "if", "condition": "c", "then": [{"gate": "break"}]})",
+               "must be inside a 'while'");
+  expect_fault(R"({"gate": "channel", "qubits": [0], "kraus": [[[1, 0], [0, 0.5]]]})", "trace");
 }
 
 TEST(DynamicConversions, TheFixtureKeepsItsMeaning) {

@@ -94,7 +94,7 @@ TEST(RoundTrips, DenseMatricesOfEverySize) {
     for (int k = 0; k < 6 * qubits; ++k)
       layers.gate("u", {k % qubits}, {random.angle(), random.angle(), random.angle()}).append(cycle);
     for (const Circuit& source : {layers, Circuit(qubits).gate("h", {0}), cycle}) {
-      const Eigen::Index order = 1L << qubits;  // NOLINT(*-signed-bitwise)
+      const Eigen::Index order = 1L << qubits;
       std::vector<std::complex<double>> matrix(order * order);
       for (Eigen::Index column = 0; column < order; ++column) {
         Eigen::VectorXcd state = Eigen::VectorXcd::Unit(order, column);
