@@ -19,7 +19,7 @@ struct ShotHistory {
   u64 events = 0;
 
   std::vector<MeasurementRecord> records = {};  // by id
-  std::vector<MeasurementId> open = {};
+  std::vector<MeasurementId> open = {};         // the first of each open qubit
   u64 open_qubits = 0;
   u64 touched_qubits = 0;  // of those, the ones whose measurement is not final
   u64 known_qubits = 0;    // have a definite value...

@@ -92,7 +92,7 @@ bool ShotWalker::take_step(ShotBranch& branch, const ShotStep& step) {
       engine_.pass_channel(*branch.state);
       break;
     case ShotStep::Kind::measure:
-      if (!has_bit(history.known_qubits, qubit)) {
+      if (!has_bit(history.known_qubits | history.open_qubits, qubit)) {
         history.open.push_back(history.records.size());
         history.open_qubits |= bit(qubit);
       }
@@ -115,11 +115,14 @@ bool ShotWalker::collapse(ShotBranch& branch, int qubit) {
   const std::optional<std::size_t> outcome = draw_and_apply(branch, Unravelling::measurement(), {qubit});
   if (!outcome) return false;
   ShotHistory& history = branch.history;
-  for (const MeasurementId id : history.open) {
-    MeasurementRecord& record = history.records[id];
-    if (record.qubit == qubit) record = {.qubit = record.qubit, .outcome = *outcome == 1};
+  const auto first = std::ranges::find_if(
+      history.open, [&](MeasurementId id) { return history.records[id].qubit == qubit; });
+  if (first != history.open.end()) {
+    for (MeasurementRecord& record : std::span(history.records).subspan(*first)) {
+      if (record.qubit == qubit) record = {.qubit = record.qubit, .outcome = *outcome == 1};
+    }
+    history.open.erase(first);
   }
-  std::erase_if(history.open, [&](MeasurementId id) { return !history.records[id].is_open; });
   history.open_qubits &= ~bit(qubit);
   history.touched_qubits &= ~bit(qubit);
   history.known_qubits |= bit(qubit);
@@ -152,9 +155,13 @@ bool ShotWalker::read_awaited_bit(ShotBranch& branch, MeasurementId id) {
   ShotHistory& history = branch.history;
   if (history.records[id].is_open && !collapse(branch, history.records[id].qubit)) return false;
   const MeasurementRecord record = history.records[id];
-  const std::optional<std::size_t> value = agree(branch, 2, [&](ShotKey shot) {
-    return read_out(course_->paths->rules(), shot, id, record.qubit, record.outcome) ? 1 : 0;
-  });
+  const NoiseRules& rules = course_->paths->rules();
+  std::optional<std::size_t> value = record.outcome ? 1 : 0;
+  if (rules.misreading(record.qubit, record.outcome) > 0) {
+    value = agree(branch, 2, [&](ShotKey shot) {
+      return read_out(rules, shot, id, record.qubit, record.outcome) ? 1 : 0;
+    });
+  }
   if (!value) return false;
   history.stretch = course_->paths->next(*history.stretch, *value == 1);
   history.next_step = 0;
@@ -169,8 +176,11 @@ std::optional<std::size_t> ShotWalker::draw_and_apply(ShotBranch& branch, const 
   std::optional<std::size_t> choice = count;
   if (history.is_weighed) {
     channel.weigh_rests(history.density, rests_);
-    choice =
-        agree(branch, count, [&](ShotKey shot) { return channel.draw_rest(shot.for_event(event), rests_); });
+    // An outcome that is certain, to within rounding, needs no draws.
+    choice = std::ranges::find(rests_, 1.0) - rests_.begin();
+    if (choice == count)
+      choice = agree(branch, count,
+                     [&](ShotKey shot) { return channel.draw_rest(shot.for_event(event), rests_); });
   } else if (channel.outcomes().back().blind_end > 0) {
     choice =
         agree(branch, count + 1, [&](ShotKey shot) { return channel.draw_blindly(shot.for_event(event)); });

@@ -138,6 +138,13 @@ TEST_P(Shots, KeysHoldWideRegistersAndWhatTheProgramWrote) {
   EXPECT_EQ(sample_counts(simulate(preset, {}, options()), preset, 5, 1), (Counts{{"10", 5}}));
 }
 
+TEST_P(Shots, RepeatedMeasurementsAgreeUntilTheQubitIsMixed) {
+  const std::string body = R"(bit[4] c; h q; c[0] = measure q[0]; measure q[1]; c[1] = measure q[0];
+    x q; c[2] = measure q[0]; h q[0]; c[3] = measure q[0];)";
+  expect_drawn_from(run(program(2, body), {.shots = 2000}).counts,
+                    {{"0100", 0.25}, {"1100", 0.25}, {"0011", 0.25}, {"1011", 0.25}}, 2000);
+}
+
 TEST_P(Shots, ObservablesIgnoreOnlyFinalMeasurements) {
   const NoiseModel after_measure = {.channels = {{.after = {"measure"}, .channel = Channel::pauli(0, 0, 1)}}};
   for (const NoiseMethod method : {NoiseMethod::trajectories, NoiseMethod::density}) {
