@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "circuits/gates/excitation.hpp"
 #include "circuits/gates/gate_table.hpp"
 #include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
@@ -79,7 +80,7 @@ std::string_view CircuitTree::name_view(Callee callee) const {
     case Callee::Kind::unitary: return "unitary";
     case Callee::Kind::pauli_rotation: break;
   }
-  return "pauli_rotation";
+  return is_ladder_string(pauli_strings[callee.index]) ? "excitation" : "pauli_rotation";
 }
 
 std::string CircuitTree::name_of_qubit(int qubit) const {

@@ -13,6 +13,8 @@
 namespace ketwarp::cli {
 namespace {
 
+constexpr double kUccsdTolerance = 1e-7;
+
 using Starts = std::vector<std::vector<double>>;
 
 // Far from Hartree-Fock, UCCSD is a poor ansatz.
@@ -112,8 +114,9 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const std::optional<OutputFile> plot = plot_file(arguments);
   const bool sampled = is_sampled(problem.use);
   const Optimizer for_samples = arguments.has("--gradient") ? Optimizer::adam : Optimizer::spsa;
-  Search search(arguments, console, simulation,
-                {.optimizer = sampled ? for_samples : Optimizer::lbfgs, .is_sampled = sampled});
+  SearchSetup setup = {.optimizer = sampled ? for_samples : Optimizer::lbfgs, .is_sampled = sampled};
+  if (problem.ansatz == Ansatz::uccsd) setup.lbfgs_tolerance = kUccsdTolerance;
+  Search search(arguments, console, simulation, setup);
   VqeOutcome outcome = (problem.ansatz == Ansatz::adapt ? grow_circuit : optimize_circuit)(
       arguments, problem, search, simulation);
   examine(outcome, problem, simulation, arguments.has("--compare-exact"));

@@ -39,7 +39,7 @@ bool is_same_file(const std::string& a, const std::string& b) {
 Search::Search(const Arguments& arguments, Console& console, Simulation& simulation, const SearchSetup& setup)
     : simulation_(simulation),
       setup_(setup),
-      options_(read_search_settings(arguments, simulation, setup.optimizer, setup.is_sampled)),
+      options_(read_search_settings(arguments, simulation, setup)),
       progress_(console, options_, setup.quantity, setup.sign) {
   if (arguments.has("--log")) log_.emplace(arguments.text("--log"), setup.quantity, setup.sign);
   if (arguments.has("--plot")) history_.emplace();

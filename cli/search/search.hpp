@@ -23,6 +23,7 @@ struct SearchSetup {
   double sign = 1;                         // -1 if the quantity is the negative of what is minimised.
   Optimizer optimizer = Optimizer::lbfgs;  // Unless --optimizer is given.
   bool is_sampled = false;
+  double lbfgs_tolerance = MinimizeOptions().tolerance;  // For exact values in double precision.
 };
 
 // One serves any number of calls of minimize() in a row.

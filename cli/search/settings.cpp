@@ -67,7 +67,7 @@ Command with_search_options(Command command) {
         .value = "[NAME=]LOW:HIGH",
         .help = "Of one parameter or all; an end may be left out",
         .repeatable = true},
-       {"--tolerance", "T", "When to call it converged (default 1e-5; 1e-4 in single)"},
+       {"--tolerance", "T", "When to call it converged (1e-5; 1e-7 for uccsd; 1e-4 in single)"},
        {"--max-iterations", "N",
         fmt::format("Default {}; {} if values are sampled", MinimizeOptions().max_iterations,
                     kSampledIterations)},
@@ -79,10 +79,11 @@ Command with_search_options(Command command) {
 }
 
 MinimizeOptions read_search_settings(const Arguments& arguments, const Simulation& simulation,
-                                     Optimizer usual, bool is_sampled) {
-  MinimizeOptions options = {.optimizer = arguments.has("--optimizer") ? read_optimizer(arguments) : usual,
-                             .learning_rate = arguments.positive("--learning-rate"),
-                             .bounds = read_bounds(arguments, simulation.circuit().parameter_names())};
+                                     const SearchSetup& setup) {
+  MinimizeOptions options = {
+      .optimizer = arguments.has("--optimizer") ? read_optimizer(arguments) : setup.optimizer,
+      .learning_rate = arguments.positive("--learning-rate"),
+      .bounds = read_bounds(arguments, simulation.circuit().parameter_names())};
   if (options.learning_rate && options.optimizer == Optimizer::lbfgs) {
     refuse("--learning-rate does not apply to lbfgs, which finds its own steps; choose another --optimizer");
   }
@@ -90,11 +91,12 @@ MinimizeOptions read_search_settings(const Arguments& arguments, const Simulatio
     refuse("--regularization applies only to --optimizer natural-gradient");
   }
   options.regularization = arguments.positive("--regularization").value_or(options.regularization);
+  if (options.optimizer == Optimizer::lbfgs && !setup.is_sampled) options.tolerance = setup.lbfgs_tolerance;
   options.tolerance =
       arguments.tolerance("--tolerance")
           .value_or(simulation.is_single_precision() ? kSinglePrecisionTolerance : options.tolerance);
   options.max_iterations = arguments.integer("--max-iterations", 0, kLargestLimit)
-                               .value_or(is_sampled ? kSampledIterations : options.max_iterations);
+                               .value_or(setup.is_sampled ? kSampledIterations : options.max_iterations);
   options.max_evaluations =
       arguments.integer("--max-evaluations", 1, kLargestLimit).value_or(options.max_evaluations);
   return options;
