@@ -29,11 +29,10 @@ struct PauliTable {
 enum class ProductUse : u8 { dropped, stored, added };
 
 template <class Real>
-KW_INLINE void keep_product(ProductUse use, double weight, Complex<double> product, Complex<Real>* place) {
-  if (use == ProductUse::dropped) return;
+KW_INLINE Complex<double> product_to_keep(ProductUse use, double weight, Complex<double> product,
+                                          const Complex<Real>* place) {
   const Complex<double> before = use == ProductUse::added ? convert<double>(*place) : Complex<double>{0, 0};
-  *place =
-      convert<Real>(Complex<double>{before.re + (weight * product.re), before.im + (weight * product.im)});
+  return {before.re + (weight * product.re), before.im + (weight * product.im)};
 }
 
 // X on the index bits only in `x`, Z on those only in `z`, Y on those in both.

@@ -3,62 +3,12 @@
 #include <utility>
 
 #include "kernels/backend.hpp"
+#include "kernels/cuda/gpu_pauli_sum.hpp"
 #include "kernels/cuda/gpu_program.hpp"
 #include "kernels/cuda/readout.hpp"
 
 namespace ketwarp::detail {
 namespace {
-
-template <class Real>
-class GpuObservable final : public LoadedPauliSum {
- public:
-  GpuObservable(const Queue& queue, const PauliTable& table, int qubits, u32 batch)
-      : queue_(queue),
-        batch_(batch),
-        blocks_(pauli_blocks(qubits, batch)),
-        group_count_(static_cast<u32>(table.groups.size())),
-        groups_(queue.upload(std::span(table.groups))),
-        terms_(queue.upload(std::span(table.terms))),
-        parts_(queue.allocate<double>(batch * blocks_)),
-        weights_(queue.allocate<double>(batch)),
-        values_(batch * sizeof(double)) {}
-  GpuObservable(const GpuObservable&) = delete;
-  GpuObservable& operator=(const GpuObservable&) = delete;
-  ~GpuObservable() override { queue_.drain(); }
-
-  void measure_weighted(const Amplitudes& state, ProductUse product,
-                        std::span<const double> weights) override {
-    const DeviceScope scope = queue_.make_current();
-    if (!weights.empty()) {
-      // From pageable memory, the call returns once the source has been read.
-      check_cuda(cudaMemcpyAsync(weights_.data(), weights.data(), weights.size_bytes(),
-                                 cudaMemcpyHostToDevice, queue_.stream()),
-                 "copying weights to the GPU");
-    }
-    const PauliJob job{.groups = data_of<FlipGroup>(groups_),
-                       .terms = data_of<SignedTerm>(terms_),
-                       .weights = weights.empty() ? nullptr : data_of<double>(weights_),
-                       .parts = data_of<double>(parts_),
-                       .blocks = blocks_,
-                       .group_count = group_count_,
-                       .product = product};
-    launch_pauli_sum<Real>(job, state, queue_.stream());
-    launch_sums({job.parts, data_of<double>(values_), blocks_, blocks_, 1}, 1, state.batch, queue_.stream());
-  }
-
-  [[nodiscard]] std::span<const double> values() const override { return {data_of<double>(values_), batch_}; }
-
- private:
-  const Queue& queue_;
-  u32 batch_;
-  u64 blocks_;
-  u32 group_count_;
-  Buffer groups_;
-  Buffer terms_;
-  Buffer parts_;
-  Buffer weights_;
-  PinnedBuffer values_;
-};
 
 using GraphPointer = std::unique_ptr<std::remove_pointer_t<cudaGraph_t>, void (*)(cudaGraph_t)>;
 
@@ -110,7 +60,7 @@ class GpuBackend final : public DeviceBackend {
 
   std::unique_ptr<LoadedPauliSum> load(const PauliTable& table, int qubits, u32 batch) override {
     const DeviceScope scope = queue_.make_current();
-    return std::make_unique<GpuObservable<Real>>(queue_, table, qubits, batch);
+    return std::make_unique<GpuPauliSum<Real>>(queue_, table, qubits, batch);
   }
 
   std::function<void()> record(std::function<void()> work) override {

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "kernels/pauli_trips.hpp"
 #include "kernels/step_buffers.hpp"
 
 namespace ketwarp::detail {
@@ -48,18 +49,25 @@ template <class Real>
 void launch_keep_sector(const Amplitudes& state, int ones, cudaStream_t stream);
 
 struct PauliJob {
-  const FlipGroup* groups;
   const SignedTerm* terms;
   const double* weights;  // of each member's product; null for 1
   double* parts;          // [member][block], which add up to the expectation value
-  u64 blocks;             // from pauli_blocks
-  u32 group_count;
+  u64 blocks;
   ProductUse product;
 };
 
 [[nodiscard]] u64 pauli_blocks(int qubits, u32 batch);
 
 template <class Real>
-void launch_pauli_sum(const PauliJob& job, const Amplitudes& state, cudaStream_t stream);
+void launch_pauli_sum(const PauliJob& job, const FlipGroup* groups, u32 group_count, const Amplitudes& state,
+                      cudaStream_t stream);
+
+// Has a block for each tile. The trip of group 0 writes the parts, and later ones add to them.
+template <class Real>
+void launch_pauli_trip(const PauliJob& job, const TripGroup* groups, const PauliTrip& trip,
+                       const Amplitudes& state, cudaStream_t stream);
+// Once on each GPU, before the first trip.
+template <class Real>
+void allow_trip_shared_bytes();
 
 }  // namespace ketwarp::detail

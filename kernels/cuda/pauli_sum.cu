@@ -11,7 +11,8 @@ constexpr int kItemBits = 2;
 
 // Reads the state once for each group; caches serve the groups that flip only low bits.
 template <class Real, int Items>
-__global__ void __launch_bounds__(kBlockSize) pauli_sum(const PauliJob job, const Amplitudes state) {
+__global__ void __launch_bounds__(kBlockSize)
+    pauli_sum(const PauliJob job, const FlipGroup* all_groups, u32 group_count, const Amplitudes state) {
   constexpr int kAhead = Items == 1 ? 8 : 2;  // groups whose reads are in flight together
   Complex<Real>* psi = static_cast<Complex<Real>*>(state.data) + (blockIdx.y * state.stride);
   const u64 first = (u64{blockIdx.x} * Items * kBlockSize) + threadIdx.x;
@@ -19,13 +20,13 @@ __global__ void __launch_bounds__(kBlockSize) pauli_sum(const PauliJob job, cons
 
   Complex<double> product[Items] = {};
   u32 term = 0;
-  for (u32 start = 0; start < job.group_count; start += kAhead) {
+  for (u32 start = 0; start < group_count; start += kAhead) {
     FlipGroup groups[kAhead];
     Complex<Real> partners[kAhead][Items];
     KW_UNROLL
     for (int g = 0; g < kAhead; ++g) {
       // Repeating the last group adds nothing, since its terms are used up by then.
-      groups[g] = job.groups[min(start + g, job.group_count - 1)];
+      groups[g] = all_groups[min(start + g, group_count - 1)];
       KW_UNROLL
       for (int item = 0; item < Items; ++item) partners[g][item] = psi[index(item) ^ groups[g].flips];
     }
@@ -58,10 +59,59 @@ __global__ void __launch_bounds__(kBlockSize) pauli_sum(const PauliJob job, cons
   for (int item = 0; item < Items; ++item) {
     const Complex<double> own = convert<double>(psi[index(item)]);
     value = fused(own.re, product[item].re, fused(own.im, product[item].im, value));
-    keep_product(job.product, weight, product[item], psi + (u64{1} << state.qubits) + index(item));
+    if (job.product == ProductUse::dropped) continue;
+    Complex<Real>* kept = psi + (u64{1} << state.qubits) + index(item);
+    *kept = convert<Real>(product_to_keep(job.product, weight, product[item], kept));
   }
   value = block_sum(value);
   if (threadIdx.x == 0) job.parts[(u64{blockIdx.y} * gridDim.x) + blockIdx.x] = value;
+}
+
+constexpr u32 kTripThreads = 1U << kTripThreadBits;
+// All that the smallest supported GPU has, so the sums reuse it.
+constexpr int kTripSharedBytes = sizeof(Complex<double>) << kTripTileBits;
+
+__device__ void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
+
+// Reads the state once, and once more for each far group.
+template <class Real>
+__global__ void __launch_bounds__(kTripThreads, 2)
+    pauli_trip(const PauliJob job, const TripGroup* groups, const __grid_constant__ PauliTrip trip,
+               const Amplitudes state) {
+  extern __shared__ Complex<double> tile[];
+  Complex<Real>* psi = static_cast<Complex<Real>*>(state.data) + (blockIdx.y * state.stride);
+  const u64 first = trip.index_of(blockIdx.x, threadIdx.x);
+  const auto own = [&](int k) -> Complex<double>& { return tile[threadIdx.x + (k * kTripThreads)]; };
+  Complex<double> product[kTripItems];
+  unrolled<kTripItems>([&](auto k) { product[k] = convert<double>(psi[first | trip.offset_of(k)]); });
+  unrolled<kTripItems>([&](auto k) {
+    own(k) = product[k];
+    product[k] = {0, 0};
+  });
+  __syncthreads();
+  if (job.product == ProductUse::added) {
+    unrolled<kTripItems>(
+        [&](auto k) { prefetch(psi + (u64{1} << state.qubits) + first + trip.offset_of(k)); });
+  }
+  multiply_in_trip(trip, groups, job.terms, psi, tile, first, threadIdx.x, product);
+
+  double value = 0;
+  unrolled<kTripItems>(
+      [&](auto k) { value = fused(own(k).re, product[k].re, fused(own(k).im, product[k].im, value)); });
+  if (job.product != ProductUse::dropped) {
+    const double weight = job.weights == nullptr ? 1 : job.weights[blockIdx.y];
+    Complex<Real>* kept = psi + (u64{1} << state.qubits) + first;
+    // All loads come before the first store, which might alias them.
+    unrolled<kTripItems>([&](auto k) {
+      product[k] = product_to_keep(job.product, weight, product[k], kept + trip.offset_of(k));
+    });
+    unrolled<kTripItems>([&](auto k) { kept[trip.offset_of(k)] = convert<Real>(product[k]); });
+  }
+  __syncthreads();
+  using Reduce = cub::BlockReduce<double, kTripThreads>;
+  value = Reduce(*reinterpret_cast<typename Reduce::TempStorage*>(tile)).Sum(value);
+  double& part = job.parts[(u64{blockIdx.y} * gridDim.x) + blockIdx.x];
+  if (threadIdx.x == 0) part = trip.first_group == 0 ? value : part + value;
 }
 
 }  // namespace
@@ -73,14 +123,39 @@ u64 pauli_blocks(int qubits, u32 batch) {
 }
 
 template <class Real>
-void launch_pauli_sum(const PauliJob& job, const Amplitudes& state, cudaStream_t stream) {
+void launch_pauli_sum(const PauliJob& job, const FlipGroup* groups, u32 group_count, const Amplitudes& state,
+                      cudaStream_t stream) {
   const bool several = job.blocks * kBlockSize < u64{1} << state.qubits;
   const auto kernel = several ? pauli_sum<Real, 1 << kItemBits> : pauli_sum<Real, 1>;
-  kernel<<<dim3(static_cast<u32>(job.blocks), state.batch), kBlockSize, 0, stream>>>(job, state);
+  kernel<<<dim3(static_cast<u32>(job.blocks), state.batch), kBlockSize, 0, stream>>>(job, groups, group_count,
+                                                                                     state);
   check_cuda(cudaGetLastError(), "launching a Pauli sum");
 }
 
-template void launch_pauli_sum<double>(const PauliJob&, const Amplitudes&, cudaStream_t);
-template void launch_pauli_sum<float>(const PauliJob&, const Amplitudes&, cudaStream_t);
+template <class Real>
+void launch_pauli_trip(const PauliJob& job, const TripGroup* groups, const PauliTrip& trip,
+                       const Amplitudes& state, cudaStream_t stream) {
+  const dim3 grid(static_cast<u32>(job.blocks), state.batch);
+  pauli_trip<Real><<<grid, kTripThreads, kTripSharedBytes, stream>>>(job, groups, trip, state);
+  check_cuda(cudaGetLastError(), "launching a Pauli sum");
+}
+
+template <class Real>
+void allow_trip_shared_bytes() {
+  check_cuda(
+      cudaFuncSetAttribute(pauli_trip<Real>, cudaFuncAttributeMaxDynamicSharedMemorySize, kTripSharedBytes),
+      "loading the kernel of Pauli sums");
+}
+
+template void allow_trip_shared_bytes<double>();
+template void allow_trip_shared_bytes<float>();
+template void launch_pauli_trip<double>(const PauliJob&, const TripGroup*, const PauliTrip&,
+                                        const Amplitudes&, cudaStream_t);
+template void launch_pauli_trip<float>(const PauliJob&, const TripGroup*, const PauliTrip&, const Amplitudes&,
+                                       cudaStream_t);
+template void launch_pauli_sum<double>(const PauliJob&, const FlipGroup*, u32, const Amplitudes&,
+                                       cudaStream_t);
+template void launch_pauli_sum<float>(const PauliJob&, const FlipGroup*, u32, const Amplitudes&,
+                                      cudaStream_t);
 
 }  // namespace ketwarp::detail

@@ -135,6 +135,35 @@ TEST_P(OnTiledBackends, EachRowOfALargeBatchIsItsOwn) {
   }
 }
 
+TEST(Gpu, SumsOfManyTripsAgreeWithTheCpu) {
+  KETWARP_NEEDS_GPU();
+  for (const auto& [qubits, rows] : {std::pair<int, std::size_t>{21, 1}, {15, 40}}) {
+    Problem problem(qubits, rows);
+    RandomInputs random(32);
+    for (int term = 0; term < 150; ++term) {
+      const auto some_qubits = [&] {
+        return (1U << random.between(0, problem.circuit.qubits() - 1)) |
+               (1U << random.between(0, problem.circuit.qubits() - 1));
+      };
+      problem.observables.at(term % 2).add({some_qubits(), some_qubits(), random.angle() / 200});
+    }
+    const std::vector<double> weights = random.angles(3 * rows);
+    const auto results = [&](const Options& options) {
+      Batch batch(problem.circuit, problem.observables, problem.rows, options);
+      std::vector<double> all((2 * weights.size()) + problem.points.size());
+      const std::span<double> values = std::span(all).first(2 * weights.size());
+      batch.values(problem.points, values.first(weights.size()));
+      batch.vector_jacobian_products(problem.points, weights, values.last(weights.size()),
+                                     std::span(all).subspan(values.size()));
+      return all;
+    };
+    const std::vector<double> wanted = results({.backend = Backend::cpu});
+    EXPECT_THAT(results({.backend = Backend::gpu}), Pointwise(DoubleNear(1e-12), wanted));
+    EXPECT_THAT(results({.backend = Backend::gpu, .precision = Precision::complex64}),
+                Pointwise(DoubleNear(1e-5), wanted));
+  }
+}
+
 TEST(Batch, ResultsDoNotDependOnTheThreads) {
   const Problem problem(10, 150);
   const auto results = [&](int threads) {

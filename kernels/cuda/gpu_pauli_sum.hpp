@@ -1,0 +1,78 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/cuda/launches.hpp"
+#include "kernels/cuda/queue.hpp"
+
+namespace ketwarp::detail {
+
+template <class Real>
+class GpuPauliSum final : public LoadedPauliSum {
+ public:
+  GpuPauliSum(const Queue& queue, const PauliTable& table, int qubits, u32 batch)
+      : queue_(queue),
+        batch_(batch),
+        weights_(queue.allocate<double>(batch)),
+        values_(batch * sizeof(double)) {
+    // Gives each multiprocessor two tiles.
+    constexpr u64 kFewestForTrips = u64{1} << 20;
+    if (qubits >= kTripTileBits && (u64{batch} << qubits) >= kFewestForTrips) {
+      TripTable planned = plan_trips(table, sizeof(Real) == sizeof(double) ? 3 : 4);
+      trips_ = std::move(planned.trips);
+      groups_ = queue.upload(std::span<const TripGroup>(planned.groups));
+      terms_ = queue.upload(std::span<const SignedTerm>(planned.terms));
+      blocks_ = u64{1} << (qubits - kTripTileBits);
+      allow_trip_shared_bytes<Real>();
+    } else {
+      groups_ = queue.upload(std::span(table.groups));
+      terms_ = queue.upload(std::span(table.terms));
+      group_count_ = static_cast<u32>(table.groups.size());
+      blocks_ = pauli_blocks(qubits, batch);
+    }
+    parts_ = queue.allocate<double>(batch * blocks_);
+  }
+  GpuPauliSum(const GpuPauliSum&) = delete;
+  GpuPauliSum& operator=(const GpuPauliSum&) = delete;
+  ~GpuPauliSum() override { queue_.drain(); }
+
+  void measure_weighted(const Amplitudes& state, ProductUse product,
+                        std::span<const double> weights) override {
+    const DeviceScope scope = queue_.make_current();
+    if (!weights.empty()) {
+      // From pageable memory, the call returns once the source has been read.
+      check_cuda(cudaMemcpyAsync(weights_.data(), weights.data(), weights.size_bytes(),
+                                 cudaMemcpyHostToDevice, queue_.stream()),
+                 "copying weights to the GPU");
+    }
+    PauliJob job{.terms = data_of<SignedTerm>(terms_),
+                 .weights = weights.empty() ? nullptr : data_of<double>(weights_),
+                 .parts = data_of<double>(parts_),
+                 .blocks = blocks_,
+                 .product = product};
+    if (trips_.empty())
+      launch_pauli_sum<Real>(job, data_of<FlipGroup>(groups_), group_count_, state, queue_.stream());
+    for (const PauliTrip& trip : trips_) {
+      launch_pauli_trip<Real>(job, data_of<TripGroup>(groups_), trip, state, queue_.stream());
+      if (job.product == ProductUse::stored) job.product = ProductUse::added;
+    }
+    launch_sums({job.parts, data_of<double>(values_), blocks_, blocks_, 1}, 1, state.batch, queue_.stream());
+  }
+
+  [[nodiscard]] std::span<const double> values() const override { return {data_of<double>(values_), batch_}; }
+
+ private:
+  const Queue& queue_;
+  u32 batch_;
+  u64 blocks_ = 0;
+  std::vector<PauliTrip> trips_;  // or else one launch for all groups
+  u32 group_count_ = 0;
+  Buffer groups_;
+  Buffer terms_;
+  Buffer parts_;
+  Buffer weights_;
+  PinnedBuffer values_;
+};
+
+}  // namespace ketwarp::detail
