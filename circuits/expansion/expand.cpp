@@ -66,6 +66,7 @@ class StaticRun final : public QuantumListener {
   }
 
   ShotMemory::Outcome measure(int qubit, Position position) override {
+    use(qubit, position);
     uses_[qubit] = Use::measurement;
     measured_at_[qubit] = position;
     return qubit;

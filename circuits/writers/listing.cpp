@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "circuits/dynamic/machine.hpp"
+#include "circuits/expansion/outline.hpp"
 #include "circuits/limits.hpp"
 #include "circuits/writers/gate_lister.hpp"
 #include "circuits/writers/known_values.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 // A level takes two of JSON's, or two scopes.
 constexpr int kMostOpenBlocks = (kMaxSyntaxDepth / 2) - 5;
+constexpr std::uint64_t kMostSteps = 2 * kMaxGates;
 
 const Formula& truth() {
   static const Formula formula = {{.op = Op::integer, .integer = 1}, {.op = Op::to_bool}};
@@ -66,7 +68,7 @@ class TreeLister {
 
   void spend(std::uint64_t steps, const Statement& statement) {
     steps_ += steps;
-    if (steps_ > 2 * kMaxGates || nesting_ > kMaxExpansionDepth)
+    if (steps_ > kMostSteps || nesting_ > kMaxExpansionDepth)
       tree_->sources.fail(statement.position, "unrolled, the circuit is too large to write",
                           ErrorKind::unsupported);
   }
@@ -336,8 +338,9 @@ class TreeLister {
     known_.set_alias(alias.list, std::move(all));
   }
 
-  void list(const SubroutineCall& call, const Statement& /*statement*/) {
+  void list(const SubroutineCall& call, const Statement& statement) {
     const Subroutine& subroutine = tree_->subroutines[call.subroutine];
+    if (subroutine.least_calls > kMostSteps) spend(subroutine.least_calls, statement);
     auto qubits = call.qubits.begin();
     auto value = call.values.begin();
     for (const Subroutine::Formal& formal : subroutine.formals) {
@@ -367,13 +370,19 @@ class TreeLister {
   bool is_straight_ = true;
 };
 
+// Whether the measurements of a static circuit's expansion give the keys of its counts.
+bool holds_only_measurements(const CircuitTree& tree) {
+  const Expansion outline = outline_of(tree);
+  return outline.set_bits.empty() && outline.measurements.empty() != counts_show_registers(tree);
+}
+
 }  // namespace
 
 void list_circuit(const CircuitTree& tree, const FormulaWriter& formulas, BoundParameters bound,
                   Listener& listener) {
   GateLister gates(tree, formulas, bound, listener);
   // Expansion knows the whole language, but not the order of measurements, nor the names of defined gates.
-  if (!TreeLister(tree, nullptr, nullptr).run() && is_static(tree) && check(tree).set_bits.empty()) {
+  if (!TreeLister(tree, nullptr, nullptr).run() && is_static(tree) && holds_only_measurements(tree)) {
     gates.list_expansion();
   } else {
     TreeLister(tree, &listener, &gates).run();

@@ -8,8 +8,8 @@
 
 #include <ketwarp/error.hpp>
 
+#include "circuits/expansion/outline.hpp"
 #include "simulator/shots/count_keys.hpp"
-#include "simulator/shots/final_state.hpp"
 
 namespace ketwarp {
 namespace {
@@ -23,9 +23,10 @@ constexpr std::uint64_t kSeedStride = 0x9e3779b97f4a7c15;
 class KeyWriter {
  public:
   explicit KeyWriter(const Circuit& circuit) {
-    detail::Expansion expansion = detail::outline_of(circuit);
+    const detail::CircuitTree& tree = detail::CircuitAccess::tree(circuit);
+    detail::Expansion expansion = detail::outline_of(tree);
     std::vector<ClassicalRegister> registers = circuit.classical_registers();
-    if (expansion.measurements.empty()) {
+    if (!detail::counts_show_registers(tree)) {
       registers = {{.size = circuit.qubits()}};
       expansion.set_bits.clear();
       for (int qubit = 0; qubit < circuit.qubits(); ++qubit) expansion.measurements.push_back({qubit, qubit});

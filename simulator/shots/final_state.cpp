@@ -1,8 +1,9 @@
-#include "simulator/shots/final_state.hpp"
-
 #include <algorithm>
+#include <span>
 
 #include <ketwarp/shots.hpp>
+
+#include "circuits/expansion/outline.hpp"
 
 namespace ketwarp {
 namespace {
@@ -23,19 +24,29 @@ bool is_plain_measurement(const Statement& statement) {
                              [](const Operand& operand) { return operand.selection.items.empty(); });
 }
 
-// Most long files are, which spares them an expansion.
-bool is_gates_then_measurements(const Block& body) {
-  return std::all_of(std::ranges::find_if_not(body, is_plain_gate), body.end(), is_plain_measurement);
+bool measures_each_qubit_once(const CircuitTree& tree, std::span<const Statement> measurements) {
+  std::vector<bool> measured(tree.qubits);
+  for (const Statement& statement : measurements) {
+    const Operand& qubits = std::get<Measure>(statement.action).operands.front();
+    std::span<const int> wires(&qubits.index, 1);
+    if (qubits.list != Operand::kNoList) wires = tree.wire_lists[qubits.list].wires;
+    if (qubits.list != Operand::kNoList && qubits.is_single()) wires = wires.subspan(qubits.index, 1);
+    for (const int qubit : wires) {
+      if (measured[qubit]) return false;
+      measured[qubit] = true;
+    }
+  }
+  return true;
+}
+
+// Most long files are, which spares them an expansion. An angle with a parameter might hide a decision.
+bool is_gates_then_measurements(const CircuitTree& tree) {
+  const std::span<const Statement> rest(std::ranges::find_if_not(tree.body, is_plain_gate), tree.body.end());
+  return tree.parameter_names.empty() && std::ranges::all_of(rest, is_plain_measurement) &&
+         measures_each_qubit_once(tree, rest);
 }
 
 }  // namespace
-
-Expansion detail::outline_of(const Circuit& circuit) {
-  const CircuitTree& tree = CircuitAccess::tree(circuit);
-  AngleGraph angles(tree.sources, tree.parameter_names);
-  return expand(tree, angles, [](const Operation& /*dropped*/) {},
-                {.channel = [](const ChannelCall& /*dropped*/) {}});
-}
 
 bool has_channels(const Circuit& circuit, const NoiseModel& noise) {
   return !noise.channels.empty() || CircuitAccess::tree(circuit).has_channels();
@@ -44,8 +55,8 @@ bool has_channels(const Circuit& circuit, const NoiseModel& noise) {
 bool has_final_state(const Circuit& circuit, const ShotRequest& request) {
   const CircuitTree& tree = CircuitAccess::tree(circuit);
   if (!request.noise.empty() || tree.has_channels()) return false;
-  if (is_gates_then_measurements(tree.body)) return true;
-  return !is_dynamic(circuit) && (!request.initial_state || outline_of(circuit).reset_qubits.empty());
+  if (is_gates_then_measurements(tree)) return true;
+  return !is_dynamic(circuit) && (!request.initial_state || outline_of(tree).reset_qubits.empty());
 }
 
 }  // namespace ketwarp

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "circuits/expansion/outline.hpp"
 #include "simulator/lowering/lower.hpp"
+#include "simulator/planner/bits.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -20,21 +22,6 @@ class DeafSink final : public MachineSink {
   void measure(int /*qubit*/, MeasurementId /*id*/) override {}
   void reset(int /*qubit*/) override {}
 };
-
-bool keeps_a_measurement(const CircuitTree& tree) {
-  std::vector<const Block*> blocks = {&tree.body};
-  for (const Subroutine& subroutine : tree.subroutines) blocks.push_back(&subroutine.body);
-  while (!blocks.empty() && tree.bits > 0) {
-    const Block& block = *blocks.back();
-    blocks.pop_back();
-    for (const Statement& statement : block) {
-      const auto* measure = std::get_if<Measure>(&statement.action);
-      if (measure != nullptr && (measure->operands.size() > 1 || !measure->variable.empty())) return true;
-      std::ranges::copy(inner_blocks(statement), std::back_inserter(blocks));
-    }
-  }
-  return false;
-}
 
 // Roughly, with what its steps and its machine hold.
 std::size_t bytes_of(const Stretch& stretch, const CircuitTree& tree) {
@@ -54,11 +41,18 @@ class ShotPaths::Writer final : public MachineSink {
 
   void gate(const Operation& operation) override {
     ++stretch_.gates;
+    u64 untouched = 0;
+    for (const int qubit : operation.targets) untouched |= bit(qubit);
+    for (const Control& control : operation.controls) untouched |= bit(control.qubit);
     for (Primitive& primitive : lower_constant(paths_.tree_, operation)) {
       ShotStep step =
           gate_step(paths_.small_matrices_ ? as_small_matrix(std::move(primitive)) : std::move(primitive));
+      untouched &= ~step.qubits;
       if (step.qubits != 0) add(std::move(step));  // no shot can see a global phase
     }
+    // Lowering drops a rotation by 0, but a measurement before it is still not final.
+    for (const int qubit : positions_in(untouched))
+      add(gate_step(FixedGate{.targets = {qubit}, .matrix = {1, 0, 0, 1}}));
   }
 
   void after_call(const FinishedCall& call) override {
@@ -107,7 +101,7 @@ ShotPaths::ShotPaths(const Circuit& circuit, std::span<const double> parameters,
     : tree_(CircuitAccess::tree(circuit)),
       noise_(noise, tree_.qubits),
       small_matrices_(small_matrices),
-      measures_(keeps_a_measurement(tree_)),
+      measures_(counts_show_registers(tree_)),
       layout_(measures_ ? tree_.classical_registers : std::vector<ClassicalRegister>{{.size = tree_.qubits}}),
       first_(write({.machine = Machine(tree_, parameters)}, std::nullopt)) {}
 

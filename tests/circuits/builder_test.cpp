@@ -65,14 +65,15 @@ TEST(Builder, BoundsAnExpressionThatKeepsDoubling) {
 }
 
 TEST(Builder, TheLastMeasurementIntoABitWins) {
-  Circuit circuit(3);
+  Circuit circuit(4);
   circuit.add_register("a", 2);
   EXPECT_EQ(circuit.add_register("b", 70), 2);
-  circuit.measure(0, 71).measure(1, 1).gate("h", {2}).measure(2, 1).measure(0, 0);
+  circuit.measure(0, 71).measure(1, 1).gate("h", {2}).measure(2, 1).measure(3, 0);
   EXPECT_THAT(final_measurements(circuit),
-              ElementsAre(Measurement{0, 0}, Measurement{2, 1}, Measurement{0, 71}));
+              ElementsAre(Measurement{3, 0}, Measurement{2, 1}, Measurement{0, 71}));
   EXPECT_TRUE(circuit.inverse().classical_registers().empty());
   EXPECT_TRUE(final_measurements(circuit.inverse()).empty());
+  EXPECT_TRUE(is_dynamic(Circuit(circuit).measure(0, 0)));
 
   circuit.gate("x", {1});
   EXPECT_TRUE(fails_with(ErrorKind::unsupported, "mid-circuit", [&] { return final_measurements(circuit); }));
@@ -83,9 +84,10 @@ TEST(Builder, AppendMatchesRegistersByName) {
   Circuit circuit(3);
   circuit.add_register("spare", 1);
   circuit.add_register("c", 2);
-  circuit.append(parse_circuit("qubit[2] q; bit d; bit[2] c; c = measure q; d = measure q[1];"), {2, 0});
+  circuit.append(parse_circuit("qubit[3] q; bit d; bit[2] c; c = measure q[0:1]; d = measure q[2];"),
+                 {2, 0, 1});
   EXPECT_THAT(final_measurements(circuit),
-              ElementsAre(Measurement{2, 1}, Measurement{0, 2}, Measurement{0, 3}));
+              ElementsAre(Measurement{2, 1}, Measurement{0, 2}, Measurement{1, 3}));
   EXPECT_TRUE(fails_with(kInvalid, "register 'c'", [&] { circuit.append(Circuit(1).measure_all("c")); }));
   EXPECT_TRUE(fails_with(kInvalid, "already declared", [&] { circuit.measure_all("d"); }));
 }

@@ -55,6 +55,42 @@ TEST(RunInShots, WhatNeedsOneFinalStateIsRefused) {
   expect_refused({"run", kBell, "--noise", "-"}, "-:1:27: ", R"({"format": 1, "readout": [2, 0]})");
 }
 
+TEST(RunInShots, WhateverTouchesAMeasuredQubitLeavesItCollapsed) {
+  for (const std::string touch :
+       {"rz(0) q[0];", "crx(0) q[0], q[1];", "c[1] = measure q[0];", "c = measure q;"}) {
+    const std::string program = std::string(kHeader) + "bit[2] c; h q[0]; c[0] = measure q[0]; " + touch;
+    for (const std::string method : {"trajectories", "density"}) {
+      EXPECT_NEAR(
+          result_of({"run", "-", "--observable", "X0", "--method", method}, program).at("expectations").at(0),
+          0, 1e-12)
+          << touch;
+    }
+    expect_refused({"run", "-", "--amplitude", "0"}, "mid-circuit measurement of q[0]", program);
+  }
+}
+
+TEST(RunInShots, AnIntegerInputMayBeAnAngle) {
+  const std::string program = std::string(kHeader) + "input int n; bit[2] c; rx(n * pi) q[0]; c = measure q;";
+  EXPECT_EQ(result_of({"run", "-", "--param", "n=3", "--shots", "9"}, program).at("counts"),
+            Json({{"01", 9}}));
+}
+
+TEST(RunInShots, BitsThatTheProgramSetsAreInEveryKindOfKey) {
+  const ScratchFolder folder;
+  const std::string no_noise = folder.write("none.json", R"({"format": 1})");
+  for (const auto& [body, key] : {std::pair{R"(bit[3] c = "100"; x q[0]; c[0] = measure q[0];)", "101"},
+                                  {R"(bit[2] c; x q[0]; c = measure q; c = "10";)", "10"},
+                                  {R"(bit[2] c; x q[0]; c = measure q; c = "00";)", "00"}}) {
+    const std::string program = std::string(kHeader) + body;
+    const Json wanted = {{key, 9}};
+    EXPECT_EQ(result_of({"run", "-", "--shots", "9"}, program).at("counts"), wanted);
+    EXPECT_EQ(result_of({"run", "-", "--shots", "9", "--noise", no_noise}, program).at("counts"), wanted);
+    const Outcome converted = run_ketwarp({"convert", "-", "--to", "qasm3"}, program);
+    EXPECT_EQ(result_of({"run", "-", "--shots", "9"}, converted.out).at("counts"), wanted);
+    expect_refused({"convert", "-", "--to", "json"}, "an assignment to a register", program);
+  }
+}
+
 TEST(RunInShots, ReadoutErrorChangesCountsAlone) {
   for (const std::string method : {"trajectories", "density"}) {
     const Json json = result_of(
