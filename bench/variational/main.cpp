@@ -159,8 +159,8 @@ double time_command(Report& report, std::string_view options, int runs) {
       fmt::format(R"("$KETWARP" vqe --hamiltonian {} --ansatz uccsd --electrons {} {} >/dev/null)",
                   kLithiumHydride.file, kLithiumHydride.electrons, options);
   // NOLINTNEXTLINE(bugprone-command-processor): a command's whole time is what is measured
-  return median_seconds(
-      runs, [] {}, [&] { report.require(std::system(command.c_str()) == 0, "the command failed"); });
+  const auto succeeds = [&] { return std::system(command.c_str()) == 0; };
+  return median_seconds(runs, [] {}, [&] { report.require(succeeds(), "the command failed"); });
 }
 
 int run_on_cpu() {

@@ -1,6 +1,7 @@
 #include "simulator/running/resident_state.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <ketwarp/error.hpp>
@@ -18,6 +19,21 @@ void in_single_pieces(const Array& array, const Move& move) {
   std::vector<std::complex<float>> buffer(std::min(kPiece, array.size()));
   for (std::int64_t first = 0; first < array.size(); first += std::ssize(buffer)) {
     move(array.slice(0, first, first + std::ssize(buffer)), std::span(buffer), first);
+  }
+}
+
+// A byte at a time: bit by bit, a million shots took longer than drawing them.
+void translate_to_basis(const Layout& layout, std::span<u64> indices) {
+  constexpr std::size_t kByteValues = 256;
+  std::vector<std::array<u64, kByteValues>> tables((layout.qubits + 7) / 8);
+  for (int qubit = 0; qubit < layout.qubits; ++qubit) {
+    const int place = layout.position[qubit];
+    for (std::size_t byte = 0; byte < kByteValues; ++byte)
+      tables[place / 8][byte] |= ((byte >> (place % 8)) & 1) << qubit;
+  }
+  for (u64& index : indices) {
+    u64 stored = std::exchange(index, 0);
+    for (const auto& table : tables) index |= table[std::exchange(stored, stored >> 8) % kByteValues];
   }
 }
 
@@ -149,7 +165,7 @@ std::vector<RankedState> ResidentState::likeliest(std::size_t count) {
 
 std::vector<u64> ResidentState::sample(std::size_t shots, u64 seed) {
   std::vector<u64> indices = site_.backend->sample(contents(), shots, seed);
-  for (u64& index : indices) index = layout_.to_basis(index);
+  translate_to_basis(layout_, indices);
   return indices;
 }
 

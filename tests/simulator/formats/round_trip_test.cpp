@@ -146,14 +146,15 @@ TEST(RoundTrips, NumbersKeepEveryBit) {
 TEST(RoundTrips, NamesStayText) {
   const std::vector<std::string> names = {"w[0]", "w_0_",  "_0",       "a; x q[0]; //", "pi",   "q",  "h",
                                           "θ",    "2 * θ", "\"\n\x1b", "sin",           "swap", "q0", "1st"};
-  Circuit circuit(2);
+  Circuit circuit(static_cast<int>(names.size()));
   for (const std::string& name : names) {
     const Expression value = circuit.parameter(name);
     circuit.gate("rxx", {0, 1}, {value})
         .gate("ry", {0}, {2 * value})
         .gate("rz", {1}, {value * std::numbers::pi});
   }
-  for (const std::string& name : names) circuit.measure(1, circuit.add_register(name, 2) + 1);
+  int qubit = 0;
+  for (const std::string& name : names) circuit.measure(qubit++, circuit.add_register(name, 2) + 1);
   expect_round_trips(circuit, RandomInputs(4).angles(names.size()));
   for (const CircuitFormat format : kFormats) {
     const Circuit read = converted(circuit, format, {.parameters = std::vector<double>(names.size())});
