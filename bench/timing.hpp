@@ -15,16 +15,20 @@ inline double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+inline double seconds_of(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 // The first run warms up. `prepare` is not timed.
 inline double median_seconds(int runs, const std::function<void()>& prepare,
                              const std::function<void()>& work) {
   std::vector<double> seconds;
   for (int run = 0; run <= runs; ++run) {
     prepare();
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    if (run != 0) seconds.push_back(taken.count());
+    const double taken = seconds_of(work);
+    if (run != 0) seconds.push_back(taken);
   }
   return median(seconds);
 }

@@ -1,123 +1,183 @@
-// Times the standard workloads through the public API. docs/performance.md describes the method.
+// ketwarp's side of bench/compare, through the public API. It also writes out the circuits for the peers.
 #include <algorithm>
-#include <cmath>
-#include <functional>
-#include <numeric>
+#include <optional>
+#include <random>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include <fmt/format.h>
+#include <ketwarp/convert.hpp>
 #include <ketwarp/device.hpp>
 #include <ketwarp/objective.hpp>
 #include <ketwarp/state.hpp>
+#include <ketwarp/transforms.hpp>
 
+#include "bench/circuits/gate_list.hpp"
 #include "bench/circuits/workloads.hpp"
-#include "bench/main.hpp"
-#include "bench/timing.hpp"
+#include "bench/job.hpp"
 
 namespace ketwarp::bench {
 namespace {
 
-struct Sizes {
-  int circuits;
-  int gradient;
-};
+Ansatz workload_of(const Job& job) {
+  if (job.has("file")) return {read_circuit(job.text("file")), {}};
+  const std::string& name = job.text("circuit");
+  const int n = job.integer("qubits");
+  const std::uint64_t seed = job.has("seed") ? job.integer("seed") : kStandardSeed;
+  if (n < 4 || (name == "qaoa" && n % 2 != 0))
+    throw std::invalid_argument(fmt::format("there is no {} of {} qubits", name, n));
+  if (name == "plain") return {Circuit(n).gate("h", {n - 1}), {}};
+  if (name == "start") return {dense_start(n), {}};
+  if (name == "qv") return {quantum_volume(n, seed), {}};
+  if (name == "qft") return {fourier_transform(n), {}};
+  if (name == "qaoa") return {qaoa(n, seed), {}};
+  if (name == "toffoli") return {toffoli_network(n, seed), {}};
+  if (name == "hea") return hardware_efficient(n, std::vector(10, n - 1), seed);
+  if (name == "grad") return hardware_efficient(n, std::vector(6, n - 1), seed);
+  if (name == "small") return hardware_efficient(n, {14, 26}, seed);
+  throw std::invalid_argument(fmt::format("there is no circuit '{}'", name));
+}
 
-struct Result {
-  double seconds = 0;
-  double check = 0;  // a number that the work produced, to compare tiers and other simulators by
-  std::string passes = "";
-};
+std::string bound_json(const Ansatz& workload) {
+  return write_circuit(workload.circuit, CircuitFormat::json, {.parameters = workload.parameters}).text;
+}
 
-struct Workload {
-  std::string name;
-  std::function<Result(const Options&)> run;
-};
+Options with_tier(Options options, const std::string& setting) {
+  if (setting == "interpreted") options.compilation = Compilation::never;
+  if (setting == "compiled") options.compilation = Compilation::always;
+  return options;
+}
 
-// On a dense state in natural order, since tiles of zeros cost less.
-Result time_circuit(const Circuit& circuit, const std::vector<double>& parameters, const Options& options) {
-  Circuit spread(circuit.qubits());
-  for (int qubit = 0; qubit < circuit.qubits(); ++qubit)
-    spread.gate("u", {qubit}, {1 + (0.03 * qubit), 0.2 * qubit, 0});
-  Options interpreted = options;
-  interpreted.compilation = Compilation::never;
-  Plan plan(circuit, options);
-  State state(circuit.qubits(), interpreted);
-  const auto prepare = [&] {
+// A pass that could not be compiled must not be reported as compiled.
+void refuse_warnings(const std::vector<std::string>& warnings) {
+  if (!warnings.empty()) throw std::runtime_error(warnings.front());
+}
+
+// The likeliest, since a state may be sparse, and others from all over.
+std::vector<std::uint64_t> choose_indices(const State& state) {
+  std::vector<std::uint64_t> indices = {state.likeliest(1)[0].index};
+  std::mt19937_64 engine(kStandardSeed);
+  while (indices.size() < 64) indices.push_back(engine() >> (64 - state.qubits()));
+  return indices;
+}
+
+class Session {
+ public:
+  explicit Session(const Job& job)
+      : job_(&job),
+        workload_(workload_of(job)),
+        device_(job.text("device") == "gpu" ? Device::gpu() : Device::cpu()),
+        options_{
+            .backend = device_.is_gpu() ? Backend::gpu : Backend::cpu,
+            .precision = job.text("precision") == "single" ? Precision::complex64 : Precision::complex128,
+            .threads = job.integer("threads")},
+        ising_(ising_chain(workload_.circuit.qubits())) {
+    if (job.has("indices")) indices_ = job.indices();
+    // Starts CUDA or the threads.
+    static_cast<void>(simulate(dense_start(16), {}, with_tier(options_, "interpreted")));
+  }
+
+  void time_circuit() {
+    const auto& [circuit, parameters] = workload_;
+    {
+      std::optional<State> state;
+      const double seconds = seconds_of([&] { state = simulate(circuit, parameters, options_); });
+      const std::uint64_t peak = pool_statistics(device_).peak_bytes;
+      if (indices_.empty()) indices_ = choose_indices(*state);
+      report({"default", "first", seconds, amplitudes_of(*state), indices_, peak});
+    }
+    for (const std::string& setting : job_->list("settings")) {
+      Plan plan(circuit, with_tier(options_, setting));
+      State state(circuit.qubits(), with_tier(options_, "interpreted"));
+      const auto work = [&] { state.apply(plan, workload_.parameters); };
+      for (const std::string& mode : job_->list("modes")) {
+        const auto prepare = [&] { start(state, mode == "dense"); };
+        prepare();
+        work();
+        const double seconds = job_->repeat(prepare, work);
+        refuse_warnings(plan.warnings());
+        report({setting, mode, seconds, amplitudes_of(state), {}, 0, plan.summary().passes});
+      }
+    }
+  }
+
+  void time_objective(bool with_gradient) const {
+    std::vector<double> parameters = workload_.parameters;
+    std::vector<double> values(with_gradient ? 1 + parameters.size() : 1);
+    std::optional<Objective> objective;
+    const auto evaluate = [&] { values[0] = (*objective)(parameters, std::span(values).subspan(1)); };
+    const auto begin = [&](const Options& options) {
+      objective.emplace(workload_.circuit, ising_, options, ObjectiveUse{.gradient = with_gradient});
+      evaluate();
+    };
+    const auto move = [&] { std::ranges::for_each(parameters, [](double& p) { p += kParameterStep; }); };
+    const double first = seconds_of([&] { begin(options_); });
+    report({"default", "first", first, values, {}, pool_statistics(device_).peak_bytes});
+    for (const std::string& setting : job_->list("settings")) {
+      begin(with_tier(options_, setting));
+      const double seconds = job_->repeat(move, evaluate);
+      parameters = workload_.parameters;
+      move();
+      evaluate();
+      refuse_warnings(objective->warnings());
+      report({setting, "repeated", seconds, values});
+    }
+  }
+
+  // What is read from a finished state, in the order that the circuit left it in.
+  void time_readout() const {
+    State state = simulate(workload_.circuit, workload_.parameters, with_tier(options_, "interpreted"));
+    const auto time = [&](const std::function<void()>& work) {
+      work();
+      return job_->repeat([] {}, work);
+    };
+    double energy = 0;
+    const double seconds = time([&] { energy = state.expectation(ising_); });
+    report({"default", "energy", seconds, {energy}});
+    std::uint64_t seed = 0;
+    report({"default", "shots", time([&] { static_cast<void>(state.sample(1'000'000, ++seed)); })});
+    const Array view = state.view();
+    report({"default", "fft", time([&] { linalg::fft(view, 0, view); })});
+  }
+
+ private:
+  static void start(State& state, bool dense) {
     state.reset();
-    state.apply(spread);
-    static_cast<void>(state.view());
-  };
-  const double seconds = median_seconds(3, prepare, [&] { state.apply(plan, parameters); });
-  return {seconds, state.expectation(ising_chain(circuit.qubits())), std::to_string(plan.summary().passes)};
-}
-
-// Every call has new parameters. Checked by the energy, or by the length of the gradient.
-Result time_objective(const Ansatz& ansatz, bool with_gradient, int runs, const Options& options) {
-  Objective objective(ansatz.circuit, ising_chain(ansatz.circuit.qubits()), options,
-                      {.gradient = with_gradient});
-  std::vector<double> parameters = ansatz.parameters;
-  std::vector<double> gradient(parameters.size());
-  const auto evaluate = [&] {
-    return with_gradient ? objective.value_and_gradient(parameters, gradient) : objective.value(parameters);
-  };
-  const double energy = evaluate();
-  const double length =
-      std::sqrt(std::inner_product(gradient.begin(), gradient.end(), gradient.begin(), 0.0));
-  const auto move = [&] { std::ranges::for_each(parameters, [](double& parameter) { parameter += 0.01; }); };
-  return {median_seconds(runs, move, evaluate), with_gradient ? length : energy};
-}
-
-std::vector<Workload> workloads(Sizes sizes) {
-  const int n = sizes.circuits;
-  const auto fixed = [](const Circuit& circuit, const std::vector<double>& parameters = {}) {
-    return [=](const Options& options) { return time_circuit(circuit, parameters, options); };
-  };
-  const auto looped = [](const Ansatz& ansatz, bool with_gradient, int runs) {
-    return [=](const Options& options) { return time_objective(ansatz, with_gradient, runs, options); };
-  };
-  const Ansatz hea = hardware_efficient(n, std::vector(10, n - 1));
-  const Ansatz grad = hardware_efficient(sizes.gradient, std::vector(6, sizes.gradient - 1));
-  return {{fmt::format("x{}", n), fixed(Circuit(n).gate("x", {n - 1}))},
-          {fmt::format("qv{}", n), fixed(quantum_volume(n))},
-          {fmt::format("qft{}", n), fixed(fourier_transform(n))},
-          {fmt::format("hea{}", n), fixed(hea.circuit, hea.parameters)},
-          {fmt::format("qaoa{}", n), fixed(qaoa(n))},
-          {fmt::format("grad{}", sizes.gradient), looped(grad, true, 5)},
-          {"small15", looped(hardware_efficient(15, {14, 26}), false, 2000)}};
-}
-
-int run_on_gpu() {
-  fmt::print("{}, complex128\n{:<9}{:>13}{:>11}{:>8}{:>18}\n", describe(Device::gpu()).name, "workload",
-             "interpreted", "compiled", "passes", "check");
-  bool agree = true;
-  for (const Workload& workload : workloads({.circuits = 30, .gradient = 26})) {
-    const Result interpreted = workload.run({.backend = Backend::gpu, .compilation = Compilation::never});
-    const Result compiled = workload.run({.backend = Backend::gpu, .compilation = Compilation::always});
-    agree = agree && interpreted.check == compiled.check;
-    fmt::print("{:<9}{:>13}{:>11}{:>8}{:>18.12f}{}\n", workload.name, format_time(interpreted.seconds),
-               format_time(compiled.seconds), compiled.passes, compiled.check,
-               interpreted.check == compiled.check ? "" : "  THE TIERS DIFFER");
+    if (!dense) return;
+    state.apply(dense_start(state.qubits()));
+    static_cast<void>(state.view());  // Restores the natural order.
   }
-  return agree ? 0 : 1;
-}
 
-int run_on_cpu() {
-  const DeviceInfo cpu = describe(Device::cpu());
-  fmt::print("{}, {} threads, complex128\n{:<9}{:>11}{:>8}{:>18}\n", cpu.name, cpu.multiprocessors,
-             "workload", "time", "passes", "check");
-  for (const Workload& workload : workloads({.circuits = 24, .gradient = 20})) {
-    const Result result = workload.run({.backend = Backend::cpu});
-    fmt::print("{:<9}{:>11}{:>8}{:>18.12f}\n", workload.name, format_time(result.seconds), result.passes,
-               result.check);
+  [[nodiscard]] std::vector<double> amplitudes_of(const State& state) const {
+    return real_and_imaginary(state.amplitudes(indices_));
   }
-  return 0;
+
+  const Job* job_;
+  Ansatz workload_;
+  Device device_;
+  Options options_;
+  PauliSum ising_;
+  std::vector<std::uint64_t> indices_;
+};
+
+void run(const Job& job) {
+  const std::string& task = job.text("task");
+  if (task == "json") return fmt::print("{}", bound_json(workload_of(job)));
+  if (task == "gates") {
+    const Ansatz workload = workload_of(job);
+    const bool is_bound = workload.circuit.parameter_names().empty();
+    return fmt::print("{}", gate_list(is_bound ? workload.circuit : parse_circuit(bound_json(workload))));
+  }
+  if (task == "device")
+    return fmt::print("{}\n", describe(job.text("device") == "gpu" ? Device::gpu() : Device::cpu()).name);
+  if (task == "circuit") return Session(job).time_circuit();
+  if (task == "readout") return Session(job).time_readout();
+  if (task == "energy" || task == "gradient") return Session(job).time_objective(task == "gradient");
+  throw std::invalid_argument(fmt::format("there is no task '{}'", task));
 }
 
 }  // namespace
 }  // namespace ketwarp::bench
 
-int main(int argc, char** argv) {
-  return ketwarp::bench::run_on_named_device({argv, argv + argc}, ketwarp::bench::run_on_gpu,
-                                             ketwarp::bench::run_on_cpu);
-}
+int main(int argc, char** argv) { return ketwarp::bench::run_job(argc, argv, ketwarp::bench::run); }

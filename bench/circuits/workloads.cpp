@@ -19,6 +19,8 @@ using Number = std::complex<double>;
 
 class Source {
  public:
+  explicit Source(std::uint64_t seed) : engine_(seed) {}
+
   double angle() { return std::uniform_real_distribution(0.1, 3.0)(engine_); }
   void shuffle(std::vector<int>& items) { std::shuffle(items.begin(), items.end(), engine_); }
 
@@ -58,13 +60,13 @@ class Source {
   }
 
  private:
-  std::mt19937_64 engine_{7};
+  std::mt19937_64 engine_;
 };
 
 }  // namespace
 
-Circuit quantum_volume(int qubits) {
-  Source source;
+Circuit quantum_volume(int qubits, std::uint64_t seed) {
+  Source source(seed);
   Circuit circuit(qubits);
   std::vector<int> pairing(qubits);
   std::iota(pairing.begin(), pairing.end(), 0);
@@ -88,8 +90,8 @@ Circuit fourier_transform(int qubits) {
   return circuit;
 }
 
-Circuit qaoa(int qubits) {
-  Source source;
+Circuit qaoa(int qubits, std::uint64_t seed) {
+  Source source(seed);
   const auto edges = source.cubic_graph(qubits);
   Circuit circuit(qubits);
   for (int qubit = 0; qubit < qubits; ++qubit) circuit.gate("h", {qubit});
@@ -102,8 +104,30 @@ Circuit qaoa(int qubits) {
   return circuit;
 }
 
-Ansatz hardware_efficient(int qubits, const std::vector<int>& cx_per_layer) {
-  Source source;
+Circuit toffoli_network(int qubits, std::uint64_t seed) {
+  Source source(seed);
+  Circuit circuit(qubits);
+  std::vector<int> order(qubits);
+  std::iota(order.begin(), order.end(), 0);
+  for (int layer = 0; layer < 20; ++layer) {
+    source.shuffle(order);
+    for (int i = 2; i < qubits; i += 3) {
+      circuit.gate(layer % 2 == 0 ? "h" : "t", {order[i - 2]});
+      circuit.gate("ccx", {order[i - 2], order[i - 1], order[i]});
+    }
+  }
+  return circuit;
+}
+
+Circuit dense_start(int qubits) {
+  Circuit circuit(qubits);
+  for (int qubit = 0; qubit < qubits; ++qubit)
+    circuit.gate("u", {qubit}, {1 + (0.03 * qubit), 0.2 * qubit, 0});
+  return circuit;
+}
+
+Ansatz hardware_efficient(int qubits, const std::vector<int>& cx_per_layer, std::uint64_t seed) {
+  Source source(seed);
   Ansatz ansatz{Circuit(qubits), {}};
   for (const int cx_count : cx_per_layer) {
     for (int qubit = 0; qubit < qubits; ++qubit) {

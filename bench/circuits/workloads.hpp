@@ -1,6 +1,7 @@
-// The benchmark circuits, built through the public API from a fixed seed.
+// The benchmark circuits, built through the public API from a seed.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include <ketwarp/circuit.hpp>
@@ -8,12 +9,18 @@
 
 namespace ketwarp::bench {
 
+inline constexpr std::uint64_t kStandardSeed = 7;
+
 // As many layers as qubits, each of random two-qubit unitaries on a random pairing.
-[[nodiscard]] Circuit quantum_volume(int qubits);
+[[nodiscard]] Circuit quantum_volume(int qubits, std::uint64_t seed = kStandardSeed);
 // With its final swaps.
 [[nodiscard]] Circuit fourier_transform(int qubits);
 // Depth 4 on a random cubic graph; `qubits` must be even.
-[[nodiscard]] Circuit qaoa(int qubits);
+[[nodiscard]] Circuit qaoa(int qubits, std::uint64_t seed = kStandardSeed);
+// 20 layers of Toffoli gates on random triples, with h or t on one qubit of each.
+[[nodiscard]] Circuit toffoli_network(int qubits, std::uint64_t seed = kStandardSeed);
+// Takes |0...0> to a state in which no amplitude is zero.
+[[nodiscard]] Circuit dense_start(int qubits);
 
 struct Ansatz {
   Circuit circuit;
@@ -21,7 +28,8 @@ struct Ansatz {
 };
 
 // Layers of ry and rz on every qubit, each followed by so many cx that walk up the chain and start again.
-[[nodiscard]] Ansatz hardware_efficient(int qubits, const std::vector<int>& cx_per_layer);
+[[nodiscard]] Ansatz hardware_efficient(int qubits, const std::vector<int>& cx_per_layer,
+                                        std::uint64_t seed = kStandardSeed);
 
 // Sum of Z Z on neighbours and X on every qubit.
 [[nodiscard]] PauliSum ising_chain(int qubits);

@@ -1,0 +1,1 @@
+"""Runs ketwarp and its peers on the same circuits. docs/benchmarks.md describes the method."""

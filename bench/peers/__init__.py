@@ -1,0 +1,1 @@
+"""The peers on the CPU, each a program that bench/compare runs."""
