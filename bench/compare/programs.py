@@ -30,10 +30,11 @@ class Program:
     starts_cold: bool = False  # With empty caches of compiled code, its own and NVRTC's.
 
     def output(self, arguments: Iterable[str]) -> str:
-        threads = ("OMP_NUM_THREADS", "QULACS_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+        threads = ("OMP_NUM_THREADS", "QULACS_NUM_THREADS")
         caches = ("KETWARP_CACHE_DIR", "CUDA_CACHE_PATH") if self.starts_cold else ()
         with tempfile.TemporaryDirectory() as cache:
             variables = os.environ | dict.fromkeys(threads, str(self.threads)) | dict.fromkeys(caches, cache)
+            variables["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's idle threads would compete with a peer's own.
             try:
                 done = subprocess.run(
                     [*self.command, *arguments],
@@ -47,7 +48,7 @@ class Program:
             except (OSError, subprocess.TimeoutExpired) as error:
                 raise ProgramError(str(error)) from error
         if done.returncode != 0:
-            last_lines = " ".join(done.stderr.splitlines()[-3:])
+            last_lines = " ".join(done.stderr.splitlines()[-1 if "Traceback" in done.stderr else -3 :])
             raise ProgramError(f"status {done.returncode}: {last_lines}", done.stdout)
         return done.stdout
 

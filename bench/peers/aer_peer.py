@@ -72,7 +72,7 @@ def execute(simulator: AerSimulator, circuit: QuantumCircuit) -> tuple[float, di
 
 
 class AerSimulation(Simulation):
-    """Aer allocates and fills a state for every run. What that takes alone is subtracted from repeated runs."""
+    """Aer sets up a state for every run. What that takes alone is subtracted from repeated runs."""
 
     def __init__(self, setting: str, circuit: Circuit, start: Circuit, indices: list[int]) -> None:
         self._simulator = make_simulator(setting)

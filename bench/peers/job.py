@@ -60,7 +60,7 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 
 class Simulation(ABC):
-    """A circuit on one setting of a peer. Methods return the seconds that count: none of Python's building."""
+    """A circuit on one setting of a peer. Methods return the seconds that count."""
 
     @abstractmethod
     def first_run(self) -> float:

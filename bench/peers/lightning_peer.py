@@ -89,6 +89,10 @@ def make_objective(setting: str, circuit: Circuit, with_gradient: bool) -> Objec
             module.observables.TensorProdObsC128([named("PauliZ", [wire - 1]), named("PauliZ", [wire])])
         )
     ising = module.observables.HamiltonianC128(np.ones(len(terms)), terms)
+    # Each is given the observable in the form that it measures fastest.
+    words = ["X"] * circuit.qubits + ["ZZ"] * (circuit.qubits - 1)
+    wires = [[wire] for wire in range(circuit.qubits)] + [[w - 1, w] for w in range(1, circuit.qubits)]
+    observable = (words, wires, [1.0] * len(words)) if setting == "kokkos" else (ising,)
 
     def evaluate(parameters: Sequence[float]) -> tuple[float, list[float]]:
         remaining = iter(parameters)
@@ -96,7 +100,9 @@ def make_objective(setting: str, circuit: Circuit, with_gradient: bool) -> Objec
         calls = [register.state.resetStateVector, *map(register.call, gates, angles)]
         seconds = seconds_of(lambda: [call() for call in calls])
         values: list[float] = []
-        measuring = seconds_of(lambda: values.append(module.MeasurementsC128(register.state).expval(ising)))
+        measuring = seconds_of(
+            lambda: values.append(module.MeasurementsC128(register.state).expval(*observable))
+        )
         if not with_gradient:
             return seconds + measuring, values
         operations = module.algorithms.create_ops_listC128(
