@@ -127,6 +127,15 @@ TEST(NoisyEnergies, VqeGradientAndSweepTakeANoiseModel) {
                  "cannot undo noise");
 }
 
+TEST(Includes, AreFoundOnTheIncludePath) {
+  const ScratchFolder folder;
+  static_cast<void>(folder.write("flip.inc", "gate flip a { x a; }"));
+  const std::string program = std::string(kHeader) + R"(include "flip.inc"; flip q[1];)";
+  expect_refused({"run", "-"}, "flip.inc", program);
+  EXPECT_EQ(result_of({"run", "-", "--shots", "3", "--include-path", folder.path()}, program).at("counts"),
+            Json({{"10", 3}}));
+}
+
 TEST(StateFiles, ASavedStateStartsAnotherRun) {
   const ScratchFolder folder;
   const std::string path = folder.path() + "/state.npy";
