@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
 
 namespace ketwarp {
@@ -22,6 +23,16 @@ enum class Compilation : std::uint8_t {
   always,  ///< Before the first run.
 };
 
+/// The processes that share a piece of work. <ketwarp/mpi.hpp> makes one.
+class Communicator;
+
+/// What those processes, the ranks, share out.
+enum class Distribution : std::uint8_t {
+  automatic,  ///< Rows, starts or shots if there are several and the state fits one device; else the state.
+  state,      ///< Each rank holds a part of every state. Their number must be a power of two.
+  batch,      ///< Each rank holds whole states, and takes some of the rows, starts or shots.
+};
+
 /// Where and how to simulate. Set fields by name: later releases add more.
 struct Options {
   Backend backend = Backend::automatic;
@@ -32,6 +43,9 @@ struct Options {
   /// Called on the caller's thread between the steps of a long run, with the fraction done.
   /// Returning false ends the run with ErrorKind::cancelled.
   std::function<bool(double)> progress = nullptr;
+  /// With one, every rank must make the same calls with the same arguments, and each gets the whole result.
+  std::shared_ptr<Communicator> communicator = nullptr;
+  Distribution distribution = Distribution::automatic;
 };
 
 /// "auto", "gpu", "cpu" or "reference".
