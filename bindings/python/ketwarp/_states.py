@@ -1,0 +1,138 @@
+"""State vectors, and circuits planned for them."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Self, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arguments import Complexes, Indices, Parameters, Reals, bound, chosen_seed, packed, unsigned
+from ._arrays import Array, Exporter
+from ._circuits import Circuit, native_circuit
+from ._devices import Options, native_options
+from ._observables import Observable, native_observable
+
+
+class Plan:
+    """A circuit prepared once, to be applied to states many times with any parameter values."""
+
+    __slots__ = ("_names", "_native")
+
+    def __init__(self, circuit: Circuit, **options: Unpack[Options]) -> None:
+        self._native = _core.Plan(native_circuit(circuit), native_options(options))
+        self._names = circuit.parameters
+
+    def new_state(self) -> "State":
+        """|0...0> on the back end, device and precision that this plan was made for."""
+        return State._of(self._native.new_state())
+
+    @property
+    def warnings(self) -> list[str]:
+        """Trouble that did not stop the work, such as a missing NVRTC."""
+        return self._native.warnings()
+
+
+class State(Exporter):
+    """A state vector that stays on its device. It starts as |0...0>.
+
+    `torch.from_dlpack(state)`, `cupy.from_dlpack(state)` and, on the CPU, `numpy.from_dlpack(state)` show
+    its amplitudes without a copy, as `view` does.
+    """
+
+    __slots__ = ("_native",)
+
+    def __init__(self, qubits: int, **options: Unpack[Options]) -> None:
+        self._native = _core.State(qubits, native_options(options))
+
+    @classmethod
+    def _of(cls, native: _core.State) -> Self:
+        state = cls.__new__(cls)
+        state._native = native
+        return state
+
+    @property
+    def qubits(self) -> int:
+        """How many there are."""
+        return self._native.qubits()
+
+    @property
+    def backend(self) -> str:
+        """ "gpu", "cpu" or "reference"."""
+        return self._native.backend().name
+
+    @property
+    def warnings(self) -> list[str]:
+        """Trouble that did not stop the work, such as a missing NVRTC."""
+        return self._native.warnings()
+
+    def reset(self) -> Self:
+        """Returns to |0...0>."""
+        self._native.reset()
+        return self
+
+    def assign(self, amplitudes: ArrayLike) -> Self:
+        """Replaces all 2**n amplitudes from the host, as given: they are not normalised."""
+        self._native.assign(packed(amplitudes, np.complex128, 1, "the amplitudes"))
+        return self
+
+    def apply(self, circuit: Circuit | Plan, parameters: Parameters = ()) -> Self:
+        """Applies the gates. Final measurements are ignored.
+
+        Wrong input leaves the state as it was; an interrupted run leaves it at |0...0>.
+        """
+        if isinstance(circuit, Plan):
+            self._native.apply_plan(circuit._native, bound(parameters, circuit._names))
+        else:
+            self._native.apply(native_circuit(circuit), bound(parameters, circuit.parameters))
+        return self
+
+    def expectation(self, observable: Observable) -> float:
+        """The exact expectation value."""
+        return self._native.expectation(native_observable(observable))
+
+    def amplitudes(self, indices: Iterable[int]) -> Complexes:
+        """The amplitudes of these basis states."""
+        return np.array(self._native.amplitudes([unsigned(i, "an index") for i in indices]), np.complex128)
+
+    def likeliest(self, count: int) -> dict[int, float]:
+        """The probabilities of the `count` likeliest basis states, by index, most likely first."""
+        return dict(self._native.likeliest(unsigned(count, "the count")))
+
+    def probabilities(self, qubits: Sequence[int] | None = None) -> Reals:
+        """Of each outcome of `qubits`, or of all. `qubits[0]` is the lowest bit. They are summed on the host."""
+        count = self.qubits
+        kept = list(range(count) if qubits is None else map(operator.index, qubits))
+        if len(set(kept) & set(range(count))) != len(kept):
+            raise ValueError(f"the qubits must be distinct, and from 0 to {count - 1}, not {kept}")
+        amplitudes = self.to_numpy()
+        weights = (amplitudes.real**2 + amplitudes.imag**2).reshape((2,) * count)
+        return np.ravel(np.einsum(weights, list(range(count))[::-1], kept[::-1]))
+
+    def sample(self, shots: int, seed: int | None = None) -> Indices:
+        """One basis index a shot, drawn independently. The state is unchanged."""
+        return self._native.sample(unsigned(shots, "shots"), chosen_seed(seed))
+
+    def to_numpy(self) -> Complexes:
+        """A complex128 copy of the amplitudes on the host, in index order."""
+        return self._native.to_numpy()
+
+    def view(self) -> Array:
+        """The amplitudes in index order, on the state's device, without a copy.
+
+        The view keeps the memory alive, and shows this state until the state is next changed.
+        """
+        return Array._of(self._exported())
+
+    def _exported(self) -> _core.Array:
+        return self._native.view()
+
+    def __repr__(self) -> str:
+        return f"<ketwarp.State of {self.qubits} qubits on the {self.backend} back end>"
+
+
+def simulate(circuit: Circuit, parameters: Parameters = (), **options: Unpack[Options]) -> State:
+    """Runs `circuit` on |0...0>. `parameters` are in order of declaration, or a mapping from names."""
+    native = native_circuit(circuit)
+    return State._of(_core.simulate(native, bound(parameters, circuit.parameters), native_options(options)))
