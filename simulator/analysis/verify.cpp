@@ -10,11 +10,11 @@
 #include <ketwarp/device.hpp>
 #include <ketwarp/error.hpp>
 #include <ketwarp/objective.hpp>
-#include <ketwarp/reference.hpp>
 #include <ketwarp/state.hpp>
 
 #include "linalg/memory.hpp"
 #include "simulator/analysis/difference.hpp"
+#include "simulator/reference/reference.hpp"
 
 namespace ketwarp {
 namespace {

@@ -1,6 +1,6 @@
 #include "simulator/gradients/reference_evaluator.hpp"
 
-#include <ketwarp/reference.hpp>
+#include "simulator/reference/reference.hpp"
 
 namespace ketwarp::detail {
 

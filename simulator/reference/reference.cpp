@@ -1,3 +1,5 @@
+#include "simulator/reference/reference.hpp"
+
 #include <bit>
 #include <cstdint>
 #include <ranges>
@@ -7,7 +9,6 @@
 #include <fmt/core.h>
 
 #include <ketwarp/device.hpp>
-#include <ketwarp/reference.hpp>
 
 #include "circuits/expansion/expand.hpp"
 #include "circuits/text/characters.hpp"

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 #include <ketwarp/error.hpp>
-#include <ketwarp/reference.hpp>
 
+#include "simulator/reference/reference.hpp"
 #include "simulator/running/alive.hpp"
 #include "simulator/running/observable.hpp"
 #include "simulator/running/placement.hpp"

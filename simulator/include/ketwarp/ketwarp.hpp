@@ -1,4 +1,4 @@
-/// All of ketwarp's public interface.
+/// ketwarp's C++ interface, but for <ketwarp/eigen.hpp>, which needs Eigen.
 #pragma once
 
 #include <ketwarp/adapt.hpp>
@@ -12,7 +12,6 @@
 #include <ketwarp/data_table.hpp>
 #include <ketwarp/decompositions.hpp>
 #include <ketwarp/device.hpp>
-#include <ketwarp/eigen.hpp>
 #include <ketwarp/entanglement.hpp>
 #include <ketwarp/error.hpp>
 #include <ketwarp/evolution.hpp>
@@ -33,7 +32,6 @@
 #include <ketwarp/pauli_sum.hpp>
 #include <ketwarp/plan.hpp>
 #include <ketwarp/qaoa.hpp>
-#include <ketwarp/reference.hpp>
 #include <ketwarp/shots.hpp>
 #include <ketwarp/state.hpp>
 #include <ketwarp/transforms.hpp>

@@ -7,8 +7,8 @@
 #include <limits>
 
 #include <gmock/gmock.h>
-#include <ketwarp/reference.hpp>
 
+#include "simulator/reference/reference.hpp"
 #include "tests/simulator/batches/batch_fixture.hpp"
 #include "tests/support/errors.hpp"
 

@@ -2,9 +2,9 @@
 #include <ketwarp/eigen.hpp>
 #include <ketwarp/fidelity_kernel.hpp>
 #include <ketwarp/objective.hpp>
-#include <ketwarp/reference.hpp>
 
 #include "simulator/batches/fidelity_blocks.hpp"
+#include "simulator/reference/reference.hpp"
 #include "tests/simulator/batches/batch_fixture.hpp"
 #include "tests/support/errors.hpp"
 

@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 #include <ketwarp/batch.hpp>
-#include <ketwarp/reference.hpp>
 
 #include "simulator/batches/commuting_groups.hpp"
+#include "simulator/reference/reference.hpp"
 #include "tests/simulator/batches/batch_fixture.hpp"
 #include "tests/support/errors.hpp"
 

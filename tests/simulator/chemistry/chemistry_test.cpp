@@ -5,8 +5,8 @@
 
 #include <gmock/gmock.h>
 #include <ketwarp/objective.hpp>
-#include <ketwarp/reference.hpp>
 
+#include "simulator/reference/reference.hpp"
 #include "tests/simulator/batches/batch_fixture.hpp"
 #include "tests/support/errors.hpp"
 

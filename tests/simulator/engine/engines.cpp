@@ -5,8 +5,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include <ketwarp/reference.hpp>
-
+#include "simulator/reference/reference.hpp"
 #include "simulator/running/placement.hpp"
 #include "tests/simulator/engine/body_on_host.hpp"
 #include "tests/support/gpu.hpp"

@@ -2,8 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <ketwarp/reference.hpp>
-
+#include "simulator/reference/reference.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp {

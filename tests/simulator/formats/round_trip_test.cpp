@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include <ketwarp/convert.hpp>
-#include <ketwarp/reference.hpp>
 
+#include "simulator/reference/reference.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
 #include "tests/support/errors.hpp"
 

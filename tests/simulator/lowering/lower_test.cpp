@@ -7,9 +7,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <ketwarp/reference.hpp>
-
 #include "circuits/gates/gate_table.hpp"
+#include "simulator/reference/reference.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::detail {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include <ketwarp/reference.hpp>
+#include "simulator/reference/reference.hpp"
 
 namespace ketwarp {
 namespace {

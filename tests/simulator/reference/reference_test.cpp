@@ -3,9 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include <ketwarp/reference.hpp>
-
 #include "circuits/json/json_document.hpp"
+#include "simulator/reference/reference.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp {
