@@ -67,8 +67,8 @@ Matrix GateInfo::derivative(std::span<const double> angles, std::size_t by) cons
 }
 
 std::optional<int> find_gate(std::string_view name, Dialect dialect) {
-  static const std::array indices = {index_names(Dialect::common), index_names(Dialect::openqasm2),
-                                     index_names(Dialect::openqasm3)};
+  static const auto& indices = *new std::array{index_names(Dialect::common), index_names(Dialect::openqasm2),
+                                               index_names(Dialect::openqasm3)};
   const NameIndex& names = indices.at(static_cast<std::size_t>(dialect));
   const auto found = names.find(name);
   return found == names.end() ? std::optional<int>() : found->second;
@@ -90,6 +90,6 @@ std::string unknown_gate_message(std::string_view name, std::vector<std::string_
 }  // namespace ketwarp::detail
 
 const std::vector<ketwarp::GateDescription>& ketwarp::list_gates() {
-  static const std::vector<GateDescription> descriptions = detail::describe_gates();
+  static const auto& descriptions = *new std::vector<GateDescription>(detail::describe_gates());
   return descriptions;
 }

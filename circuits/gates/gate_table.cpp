@@ -228,7 +228,8 @@ std::vector<GateInfo> make_table() {  // NOLINT(*-function-size): it is a list.
 }  // namespace
 
 const std::vector<GateInfo>& gate_table() {
-  static const std::vector<GateInfo> table = make_table();
+  // Like every table of the library, never destroyed: the host's threads and static objects may outlive it.
+  static const auto& table = *new std::vector<GateInfo>(make_table());
   return table;
 }
 

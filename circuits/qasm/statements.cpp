@@ -31,7 +31,7 @@ void QasmParser::parse(CircuitTree& tree, const ReadOptions& options) {
 }
 
 const QasmParser::Keyword* QasmParser::find_keyword(std::string_view word) {
-  static const auto keywords = [] {
+  static const auto& keywords = *new auto([] {
     std::unordered_map<std::string_view, Keyword> table;
     const auto add = [&](std::initializer_list<std::string_view> words, const Keyword& keyword) {
       for (const std::string_view name : words) table.emplace(name, keyword);
@@ -66,7 +66,7 @@ const QasmParser::Keyword* QasmParser::find_keyword(std::string_view word) {
     add({"else", "extern", "defcal", "cal", "defcalgrammar", "complex"},
         {.parse = &Self::refuse_statement, .in_gates = true});
     return table;
-  }();
+  }());
   const auto found = keywords.find(word);
   return found == keywords.end() ? nullptr : &found->second;
 }

@@ -20,7 +20,7 @@ constexpr int kMostOpenBlocks = (kMaxSyntaxDepth / 2) - 5;
 constexpr std::uint64_t kMostSteps = 2 * kMaxGates;
 
 const Formula& truth() {
-  static const Formula formula = {{.op = Op::integer, .integer = 1}, {.op = Op::to_bool}};
+  static const Formula& formula = *new Formula{{.op = Op::integer, .integer = 1}, {.op = Op::to_bool}};
   return formula;
 }
 

@@ -52,7 +52,8 @@ Unravelling::Unravelling(std::span<const Matrix> kraus) : kraus_(kraus.begin(), 
 }
 
 const Unravelling& Unravelling::measurement() {
-  static const Unravelling projectors(std::array{Matrix{2, {1, 0, 0, 0}}, Matrix{2, {0, 0, 0, 1}}});
+  static const auto& projectors =
+      *new Unravelling(std::array{Matrix{2, {1, 0, 0, 0}}, Matrix{2, {0, 0, 0, 1}}});
   return projectors;
 }
 
