@@ -10,10 +10,14 @@
 #include "simulator/gradients/reference_evaluator.hpp"
 #include "simulator/gradients/resident_objective.hpp"
 #include "simulator/noise/noisy_estimator.hpp"
+#include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/running/placement.hpp"
 
 namespace ketwarp::detail {
 namespace {
+
+// Those that share out the rows, each with options of its own; or null.
+using Sharers = std::shared_ptr<Communicator>;
 
 // A term of an observable counts as a gate.
 Demand demand_of(const LoweredCircuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
@@ -42,7 +46,7 @@ ChosenEvaluator by_adjoint(const Circuit& circuit, const std::vector<PauliSum>& 
 }
 
 ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
-                          const Options& options, ObjectiveUse use) {
+                          const Options& options, ObjectiveUse use, const Sharers& sharers) {
   if (options.backend == Backend::reference) {
     throw Error(ErrorKind::unsupported,
                 "the reference takes only exact values and adjoint gradients; use the CPU or a GPU");
@@ -58,17 +62,20 @@ ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& o
   } else {
     estimator = std::make_unique<ResidentObjective>(site, lowered, observables, use, rows);
   }
+  estimator = share_rows(std::move(estimator), observables.size(), sharers);
   return {chosen, std::make_unique<ShiftEvaluator>(std::move(uses), std::move(estimator), use.seed)};
 }
 
 ChosenEvaluator under_noise(const Circuit& circuit, const std::vector<PauliSum>& observables,
-                            std::size_t rows, const Options& options, const ObjectiveUse& use) {
+                            std::size_t rows, const Options& options, const ObjectiveUse& use,
+                            const Sharers& sharers) {
   require_lowerable(circuit.qubits(), options, 1);
   NoisyCircuit noisy = lower_with_noise(circuit, use.noise);
   AngleUses uses(noisy.lowered);
   if (use.gradient) rows *= parameter_shifts(uses).size() + 1;
-  auto [chosen, estimator] = make_noisy_estimator(
-      noisy, observables, options, use, static_cast<double>(rows) * static_cast<double>(use.evaluations));
+  auto [chosen, estimator] =
+      make_noisy_estimator(noisy, observables, options, use,
+                           static_cast<double>(rows) * static_cast<double>(use.evaluations), sharers);
   return {chosen, std::make_unique<ShiftEvaluator>(std::move(uses), std::move(estimator), use.seed)};
 }
 
@@ -77,11 +84,25 @@ ChosenEvaluator under_noise(const Circuit& circuit, const std::vector<PauliSum>&
 ChosenEvaluator choose_evaluator(const Circuit& circuit, const std::vector<PauliSum>& observables,
                                  std::size_t rows, const Options& options, const ObjectiveUse& use) {
   if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
-  if (has_channels(circuit, use.noise)) return under_noise(circuit, observables, rows, options, use);
+  const bool is_noisy = has_channels(circuit, use.noise);
   const bool shifts =
       use.shots != 0 || (use.gradient && use.differentiation == Differentiation::parameter_shift);
-  return shifts ? by_shifts(circuit, observables, rows, options, use)
-                : by_adjoint(circuit, observables, rows, options, use);
+  ChosenEvaluator chosen;
+  const auto choose = [&](const Options& where, const Sharers& sharers) {
+    chosen = {};  // frees the states of an earlier try
+    if (is_noisy) {
+      chosen = under_noise(circuit, observables, rows, where, use, sharers);
+    } else if (shifts) {
+      chosen = by_shifts(circuit, observables, rows, where, use, sharers);
+    } else {
+      chosen = by_adjoint(circuit, observables, rows, where, use);
+      chosen.evaluator = share_rows(std::move(chosen.evaluator), sharers);
+    }
+    return chosen.options.backend;
+  };
+  const auto choose_own = [&](const Options& own) { return choose(own, options.communicator); };
+  if (!prepare_whole_states(options, rows > 1 || is_noisy || shifts, choose_own)) choose(options, nullptr);
+  return chosen;
 }
 
 }  // namespace ketwarp::detail

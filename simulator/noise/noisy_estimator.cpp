@@ -9,6 +9,7 @@
 
 #include "simulator/noise/attached_noise.hpp"
 #include "simulator/noise/density.hpp"
+#include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/shots/trajectories.hpp"
 
 namespace ketwarp::detail {
@@ -25,6 +26,16 @@ std::vector<ShotStep> steps_of(const NoisyCircuit& circuit) {
     if (ShotStep step = gate_step(segment[done]); step.qubits != 0) steps.push_back(std::move(step));
   }
   return steps;
+}
+
+// For ranks that go through the same rows: if one is told to stop, all stop.
+Options with_common_progress(Options options, const std::shared_ptr<Communicator>& sharers) {
+  if (!sharers) return options;
+  options.progress = [sharers, own = options](double done) {
+    together(*sharers, [&] { report_progress(own, done); });
+    return true;
+  };
+  return options;
 }
 
 // Takes one row at a time.
@@ -78,8 +89,9 @@ class TrajectoryEstimator final : public RowEstimator {
  public:
   TrajectoryEstimator(const NoisyCircuit& circuit, std::vector<ShotStep> steps,
                       const std::vector<PauliSum>& observables, const Options& options, const Demand& demand,
-                      u64 shots)
-      : RowEstimator(circuit, observables, options),
+                      u64 shots, const std::shared_ptr<Communicator>& sharers)
+      : RowEstimator(circuit, observables, with_common_progress(options, sharers)),
+        sharers_(sharers),
         steps_(std::move(steps)),
         shots_(shots),
         small_matrices_(runs_unplanned(options.backend, demand.qubits)),
@@ -96,11 +108,13 @@ class TrajectoryEstimator final : public RowEstimator {
     }
     // A run that throws takes its half-done branches with it.
     std::unique_ptr<Trajectories> running = trajectories_ ? std::move(trajectories_) : make_();
-    std::vector<Estimate> means = running->run({.first = std::move(stretch)}, shots_, seed, nullptr).means;
+    std::vector<Estimate> means =
+        running->run({.first = std::move(stretch), .sharers = sharers_.get()}, shots_, seed, nullptr).means;
     trajectories_ = std::move(running);
     return means;
   }
 
+  std::shared_ptr<Communicator> sharers_;
   std::vector<ShotStep> steps_;
   u64 shots_;
   bool small_matrices_;
@@ -131,7 +145,8 @@ NoisyCircuit lower_with_noise(const Circuit& circuit, const NoiseModel& noise) {
 }
 
 NoisyEstimation make_noisy_estimator(const NoisyCircuit& circuit, const std::vector<PauliSum>& observables,
-                                     const Options& options, const ObjectiveUse& use, double runs) {
+                                     const Options& options, const ObjectiveUse& use, double runs,
+                                     const std::shared_ptr<Communicator>& sharers) {
   const int qubits = circuit.lowered.qubits;
   Stretch stretch = {.steps = steps_of(circuit)};
   if (use.noise_method == NoiseMethod::density) {
@@ -140,7 +155,9 @@ NoisyEstimation make_noisy_estimator(const NoisyCircuit& circuit, const std::vec
                   "the density method gives exact values, and takes no shots; trajectories do");
     }
     const Options chosen = place_density(options, qubits, stretch.steps.size(), runs);
-    return {chosen, std::make_unique<DensityEstimator>(circuit, stretch.steps, observables, chosen, runs)};
+    return {chosen,
+            share_rows(std::make_unique<DensityEstimator>(circuit, stretch.steps, observables, chosen, runs),
+                       observables.size(), sharers)};
   }
   const u64 shots = use.shots == 0 ? ShotRequest().shots : use.shots;
   check_shots(shots);
@@ -148,7 +165,7 @@ NoisyEstimation make_noisy_estimator(const NoisyCircuit& circuit, const std::vec
   const Options chosen =
       choose_backend(options, {.qubits = qubits, .gates = one.gates, .runs = one.runs * runs});
   return {chosen, std::make_unique<TrajectoryEstimator>(circuit, std::move(stretch.steps), observables,
-                                                        chosen, one, shots)};
+                                                        chosen, one, shots, sharers)};
 }
 
 }  // namespace ketwarp::detail

@@ -29,10 +29,11 @@ struct NoisyEstimation {
   std::unique_ptr<Estimator> estimator;
 };
 
-// `runs` is the number of rows that it may expect in all.
+// `runs` is the number of rows that it may expect in all. `sharers`, unless null, share out the trajectories,
+// or the rows of the density method, and `options` are those of this rank alone.
 [[nodiscard]] NoisyEstimation make_noisy_estimator(const NoisyCircuit& circuit,
                                                    const std::vector<PauliSum>& observables,
                                                    const Options& options, const ObjectiveUse& use,
-                                                   double runs);
+                                                   double runs, const std::shared_ptr<Communicator>& sharers);
 
 }  // namespace ketwarp::detail

@@ -62,7 +62,9 @@ bool on_any(Communicator& ranks, bool holds) {
   return std::ranges::find(each, 1) != each.end();
 }
 
-void together(Communicator& ranks, const std::function<void()>& work) {
+namespace {
+
+void agree_on_failure(Communicator& ranks, const std::function<void()>& work, bool may_name_rank) {
   std::exception_ptr thrown;
   std::string message;
   Failure mine;
@@ -82,12 +84,32 @@ void together(Communicator& ranks, const std::function<void()>& work) {
   message.resize(first->length);
   ranks.broadcast(std::as_writable_bytes(std::span(message)), root);
   if (!std::ranges::all_of(each, &Failure::happened)) {
-    const bool names_rank = first->kind != ErrorKind::cancelled;
+    const bool names_rank = may_name_rank && first->kind != ErrorKind::cancelled;
     throw Error(first->kind, names_rank ? fmt::format("rank {}: {}", root, message) : message);
   }
   // Keeps the type, and with it the place in a file.
   if (mine.kind == first->kind) std::rethrow_exception(thrown);
   throw Error(first->kind, message);
+}
+
+}  // namespace
+
+void together(Communicator& ranks, const std::function<void()>& work) {
+  agree_on_failure(ranks, work, /*may_name_rank=*/true);
+}
+
+void on_first_rank(Communicator* ranks, const std::function<void()>& work) {
+  if (ranks == nullptr) return work();
+  agree_on_failure(*ranks, ranks->rank() == 0 ? work : [] {}, /*may_name_rank=*/false);
+}
+
+std::string from_first_rank(Communicator* ranks, const std::function<std::string()>& work) {
+  std::string text;
+  on_first_rank(ranks, [&] { text = work(); });
+  if (ranks == nullptr) return text;
+  text.resize(gather_each(*ranks, text.size()).front());
+  ranks->broadcast(std::as_writable_bytes(std::span(text)), 0);
+  return text;
 }
 
 }  // namespace ketwarp::detail

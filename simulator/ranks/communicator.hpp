@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -79,6 +80,10 @@ void sum_over(Communicator& ranks, std::span<double> values);
 // Runs `work`, which must not communicate. If it throws on any rank, all throw the lowest such rank's error,
 // so that none is left waiting. Unless it threw everywhere, the message names that rank.
 void together(Communicator& ranks, const std::function<void()>& work);
+// The same for work that only rank 0 does, such as on a file. Without `ranks` it just runs.
+void on_first_rank(Communicator* ranks, const std::function<void()>& work);
+// Then all get the text that it returns.
+[[nodiscard]] std::string from_first_rank(Communicator* ranks, const std::function<std::string()>& work);
 
 }  // namespace detail
 }  // namespace ketwarp

@@ -1,5 +1,6 @@
 #include "simulator/shots/branch.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <ketwarp/error.hpp>
@@ -16,7 +17,14 @@ T pop(std::vector<T>& stack) {
 
 }  // namespace
 
-void BranchPool::begin_round(std::vector<ShotKey> shots) {
+BranchShare::BranchShare(int rank, int ranks, std::size_t shots) : rank_(rank), ranks_(ranks) {
+  // More would even out the ranks' loads, but all would walk more of the same branches.
+  constexpr std::size_t kBranchesForRank = 4;
+  most_own_ = std::min(std::max<std::size_t>(shots / (kBranchesForRank * ranks_), 1), shots - 1);
+}
+
+void BranchPool::begin_round(std::vector<ShotKey> shots, BranchShare share) {
+  share_ = share;
   shots_left_ = shots.size();
   add(std::make_unique<ShotBranch>(ShotBranch{.shots = std::move(shots)}));
 }

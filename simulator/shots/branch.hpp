@@ -36,8 +36,28 @@ struct ShotBranch {
   std::unique_ptr<ShotState> state = nullptr;
 
   bool is_ending = false;
+  bool is_foreign = false;  // then, whether another rank gives its results
   std::vector<double> randoms = {};
   std::vector<u64> drawn = {};
+};
+
+// Which branches a rank takes. All ranks walk those of many shots, and one rank a smaller one and all that
+// splits off it. So the branches, and with them all results, are those of one process.
+class BranchShare {
+ public:
+  BranchShare() = default;
+  BranchShare(int rank, int ranks, std::size_t shots);
+
+  [[nodiscard]] bool is_common(std::size_t shots) const { return shots > most_own_; }
+  // For a common branch that ends, or a smaller one that splits off it.
+  [[nodiscard]] bool is_foreign(std::span<const ShotKey> shots) const {
+    return shots.front().bits % ranks_ != rank_;
+  }
+
+ private:
+  u64 rank_ = 0;
+  u64 ranks_ = 1;
+  std::size_t most_own_ = 0;
 };
 
 // Any thread may use it.
@@ -45,7 +65,7 @@ class BranchPool {
  public:
   explicit BranchPool(std::size_t most_states) : most_states_(most_states) {}
 
-  void begin_round(std::vector<ShotKey> shots);
+  void begin_round(std::vector<ShotKey> shots, BranchShare share);
   // A branch without a state will be run again from the start.
   void add(std::unique_ptr<ShotBranch> branch);
   // The newest branch, with a state. Null if there is none just now or, with `wait`, if the round is over.
@@ -53,7 +73,10 @@ class BranchPool {
   // Null if the budget is spent.
   [[nodiscard]] std::unique_ptr<ShotState> spare_state(ShotEngine& engine);
   void retire(ShotBranch& branch);
+  // For shots that another rank runs, split off a branch that goes on.
+  void forget(std::size_t shots) { shots_left_ -= shots; }
 
+  [[nodiscard]] const BranchShare& share() const { return share_; }
   [[nodiscard]] std::size_t shots_left() const { return shots_left_; }
   [[nodiscard]] std::size_t states_made() const { return states_made_; }
 
@@ -70,6 +93,7 @@ class BranchPool {
   std::vector<std::unique_ptr<ShotBranch>> started_;
   std::vector<std::unique_ptr<ShotBranch>> unstarted_;
   std::vector<std::unique_ptr<ShotState>> spare_states_;
+  BranchShare share_;
   std::size_t most_states_;
   std::size_t states_made_ = 0;
   std::atomic<std::size_t> shots_left_ = 0;

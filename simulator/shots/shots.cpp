@@ -11,6 +11,7 @@
 
 #include "circuits/text/characters.hpp"
 #include "simulator/noise/density.hpp"
+#include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/running/observable.hpp"
 #include "simulator/shots/trajectories.hpp"
 
@@ -46,17 +47,27 @@ ShotResults run_trajectories(ShotPaths& paths, int qubits, const ShotRequest& re
   Demand demand = demand_of_shots(options, *paths.first(), qubits, request.shots);
   demand.vectors = request.initial_state ? 2 : 1;
   demand.purpose = "shots from an initial state";
-  const Options chosen = choose_backend(options, demand);
-  Trajectories trajectories(chosen, demand, request.observables, request.memory_budget);
+  Options chosen;
+  std::optional<Trajectories> trajectories;
+  const auto prepare = [&](const Options& where) {
+    chosen = choose_backend(where, demand);
+    trajectories.emplace(chosen, demand, request.observables, request.memory_budget);
+    return chosen.backend;
+  };
+  const bool shares_shots = prepare_whole_states(options, request.shots > 1, prepare);
+  if (!shares_shots) prepare(options);
   Array initial;
   if (request.initial_state) {
     const Device device = chosen.backend == Backend::gpu ? Device::gpu(chosen.device) : Device::cpu();
     initial = Array::empty(request.initial_state->shape(), dtype_of(chosen), device);
     initial.assign(*request.initial_state);
   }
-  auto [counts, means] = trajectories.run(
-      {.first = paths.first(), .paths = &paths, .initial_state = initial.data(), .counts = request.counts},
-      request.shots, request.seed, options.progress);
+  auto [counts, means] = trajectories->run({.first = paths.first(),
+                                            .paths = &paths,
+                                            .initial_state = initial.data(),
+                                            .counts = request.counts,
+                                            .sharers = shares_shots ? options.communicator.get() : nullptr},
+                                           request.shots, request.seed, options.progress);
   return {.counts = std::move(counts), .expectations = std::move(means), .backend = chosen.backend};
 }
 
@@ -108,7 +119,13 @@ ShotResults run_density(const ShotPaths& paths, int qubits, const ShotRequest& r
   if (stretch.awaits) refuse_density("this circuit reads one");
   std::vector<MeasurementRecord> records;
   if (request.counts) records = final_records(stretch);
-  const Options chosen = place_density(options, qubits, stretch.steps.size(), 1);
+  Options chosen;
+  const auto place = [&](const Options& where) {
+    chosen = place_density(where, qubits, stretch.steps.size(), 1);
+    return chosen.backend;
+  };
+  // Ranks that each have room for the matrix all compute it.
+  if (!prepare_whole_states(options, /*has_several=*/true, place)) place(options);
   DensityMatrix matrix(chosen, stretch.steps, qubits, {}, 1, request.initial_state);
   matrix.run({});
   ShotResults results = {.expectations = matrix.expectations(request.observables),

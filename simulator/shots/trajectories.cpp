@@ -10,6 +10,7 @@
 
 #include <ketwarp/shots.hpp>
 
+#include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/running/observable.hpp"
 
 namespace ketwarp::detail {
@@ -48,6 +49,27 @@ class RunningMean {
   double squares_ = 0;
 };
 
+std::vector<BranchValues> of_all_ranks(Communicator& ranks, const std::vector<BranchValues>& own,
+                                       std::size_t observables) {
+  struct Head {
+    ShotKey first_shot;
+    std::size_t shots = 0;
+  };
+  std::vector<Head> heads;
+  std::vector<double> values;
+  for (const BranchValues& branch : own) {
+    heads.push_back({branch.first_shot, branch.shots});
+    values.insert(values.end(), branch.values.begin(), branch.values.end());
+  }
+  values = concatenate<double>(ranks, values);
+  std::vector<BranchValues> all;
+  for (const Head& head : concatenate<Head>(ranks, heads)) {
+    const auto row = std::span(values).subspan(all.size() * observables, observables);
+    all.push_back({head.first_shot, head.shots, {row.begin(), row.end()}});
+  }
+  return all;
+}
+
 }  // namespace
 
 void check_shots(u64 shots) {
@@ -76,8 +98,9 @@ Demand demand_of_shots(const Options& options, const Stretch& first, int qubits,
 
 Trajectories::Shape Trajectories::shape_for(const Options& options, const Demand& demand, u64 memory_budget) {
   const bool on_gpu = options.backend == Backend::gpu;
-  const auto free_bytes =
-      static_cast<double>(available_bytes(on_gpu ? Device::gpu(options.device) : Device::cpu()));
+  const Device device = on_gpu ? Device::gpu(options.device) : Device::cpu();
+  const double free_bytes = static_cast<double>(available_bytes(device)) /
+                            (options.communicator ? options.communicator->ranks_sharing(device) : 1);
   constexpr double kMostOfMemory = 0.9;
   const double budget = memory_budget == 0
                             ? free_bytes / 2
@@ -114,13 +137,16 @@ Trajectories::Trajectories(const Options& options, const Demand& demand,
 
 Trajectories::Results Trajectories::run(const ShotCourse& course, u64 shots, u64 seed,
                                         const std::function<bool(double)>& progress) {
+  Communicator* const sharers = course.sharers;
   Results results;
   std::vector<RunningMean> means(observable_count_);
   auto last_report = std::chrono::steady_clock::now();
   for (u64 begun = 0; begun < shots;) {
     std::vector<ShotKey> keys(std::min(shots - begun, kShotsInRound));
     for (ShotKey& key : keys) key = ShotKey::of(seed, begun++);
-    pool_.begin_round(std::move(keys));
+    const BranchShare share =
+        sharers != nullptr ? BranchShare(sharers->rank(), sharers->size(), keys.size()) : BranchShare();
+    pool_.begin_round(std::move(keys), share);
     const auto report = [&] {
       const auto now = std::chrono::steady_clock::now();
       if (now - last_report < kBetweenReports) return;
@@ -128,10 +154,12 @@ Trajectories::Results Trajectories::run(const ShotCourse& course, u64 shots, u64
       report_progress({.progress = progress},
                       static_cast<double>(begun - pool_.shots_left()) / static_cast<double>(shots));
     };
-    run_round(course, progress ? std::function<void()>(report) : nullptr);
+    const auto walk = [&] { run_round(course, progress ? std::function<void()>(report) : nullptr); };
+    sharers != nullptr ? together(*sharers, walk) : walk();
 
     std::vector<BranchValues> branches;
     for (const auto& walker : walkers_) walker->collect(results.counts, branches);
+    if (sharers != nullptr && !means.empty()) branches = of_all_ranks(*sharers, branches, means.size());
     // The order in which they ended depends on the threads and the memory.
     std::ranges::sort(branches, {}, [](const BranchValues& branch) { return branch.first_shot.bits; });
     for (const BranchValues& branch : branches) {
@@ -139,6 +167,7 @@ Trajectories::Results Trajectories::run(const ShotCourse& course, u64 shots, u64
         means[k].add(branch.values[k], static_cast<double>(branch.shots));
     }
   }
+  if (sharers != nullptr && course.counts) results.counts = sum_over(*sharers, results.counts);
   for (const RunningMean& mean : means) results.means.push_back(mean.estimate());
   return results;
 }

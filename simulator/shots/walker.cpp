@@ -233,6 +233,7 @@ void ShotWalker::split(ShotBranch& branch) {
     (choices_[k] == smallest ? branch.shots.emplace_back() : others->shots[kept++]) = others->shots[k];
   }
   others->shots.resize(kept);
+  if (leave_to_others(branch, others->shots)) return;
   others->state = pool_.spare_state(engine_);
   if (others->state) {
     others->history = branch.history;
@@ -241,9 +242,25 @@ void ShotWalker::split(ShotBranch& branch) {
   split_off_.push_back(std::move(others));
 }
 
+// Whether either party of a split goes to another rank. If just one does, the branch goes on with the other.
+bool ShotWalker::leave_to_others(ShotBranch& branch, std::vector<ShotKey>& others) {
+  const BranchShare& share = pool_.share();
+  if (!share.is_common(branch.shots.size() + others.size())) return false;
+  const auto leaves = [&](std::span<const ShotKey> party) {
+    return !share.is_common(party.size()) && share.is_foreign(party);
+  };
+  if (leaves(branch.shots)) std::swap(branch.shots, others);
+  if (!leaves(others)) return false;
+  pool_.forget(others.size());
+  branch.is_ending = branch.is_foreign = leaves(branch.shots);
+  return true;
+}
+
 void ShotWalker::begin_ending(ShotBranch& branch) {
   ShotHistory& history = branch.history;
   branch.is_ending = true;
+  branch.is_foreign = pool_.share().is_common(branch.shots.size()) && pool_.share().is_foreign(branch.shots);
+  if (branch.is_foreign) return;
   if (course_->counts && history.open_qubits != 0) {
     branch.randoms.reserve(branch.shots.size());
     for (const ShotKey shot : branch.shots) branch.randoms.push_back(shot.for_event(history.events));
@@ -256,6 +273,7 @@ void ShotWalker::begin_ending(ShotBranch& branch) {
 }
 
 void ShotWalker::conclude(ShotBranch& branch) {
+  if (branch.is_foreign) return pool_.retire(branch);
   const ShotHistory& history = branch.history;
   for (std::size_t k = 0; course_->counts && k < branch.shots.size(); ++k) {
     tally_.add(*history.stretch, history.records, course_->paths->rules(), branch.shots[k],

@@ -15,6 +15,7 @@ struct ShotCourse {
   ShotPaths* paths = nullptr;  // only needed for counts, or if `first` awaits a bit
   const void* initial_state = nullptr;
   bool counts = false;
+  Communicator* sharers = nullptr;  // ranks that each take some of the branches, with whole states
 };
 
 // The observables' values for the shots of one branch.
@@ -55,6 +56,7 @@ class ShotWalker {
   std::optional<std::size_t> agree(ShotBranch& branch, std::size_t choices, const Choose& choose);
 
   void split(ShotBranch& branch);
+  bool leave_to_others(ShotBranch& branch, std::vector<ShotKey>& others);
   void rescale(ShotBranch& branch, int qubit);
   void begin_ending(ShotBranch& branch);
 

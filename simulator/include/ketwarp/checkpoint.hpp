@@ -11,6 +11,7 @@
 
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/noise.hpp>
+#include <ketwarp/options.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
 namespace ketwarp {
@@ -25,12 +26,15 @@ struct CheckpointAccess;
 ///
 /// The file is replaced atomically as a search goes and when it ends. The record is also kept in memory: 24
 /// bytes an evaluation, and 8 more for each derivative.
+///
+/// If `options` has a communicator, all its ranks make the same calls, and only rank 0 touches the file.
 class Checkpoint {
  public:
   /// Refuses a path that exists or cannot be written. Nothing is written before the first evaluation.
-  [[nodiscard]] static Checkpoint create(const std::filesystem::path& path, std::uint64_t seed = 0);
+  [[nodiscard]] static Checkpoint create(const std::filesystem::path& path, std::uint64_t seed = 0,
+                                         const Options& options = {});
   /// Refuses a file that is damaged, or of a later version.
-  [[nodiscard]] static Checkpoint resume(const std::filesystem::path& path);
+  [[nodiscard]] static Checkpoint resume(const std::filesystem::path& path, const Options& options = {});
   Checkpoint(Checkpoint&&) noexcept;
   Checkpoint& operator=(Checkpoint&&) noexcept;
   ~Checkpoint();

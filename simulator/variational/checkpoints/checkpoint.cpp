@@ -10,6 +10,7 @@
 #include <ketwarp/error.hpp>
 
 #include "linalg/atomic_file.hpp"
+#include "simulator/ranks/communicator.hpp"
 #include "simulator/variational/checkpoints/digest.hpp"
 #include "simulator/variational/checkpoints/journal.hpp"
 
@@ -34,6 +35,8 @@ std::string read_bytes(const fs::path& path) {
   return bytes;
 }
 
+bool keeps_file(const Options& options) { return !options.communicator || options.communicator->rank() == 0; }
+
 }  // namespace
 
 Checkpoint::Checkpoint(std::unique_ptr<detail::Journal> journal) : journal_(std::move(journal)) {}
@@ -41,19 +44,24 @@ Checkpoint::Checkpoint(Checkpoint&&) noexcept = default;
 Checkpoint& Checkpoint::operator=(Checkpoint&&) noexcept = default;
 Checkpoint::~Checkpoint() = default;
 
-Checkpoint Checkpoint::create(const fs::path& path, std::uint64_t seed) {
-  detail::require_writable(path);
-  if (std::error_code ignored; fs::exists(path, ignored)) {
-    throw Error(ErrorKind::invalid_input,
-                fmt::format("the checkpoint '{}' exists: resume it, or remove it first", path.string()));
-  }
-  return Checkpoint(std::make_unique<detail::Journal>(path, detail::CheckpointContents{.seed = seed}));
+Checkpoint Checkpoint::create(const fs::path& path, std::uint64_t seed, const Options& options) {
+  detail::on_first_rank(options.communicator.get(), [&] {
+    detail::require_writable(path);
+    if (std::error_code ignored; fs::exists(path, ignored)) {
+      throw Error(ErrorKind::invalid_input,
+                  fmt::format("the checkpoint '{}' exists: resume it, or remove it first", path.string()));
+    }
+  });
+  return Checkpoint(
+      std::make_unique<detail::Journal>(path, detail::CheckpointContents{.seed = seed}, keeps_file(options)));
 }
 
-Checkpoint Checkpoint::resume(const fs::path& path) {
-  detail::CheckpointContents contents = detail::parse_checkpoint(read_bytes(path), path.string());
-  detail::require_writable(path);
-  return Checkpoint(std::make_unique<detail::Journal>(path, std::move(contents)));
+Checkpoint Checkpoint::resume(const fs::path& path, const Options& options) {
+  Communicator* const ranks = options.communicator.get();
+  detail::CheckpointContents contents = detail::parse_checkpoint(
+      detail::from_first_rank(ranks, [&] { return read_bytes(path); }), path.string());
+  detail::on_first_rank(ranks, [&] { detail::require_writable(path); });
+  return Checkpoint(std::make_unique<detail::Journal>(path, std::move(contents), keeps_file(options)));
 }
 
 std::uint64_t Checkpoint::seed() const { return journal_->seed(); }

@@ -36,8 +36,8 @@ PointMark mark_of(std::span<const double> points) {
 
 }  // namespace
 
-Journal::Journal(std::filesystem::path path, CheckpointContents contents)
-    : path_(std::move(path)), contents_(std::move(contents)) {}
+Journal::Journal(std::filesystem::path path, CheckpointContents contents, bool keeps_file)
+    : path_(std::move(path)), contents_(std::move(contents)), keeps_file_(keeps_file) {}
 
 std::vector<std::string> Journal::warnings() const {
   if (!has_diverged_) return {};
@@ -135,7 +135,7 @@ void Journal::save_if_due() {
 }
 
 void Journal::save() {
-  if (is_saved_) return;
+  if (is_saved_ || !keeps_file_) return;
   const Clock::time_point began = Clock::now();
   AtomicFile file(path_);
   write_checkpoint(contents_, [&file](std::string_view bytes) { file.write(bytes); });

@@ -13,7 +13,8 @@ namespace ketwarp::detail {
 
 class Journal {
  public:
-  Journal(std::filesystem::path path, CheckpointContents contents);
+  // Without `keeps_file`, another rank saves the same record.
+  Journal(std::filesystem::path path, CheckpointContents contents, bool keeps_file);
 
   [[nodiscard]] std::uint64_t seed() const { return contents_.seed; }
   [[nodiscard]] std::vector<std::string> warnings() const;
@@ -40,6 +41,7 @@ class Journal {
 
   std::filesystem::path path_;
   CheckpointContents contents_;
+  bool keeps_file_;
   ProblemFacts given_;
   std::size_t begun_ = 0;  // Sections.
   std::size_t searches_ = 0;
