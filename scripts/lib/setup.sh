@@ -47,6 +47,21 @@ configure_build() {
   fi
 }
 
+# share_compiled_objects [FOLDER]. With ccache, a build one level below FOLDER, which is a copy of the repository, reuses
+# the objects of build/ that have the same flags.
+share_compiled_objects() {
+  export CCACHE_BASEDIR=${1:-$PWD} CCACHE_NOHASHDIR=1
+}
+
+# The options of build/ that decide its objects, one a line, for another build that is to reuse them.
+options_of_build() {
+  sed -nE 's/^(CMAKE_(BUILD_TYPE|COMPILE_WARNING_AS_ERROR|CUDA_ARCHITECTURES)|KETWARP_(CUDA|ONE_ARCHITECTURE)):[A-Z]+=/-D\1=/p' \
+    build/CMakeCache.txt
+}
+
+# Prints a heading, with the time since the script began.
+step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
+
 # One compiler a core, but no more than one for each 1.5 GiB of free memory.
 build_jobs() {
   awk -v cores="$(nproc)" '/^MemAvailable:/ { fit = int($2 / 1572864) }
