@@ -69,6 +69,12 @@ constexpr auto kGates = std::to_array<QClojureGate>({
 
 Formula constant(double value) { return {{.op = Op::real, .real = value}}; }
 
+// Narrow, so that a number or a formula in quotes is an error and no parameter.
+bool is_parameter_name(std::string_view name) {
+  return !name.empty() && !is_digit(name.front()) && name != "pi" &&
+         std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
+}
+
 class QClojureReader {
  public:
   explicit QClojureReader(CircuitTree& tree) : tree_(&tree) {}
@@ -113,8 +119,14 @@ class QClojureReader {
     return qubits;
   }
 
+  // QClojure writes only numbers. A name is ketwarp's addition, so that a loop can send angles alone.
   [[nodiscard]] Formula angle(const JsonValue& parameters) const {
-    return constant(parameters.at("angle", role_).number("angle"));
+    const JsonValue given = parameters.at("angle", role_);
+    if (!given.is(JsonNode::Kind::string)) return constant(given.number("angle"));
+    const std::string_view name = given.string("angle");
+    if (!is_parameter_name(name))
+      given.fail(fmt::format("an angle is a number or a parameter's name, not {}", in_quotes(name)));
+    return {{.op = Op::parameter, .position = given.position(), .integer = tree_->parameter(name)}};
   }
 
   void read_gate(const QClojureGate& gate, const JsonValue& operation) {

@@ -106,6 +106,23 @@ TEST_F(QClojure, QubitZeroIsMeasuredIntoTheLeftmostBit) {
   EXPECT_THAT(final_measurements(circuit), ::testing::ElementsAre(Measurement{1, 1}, Measurement{2, 2}));
 }
 
+TEST_F(QClojure, AnAngleMayNameAParameter) {
+  const auto turns = [](std::string_view first, std::string_view second) {
+    return three_qubits(fmt::format(
+        "{}, {}, {}", operation("global-ry", fmt::format(R"("angle": {})", first)),
+        operation("rydberg-blockade", fmt::format(R"("qubit-indices": [0, 1], "angle": {})", second)),
+        operation("rx", fmt::format(R"("target": 2, "angle": {})", first))));
+  };
+  const Circuit named = turns(R"("t_1")", R"("a")");
+  EXPECT_THAT(named.parameter_names(), ::testing::ElementsAre("t_1", "a"));
+  EXPECT_LT(
+      (reference::simulate(named, std::vector{0.6, 0.2}) - reference::simulate(turns("0.6", "0.2"))).norm(),
+      1e-14);
+  for (const char* wrong : {R"("0.5")", R"("pi")", R"("t / 2")", R"("")"})
+    EXPECT_TRUE(
+        fails_with(ErrorKind::invalid_input, "a parameter's name", [&] { return turns(wrong, "1"); }));
+}
+
 TEST_F(QClojure, MessagesUseTheNumbersOfTheFile) {
   const auto refuses = [](std::string_view type, std::string_view parameters, std::string_view words) {
     return fails_with(ErrorKind::invalid_input, words,
