@@ -1,12 +1,20 @@
 #include "circuits/classical/budget.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include <fmt/core.h>
 
 #include "circuits/text/characters.hpp"
+#include "linalg/interruption.hpp"
 
 namespace ketwarp::detail {
+
+void WorkBudget::check_steps() {
+  if (steps_ > kMaxExpansionSteps) refuse_size();
+  next_check_ = std::min(steps_ + kStepsBetweenPolls, kMaxExpansionSteps);
+  poll_progress();
+}
 
 void WorkBudget::count_while_turn(Position position) {
   if (++while_turns_ <= kMaxWhileTurns) return;

@@ -29,7 +29,7 @@ class WorkBudget {
 
   void spend(std::uint64_t steps) {
     steps_ += steps;
-    if (steps_ > kMaxExpansionSteps) refuse_size();
+    if (steps_ > next_check_) check_steps();
   }
   void count_gates(std::uint64_t gates) {
     gates_ += gates;
@@ -44,6 +44,9 @@ class WorkBudget {
                          ErrorKind kind = ErrorKind::invalid_input) const;
 
  private:
+  static constexpr std::uint64_t kStepsBetweenPolls = 1 << 16;
+
+  void check_steps();
   [[noreturn]] void refuse_size() const;
   [[noreturn]] void refuse_nesting(Position position) const;
 
@@ -52,6 +55,7 @@ class WorkBudget {
   Position origin_;
   int nesting_ = 0;
   std::uint64_t steps_ = 0;
+  std::uint64_t next_check_ = kStepsBetweenPolls;
   std::uint64_t gates_ = 0;
   std::uint64_t while_turns_ = 0;
 };

@@ -6,9 +6,20 @@
 
 #include "kernels/cpu/cpu_program.hpp"
 #include "kernels/sampling.hpp"
+#include "linalg/interruption.hpp"
 
 namespace ketwarp::detail {
 namespace {
+
+// parallel_for in slices of `share` items for each thread, between which the call can be cancelled.
+template <class Work>
+void in_slices(u64 count, u64 share, int threads, const Work& work) {
+  const u64 slice = std::max<u64>(share, 1) * threads;
+  for (u64 first = 0; first < count; first += slice) {
+    if (first != 0) poll_progress();
+    parallel_for(std::min(slice, count - first), threads, [&](u64 i, int /*worker*/) { work(first + i); });
+  }
+}
 
 template <class Real>
 class CpuObservable final : public LoadedPauliSum {
@@ -22,7 +33,9 @@ class CpuObservable final : public LoadedPauliSum {
   void measure_weighted(const Amplitudes& state, ProductUse product,
                         std::span<const double> weights) override {
     const u64 chunks = state.size() >> kPauliChunkBits;
-    parallel_for(state.batch * chunks, threads_, [&](u64 part, int /*worker*/) {
+    constexpr u64 kProductsInSlice = u64{1} << 27;
+    const u64 share = (kProductsInSlice >> kPauliChunkBits) / (table_.terms.size() + 1);
+    in_slices(state.batch * chunks, share, threads_, [&](u64 part) {
       const u64 member = part / chunks;
       Complex<Real>* psi = state.as<Real>() + (member * state.stride);
       parts_[part] =
@@ -141,9 +154,9 @@ class CpuBackend final : public DeviceBackend {
     }
     constexpr std::size_t kFewShots = 4096;
     std::vector<u64> indices(shots);
-    parallel_for(shots, shots > kFewShots ? threads_ : 1, [&](u64 shot, int /*worker*/) {
-      indices[shot] = draw_shot(tree, sums.data(), amplitudes, seed, shot);
-    });
+    constexpr u64 kShotsInSlice = 1 << 18;
+    in_slices(shots, kShotsInSlice, shots > kFewShots ? threads_ : 1,
+              [&](u64 shot) { indices[shot] = draw_shot(tree, sums.data(), amplitudes, seed, shot); });
     return indices;
   }
 

@@ -9,6 +9,7 @@
 #include <ketwarp/error.hpp>
 
 #include "circuits/expansion/outline.hpp"
+#include "simulator/running/resident_state.hpp"
 #include "simulator/shots/count_keys.hpp"
 
 namespace ketwarp {
@@ -69,12 +70,15 @@ Counts sample_counts(const State& state, const Circuit& circuit, std::uint64_t s
     throw Error(ErrorKind::invalid_input, fmt::format("the circuit has {} qubits, but the state only {}",
                                                       circuit.qubits(), state.qubits()));
   }
+  const Options& options = detail::StateAccess::resident(state).site().options;
   const KeyWriter writer(circuit);
   std::unordered_map<std::uint64_t, std::uint64_t> tally;
   for (std::uint64_t left = shots; left > 0; seed += kSeedStride) {
     const std::uint64_t batch = std::min(left, kShotsPerBatch);
     for (const std::uint64_t index : state.sample(batch, seed)) ++tally[index & writer.measured()];
     left -= batch;
+    if (left > 0)
+      detail::report_progress(options, 1 - (static_cast<double>(left) / static_cast<double>(shots)));
   }
   Counts counts;
   for (const auto& [index, count] : tally) counts.emplace(writer.key(index), count);

@@ -13,6 +13,7 @@
 #include "simulator/gradients/geometric_tensor.hpp"
 #include "simulator/running/alive.hpp"
 #include "simulator/running/observable.hpp"
+#include "simulator/running/watch.hpp"
 
 namespace ketwarp {
 
@@ -31,6 +32,7 @@ void check_size(std::string_view table, std::size_t size, std::size_t rows, std:
 struct Batch::Impl {
   Circuit circuit;
   std::size_t observables = 0;
+  Options options;
   ObjectiveUse use;
   ChosenEvaluator chosen;
   std::optional<GeometricTensor> tensor = {};  // made when first asked for
@@ -63,6 +65,7 @@ struct Batch::Impl {
 
   void run(const Evaluation& evaluation) const {
     if (evaluation.rows == 0) return;
+    const ProgressWatch watch = watch_progress(options);
     chosen.evaluator->evaluate(evaluation);
     for (const double value : evaluation.values) finite_result(value);
     for (const double derivative : evaluation.derivatives) finite_result(derivative);
@@ -75,8 +78,9 @@ Batch::Batch(const Circuit& circuit, const std::vector<PauliSum>& observables, s
   for (const PauliSum& observable : observables) check_observable(observable, circuit.qubits());
   constexpr std::size_t kMostRowsPlanned = std::size_t{1} << 32;
   rows = std::clamp<std::size_t>(rows, 1, kMostRowsPlanned);
-  impl_ = std::make_unique<Impl>(
-      Impl{circuit, observables.size(), use, choose_evaluator(circuit, observables, rows, options, use)});
+  const ProgressWatch watch = watch_progress(options);
+  impl_ = std::make_unique<Impl>(Impl{circuit, observables.size(), options, use,
+                                      choose_evaluator(circuit, observables, rows, options, use)});
 }
 
 Batch::Batch(Batch&&) noexcept = default;
@@ -127,6 +131,7 @@ void Batch::vector_jacobian_products(std::span<const double> points, std::span<c
 
 Array Batch::geometric_tensor(std::span<const double> parameters) {
   Impl& self = alive(impl_, "batch");
+  const ProgressWatch watch = watch_progress(self.options);
   if (!self.tensor)
     self.tensor.emplace(self.circuit, self.chosen.options, static_cast<double>(self.use.evaluations));
   return self.tensor->at(parameters);

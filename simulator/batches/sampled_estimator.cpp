@@ -9,6 +9,7 @@
 
 #include "kernels/random.hpp"
 #include "simulator/running/batch_runner.hpp"
+#include "simulator/running/watch.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -27,7 +28,7 @@ Runner make_turn(const Runner& prepare, int qubits, double runs) {
   request.exit = request.entry;
   request.global_phase = false;
   Site site = prepare.site();
-  site.options.progress = nullptr;
+  site.options = only_polling(site.options);
   return {site, plan_segment(lowered.segment, request), lowered, prepare.capacity()};
 }
 
@@ -107,6 +108,7 @@ Estimate SampledEstimator::sample(const CommutingGroup& group, u32 member, std::
   double mean = 0;
   double squares = 0;  // of the distances from the mean, by Welford's method
   for (std::uint64_t done = 0; done < shots_; done += kShotsHeld) {
+    poll_progress();
     const std::uint64_t shots = std::min(kShotsHeld, shots_ - done);
     for (const u64 index :
          prepare_.site().backend->sample(members_of(states_, member, 1), shots, split_mix(seed, done))) {

@@ -1,5 +1,6 @@
 #include "simulator/gradients/resident_objective.hpp"
 
+#include "linalg/interruption.hpp"
 #include "simulator/running/batch_runner.hpp"
 #include "simulator/running/observable.hpp"
 
@@ -45,6 +46,7 @@ void ResidentObjective::queue(u32 members, bool with_gradient, std::size_t only)
 }
 
 void ResidentObjective::run(u32 members, bool with_gradient, std::size_t only) {
+  poll_progress();
   if (runner_.count_run(with_gradient)) record();
   const std::function<void()>& replay = with_gradient ? replay_gradient_ : replay_value_;
   replay&& members == runner_.capacity() && only == 0 ? replay() : queue(members, with_gradient, only);

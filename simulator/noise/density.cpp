@@ -8,6 +8,7 @@
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 #include "simulator/running/observable.hpp"
 #include "simulator/running/placement.hpp"
@@ -103,6 +104,7 @@ double DensityMatrix::expectation(const PauliSum& observable) {
   for (const auto& [flips, terms] : by_flips) {
     const std::vector<Complex<double>> entries = diagonal(flips);
     for (const PauliTerm& term : terms) {
+      poll_progress();
       const Sweep pauli = {
           .x = flips, .z = term.z, .y_count = static_cast<u32>(std::popcount(flips & term.z))};
       double sum = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "linalg/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 
 namespace ketwarp::detail {
@@ -141,6 +142,7 @@ std::vector<Need> Backlog::take(u64 held) {
 }
 
 u64 choose_wires(const Backlog& backlog, const WireSearch& search) {
+  poll_progress();
   return Climber(backlog.window(), search).run();
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "linalg/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 
 namespace ketwarp::detail {
@@ -37,6 +38,7 @@ void Encoder::add_passes(std::span<const ScheduledPass> passes, std::span<const 
   operations_ = operations;
   matrices_ = matrices;
   for (const ScheduledPass& pass : passes) {
+    poll_progress();
     PassWriter writer(program_, table_, pass.tile, pass.before, target_.shape.register_bits,
                       size_of(target_.dtype));
     add_stages(pass, writer);

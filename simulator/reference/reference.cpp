@@ -12,6 +12,7 @@
 
 #include "circuits/expansion/expand.hpp"
 #include "circuits/text/characters.hpp"
+#include "linalg/interruption.hpp"
 #include "simulator/lowering/angle_program.hpp"
 #include "simulator/reference/state_operations.hpp"
 
@@ -38,6 +39,7 @@ struct Gate {
   [[nodiscard]] bool is_pauli_rotation() const { return info == nullptr && dense.order == 0; }
 
   void apply(Eigen::VectorXcd& state, bool undo) const {
+    poll_progress();
     if (is_excitation()) {
       apply_excitation(state, ladders, pauli.z, inverse != undo ? -angles[0] : angles[0], where);
       return;
@@ -182,6 +184,7 @@ double expectation(const Eigen::VectorXcd& state, const PauliSum& observable) {
   detail::check_fits("observable", observable.qubits(), detail::qubits_of(state));
   long double sum = 0;
   for (const PauliTerm& term : observable.terms()) {
+    detail::poll_progress();
     sum += term.coefficient * detail::pauli_element(state, {.x = term.x, .z = term.z}, {}, state).real();
   }
   return static_cast<double>(sum);
@@ -199,6 +202,7 @@ double value_and_gradient(const Circuit& circuit, const PauliSum& observable,
   ket[0] = 1;
   bound.apply(ket);
   for (const PauliTerm& term : observable.terms()) {
+    detail::poll_progress();
     detail::add_pauli_product(bra, term.coefficient, {.x = term.x, .z = term.z}, ket);
   }
   const double value = detail::pauli_element(bra, {}, {}, ket).real();

@@ -8,6 +8,7 @@
 #include "simulator/running/alive.hpp"
 #include "simulator/running/placement.hpp"
 #include "simulator/running/plan_impl.hpp"
+#include "simulator/running/watch.hpp"
 #include "simulator/shots/shot_summary.hpp"
 
 namespace ketwarp {
@@ -40,6 +41,7 @@ PlanSummary describe_plan(const LoweredCircuit& circuit, const Options& options,
 }  // namespace
 
 PlanSummary summarize(const Circuit& circuit, const Options& options) {
+  const ProgressWatch watch = watch_progress(options);
   if (!has_final_state(circuit)) return summarize_shot(circuit, options);
   const LoweredCircuit lowered = lower_for(circuit, options, 1);
   const Options chosen = choose_backend(options, demand_of(lowered, 1));
@@ -65,6 +67,7 @@ void Plan::Impl::prepare(const LoweredCircuit& lowered, const Options& chosen) {
 
 Plan::Plan(const Circuit& circuit, const Options& options)
     : impl_(std::make_unique<Impl>(Impl{circuit, options.backend == Backend::automatic})) {
+  const ProgressWatch watch = watch_progress(options);
   const LoweredCircuit lowered = lower_for(circuit, options, 1);
   impl_->prepare(lowered, choose_backend(options, demand_of(lowered, kExpectedRuns)));
 }

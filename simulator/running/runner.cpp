@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <ketwarp/error.hpp>
-
+#include "linalg/interruption.hpp"
 #include "simulator/running/placement.hpp"
 
 namespace ketwarp::detail {
@@ -23,9 +22,7 @@ constexpr double kSecondsForEachStep = 0.01;
 
 }  // namespace
 
-void report_progress(const Options& options, double done) {
-  if (options.progress && !options.progress(done)) throw Error(ErrorKind::cancelled, "the run was cancelled");
-}
+void report_progress(const Options& options, double done) { ask_progress(options.progress, done); }
 
 PlanRequest request_for(const Site& site, const LoweredCircuit& circuit, int qubits, double runs) {
   return {.entry = Layout::natural(stored_qubits(qubits)),

@@ -13,6 +13,7 @@
 #include "simulator/running/placement.hpp"
 #include "simulator/running/plan_impl.hpp"
 #include "simulator/running/resident_state.hpp"
+#include "simulator/running/watch.hpp"
 
 namespace ketwarp {
 
@@ -104,6 +105,7 @@ void State::assign(std::span<const std::complex<double>> amplitudes) {
 
 void State::apply(const Circuit& circuit, std::span<const double> parameters) {
   Impl& self = alive(impl_, "state");
+  const ProgressWatch watch = watch_progress(self.options());
   if (circuit.qubits() > qubits()) {
     throw Error(ErrorKind::invalid_input,
                 fmt::format("the circuit has {} qubits but the state only {}", circuit.qubits(), qubits()));
@@ -114,6 +116,7 @@ void State::apply(const Circuit& circuit, std::span<const double> parameters) {
 
 void State::apply(Plan& plan, std::span<const double> parameters) {
   Impl& self = alive(impl_, "state");
+  const ProgressWatch watch = watch_progress(self.options());
   Plan::Impl& planned = alive(plan.impl_, "plan");
   if (planned.summary.qubits != qubits()) {
     throw Error(ErrorKind::invalid_input, fmt::format("the plan is for {} qubits but the state has {}",
@@ -160,11 +163,14 @@ std::vector<BasisProbability> State::likeliest(std::size_t count) const {
 
 std::vector<std::uint64_t> State::sample(std::size_t shots, std::uint64_t seed) const {
   require_host_memory(sizeof(std::uint64_t) * static_cast<double>(shots), fmt::format("{} shots", shots));
-  return alive(impl_, "state").resident.sample(shots, seed);
+  Impl& self = alive(impl_, "state");
+  const ProgressWatch watch = watch_progress(self.options());
+  return self.resident.sample(shots, seed);
 }
 
 double State::expectation(const PauliSum& observable) const {
   Impl& self = alive(impl_, "state");
+  const ProgressWatch watch = watch_progress(self.options());
   check_observable(observable, qubits());
   return finite_result(self.is_reference() ? reference::expectation(self.to_eigen(), observable)
                                            : self.resident.expectation(observable));
@@ -182,6 +188,7 @@ std::vector<std::complex<double>> State::to_vector() {
 }
 
 State simulate(const Circuit& circuit, std::span<const double> parameters, const Options& options) {
+  const ProgressWatch watch = watch_progress(options);
   const LoweredCircuit lowered = lower_for(circuit, options, 1);
   auto state = State::Impl::make(
       options, {.qubits = lowered.qubits, .gates = static_cast<double>(lowered.gate_count)});

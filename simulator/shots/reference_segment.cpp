@@ -1,3 +1,4 @@
+#include "linalg/interruption.hpp"
 #include "simulator/reference/state_operations.hpp"
 #include "simulator/shots/segment_cache.hpp"
 
@@ -8,6 +9,7 @@ void run_on_reference(const Segment& segment, const Amplitudes& state) {
                                       static_cast<Eigen::Index>(state.size()));
   Eigen::VectorXcd vector = memory;
   for (const Primitive& primitive : segment) {
+    poll_progress();
     if (const auto* gate = std::get_if<FixedGate>(&primitive)) {
       apply_matrix(vector, {std::size_t{1} << gate->targets.size(), gate->matrix}, gate->targets,
                    {gate->controls.qubits(), gate->controls.ones});

@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "simulator/running/watch.hpp"
+
 namespace ketwarp::detail {
 namespace {
 
@@ -39,12 +41,13 @@ std::string key_of(const Segment& segment) {
 
 SegmentCache::SegmentCache(Site site, int qubits) : site_(std::move(site)), qubits_(qubits) {
   // Progress is counted in shots. Most segments run once, and compiling each would take seconds.
-  site_.options.progress = nullptr;
+  site_.options = only_polling(site_.options);
   if (site_.options.compilation == Compilation::always) site_.options.compilation = Compilation::automatic;
 }
 
 void SegmentCache::run(Segment segment, const Amplitudes& state) {
   if (segment.empty()) return;
+  poll_progress();
   if (site_.options.backend == Backend::reference) return run_on_reference(segment, state);
   Runner& runner = runner_for(std::move(segment));
   runner.count_run(false);

@@ -13,6 +13,7 @@
 #include "simulator/noise/density.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/running/observable.hpp"
+#include "simulator/running/watch.hpp"
 #include "simulator/shots/trajectories.hpp"
 
 namespace ketwarp {
@@ -140,6 +141,7 @@ ShotResults run_density(const ShotPaths& paths, int qubits, const ShotRequest& r
 ShotResults run_shots(const Circuit& circuit, std::span<const double> parameters, const ShotRequest& request,
                       const Options& options) {
   const int qubits = circuit.qubits();
+  const ProgressWatch watch = watch_progress(options);
   check_request(request, qubits, options);
   const bool by_density = request.method == NoiseMethod::density;
   ShotPaths paths(circuit, parameters, request.noise, !by_density && runs_unplanned(options.backend, qubits));

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "linalg/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 
 namespace ketwarp::detail {
@@ -27,6 +28,7 @@ ShotWalker::ShotWalker(const Site& site, int qubits, std::span<const PauliSum> o
 void ShotWalker::work(const ShotCourse& course, const std::function<void()>& between_batches) {
   course_ = &course;
   while (!pool_.has_failed()) {
+    poll_progress();
     while (active_.size() < width_) {
       std::unique_ptr<ShotBranch> branch = pool_.take(engine_, active_.empty());
       if (!branch) break;

@@ -48,7 +48,7 @@ class State {
   void assign(std::span<const std::complex<double>> amplitudes);
 
   /// Applies the gates, with `parameters` in order of declaration; final measurements are ignored.
-  /// Wrong input leaves the state as it was; a cancelled run leaves it at |0...0>.
+  /// Wrong input leaves the state as it was; a cancelled call does too, or else leaves |0...0>.
   void apply(const Circuit& circuit, std::span<const double> parameters = {});
   void apply(Plan& plan, std::span<const double> parameters = {});
 
