@@ -81,5 +81,6 @@ if(KETWARP_TESTS)
   target_link_libraries(ketwarp_fuzz_targets PRIVATE ketwarp::ketwarp)
 endif()
 
+include(bindings/c/c.cmake)
 include(cmake/programs.cmake)
 include(cmake/bench.cmake)

@@ -1,0 +1,76 @@
+#include "bindings/c/settings.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+
+#include <fmt/format.h>
+
+#include "bindings/c/guard.hpp"
+
+namespace ketwarp::c {
+
+std::size_t place_among(std::span<const std::string_view> words, std::string_view word,
+                        std::string_view name) {
+  const auto found = std::ranges::find(words, word);
+  if (found == words.end())
+    refuse(name, fmt::format("must be one of {}, not '{}'", fmt::join(words, ", "), word));
+  return found - words.begin();
+}
+
+Settings::Settings(const char* text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  std::string_view rest = text == nullptr ? "" : text;
+  for (std::size_t start = 0; (start = rest.find_first_not_of(kSpaces)) != std::string_view::npos;) {
+    rest.remove_prefix(start);
+    const std::string_view pair = rest.substr(0, rest.find_first_of(kSpaces));
+    rest.remove_prefix(pair.size());
+    const std::size_t equals = pair.find('=');
+    if (equals == 0 || equals >= pair.size() - 1)
+      refuse("options", fmt::format("holds '{}', which is not of the form name=value", pair));
+    if (!given_.emplace(pair.substr(0, equals), pair.substr(equals + 1)).second)
+      refuse("options", fmt::format("sets '{}' twice", pair.substr(0, equals)));
+  }
+}
+
+std::string_view Settings::take(std::string_view name) {
+  known_.push_back(name);
+  const auto node = given_.extract(name);
+  return node.empty() ? std::string_view() : node.mapped();
+}
+
+std::uint64_t Settings::number(std::string_view name, std::uint64_t otherwise, std::uint64_t most) {
+  const std::string_view word = take(name);
+  if (word.empty()) return otherwise;
+  std::uint64_t value = 0;
+  const char* const end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data(), end, value);
+  if (error != std::errc() || stop != end || value > most)
+    refuse(name, fmt::format("must be a whole number from 0 to {}, not '{}'", most, word));
+  return value;
+}
+
+void Settings::finish() const {
+  if (given_.empty()) return;
+  refuse(given_.begin()->first, fmt::format("is not an option here; those are {}", fmt::join(known_, ", ")));
+}
+
+Options Settings::finish_simulation() {
+  Options options;
+  options.backend = choice<Backend>("backend", {{"auto", Backend::automatic},
+                                                {"gpu", Backend::gpu},
+                                                {"cpu", Backend::cpu},
+                                                {"reference", Backend::reference}});
+  options.precision =
+      choice<Precision>("precision", {{"double", Precision::complex128}, {"single", Precision::complex64}});
+  options.compilation = choice<Compilation>(
+      "compile",
+      {{"auto", Compilation::automatic}, {"never", Compilation::never}, {"always", Compilation::always}});
+  options.device = static_cast<int>(number("device", 0, INT_MAX));
+  options.threads = static_cast<int>(number("threads", 0, INT_MAX));
+  options.progress = scope_goes_on();
+  finish();
+  return options;
+}
+
+}  // namespace ketwarp::c
