@@ -56,6 +56,7 @@ constexpr VariantList list_variants(int register_bits) {
     list.add({Opcode::phase, 0, 0, with(1 << a)});
     for (int b = 0; b < register_bits; ++b) {
       list.add({Opcode::flip, a, 0, a == b ? all : with(1 << b)});
+      if (a != b) list.add({Opcode::givens, a, b});
       if (a >= b) continue;
       list.add({Opcode::phase, 0, 0, with((1 << a) | (1 << b))});
       list.add({Opcode::matrix2, a, b, all});

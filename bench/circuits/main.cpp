@@ -30,6 +30,7 @@ Ansatz workload_of(const Job& job) {
   if (name == "plain") return {Circuit(n).gate("h", {n - 1}), {}};
   if (name == "start") return {dense_start(n), {}};
   if (name == "qv") return {quantum_volume(n, seed), {}};
+  if (name == "transpiled") return {quantum_volume_in_cx(n, seed), {}};
   if (name == "qft") return {fourier_transform(n), {}};
   if (name == "qaoa") return {qaoa(n, seed), {}};
   if (name == "toffoli") return {toffoli_network(n, seed), {}};

@@ -78,6 +78,24 @@ Circuit quantum_volume(int qubits, std::uint64_t seed) {
   return circuit;
 }
 
+Circuit quantum_volume_in_cx(int qubits, std::uint64_t seed) {
+  Source source(seed);
+  Circuit circuit(qubits);
+  std::vector<int> pairing(qubits);
+  std::iota(pairing.begin(), pairing.end(), 0);
+  for (int layer = 0; layer < qubits; ++layer) {
+    source.shuffle(pairing);
+    for (int i = 1; i < qubits; i += 2) {
+      for (int round = 0; round < 3; ++round) {
+        for (const int qubit : {pairing[i - 1], pairing[i]})
+          circuit.gate("u", {qubit}, {source.angle(), source.angle(), source.angle()});
+        circuit.gate("cx", {pairing[i - 1], pairing[i]});
+      }
+    }
+  }
+  return circuit;
+}
+
 Circuit fourier_transform(int qubits) {
   Circuit circuit(qubits);
   for (int target = qubits - 1; target >= 0; --target) {

@@ -13,6 +13,8 @@ inline constexpr std::uint64_t kStandardSeed = 7;
 
 // As many layers as qubits, each of random two-qubit unitaries on a random pairing.
 [[nodiscard]] Circuit quantum_volume(int qubits, std::uint64_t seed = kStandardSeed);
+// The same kind of circuit as a transpiler writes it: three times u on both qubits, and cx.
+[[nodiscard]] Circuit quantum_volume_in_cx(int qubits, std::uint64_t seed = kStandardSeed);
 // With its final swaps.
 [[nodiscard]] Circuit fourier_transform(int qubits);
 // Depth 4 on a random cubic graph; `qubits` must be even.

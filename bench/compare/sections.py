@@ -29,7 +29,8 @@ def standard_workloads(qubits: int) -> list[Workload]:
 
 def other_workloads(qubits: int, files: Sequence[Path]) -> list[Workload]:
     seeded = [generated(name, qubits, OTHER_SEED) for name in ("qv", "hea", "qaoa")]
-    return [*seeded, generated("toffoli", qubits), *(Workload(p.stem, {"file": p.resolve()}) for p in files)]
+    unseen = [generated(name, qubits) for name in ("toffoli", "transpiled")]
+    return [*seeded, *unseen, *(Workload(path.stem, {"file": path.resolve()}) for path in files)]
 
 
 def standard(runner: Runner, scope: Scope) -> Iterator[Case]:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 PARAMETER_STEP = 0.01
+SCOUTED_WORK = 2**32  # Gates times amplitudes, from which a run takes seconds.
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,20 @@ def repeat(budget: float, work: Callable[[int], float]) -> float:
     return statistics.median_high(seconds)
 
 
+def promising_settings(peer: Peer, circuit: Circuit) -> Sequence[str]:
+    """For a long circuit, those within a fifth of the fastest on the middle fifth of its gates."""
+    count = len(circuit.gates)
+    if count << circuit.qubits < SCOUTED_WORK:
+        return peer.settings
+    sample = Circuit(circuit.qubits, circuit.gates[2 * count // 5 : 3 * count // 5])
+    seconds = {name: peer.simulation(name, sample, sample, [0]).first_run() for name in peer.settings}
+    return [
+        name
+        for name in sorted(seconds, key=seconds.__getitem__)
+        if seconds[name] <= 1.2 * min(seconds.values())
+    ]
+
+
 def time_circuit(peer: Peer, job: dict[str, str], circuit: Circuit) -> None:
     start = read_circuit(job["start"])
     indices = [int(index) for index in job["indices"].split(",")]
@@ -122,7 +137,7 @@ def time_circuit(peer: Peer, job: dict[str, str], circuit: Circuit) -> None:
         return first
 
     best = math.inf
-    for setting in peer.settings:
+    for setting in promising_settings(peer, circuit):
         best = min(best, time_setting(setting, best))
 
 

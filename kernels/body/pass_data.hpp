@@ -28,6 +28,7 @@ enum class Opcode : u8 {
   flip,
   matrix1,        // `number` counts in the pass's matrix entries
   matrix2,        // `target` is the low bit of the matrix, and is below `other`
+  givens,         // a matrix2 with no condition, in the form below; `target` may be above `other`
   wide_matrix,    // alone in its stage; acts on the lowest `target` thread bits, through the shared tile
   phase,          // multiplies by the scalar and by the `count` factors that follow
   scalar_factor,  // counts where the key meets the condition and its `parity` is `signs` (0 or 1)
@@ -36,6 +37,14 @@ enum class Opcode : u8 {
   overlap_y,      // the top register bit tells lambda from psi
   overlap_z,
 };
+
+// Each rotation adds to two neighbours, of the four amplitudes, a multiple of the other: two entries. Then
+// one entry has real factors for the second and third amplitudes, and the last multiplies the fourth.
+inline constexpr int kGivensRotations = 4;
+inline constexpr int kGivensEntries = (2 * kGivensRotations) + 2;
+
+// The lower of the neighbours in each rotation.
+KW_INLINE constexpr int givens_pair(int rotation) { return rotation % 2 == 1 ? 2 : rotation / 2; }
 
 struct Instruction {
   Opcode opcode = Opcode::scale;

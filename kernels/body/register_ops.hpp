@@ -109,6 +109,27 @@ struct Registers {
     });
   }
 
+  template <int Low, int High>
+  KW_INLINE void apply_givens(const Amplitude* m) {
+    constexpr int kLow = 1 << Low;
+    constexpr int kHigh = 1 << High;
+    for_each<kCount, kLow | kHigh>(~0U, [&](auto k) {
+      Amplitude w[4] = {v[k], v[k | kLow], v[k | kHigh], v[k | kLow | kHigh]};
+      unrolled<kGivensRotations>([&](auto rotation) {
+        constexpr int kAt = decltype(rotation)::kValue;
+        constexpr int kFirst = givens_pair(kAt);
+        const Amplitude first = w[kFirst];
+        w[kFirst] = multiply_add(m[2 * kAt], w[kFirst + 1], first);
+        w[kFirst + 1] = multiply_add(m[(2 * kAt) + 1], first, w[kFirst + 1]);
+      });
+      const Amplitude factors = m[kGivensEntries - 2];
+      v[k] = w[0];
+      v[k | kLow] = {w[1].re * factors.re, w[1].im * factors.re};
+      v[k | kHigh] = {w[2].re * factors.im, w[2].im * factors.im};
+      v[k | kLow | kHigh] = multiply(w[3], m[kGivensEntries - 1]);
+    });
+  }
+
   // Im <lambda|P|psi> over this thread's amplitudes; psi is the lower half of them and lambda the upper.
   template <Opcode Op, int Target>
   [[nodiscard]] KW_INLINE Real overlap(u32 active, u32 signs) const {

@@ -114,6 +114,8 @@ class PassThread {
       if (key_matches(in)) registers_.template apply_matrix<Target>(matrices_ + in.number, active);
     } else if constexpr (Op == Opcode::matrix2) {
       if (key_matches(in)) registers_.template apply_matrix<Target, Other>(matrices_ + in.number, active);
+    } else if constexpr (Op == Opcode::givens) {
+      registers_.template apply_givens<Target, Other>(matrices_ + in.number);
     } else {
       const double own = key_matches(in) ? registers_.template overlap<Op, Target>(active, signs) : 0;
       const double weight = scalars()[in.number].re;

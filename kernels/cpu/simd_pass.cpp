@@ -242,6 +242,8 @@ class TileRunner {
       constexpr int kHigh = kOp == Opcode::matrix2 ? 1 << kThis.other : 0;
       registers.template apply_matrix<1 << kThis.target, kHigh>(&matrices_[in.number],
                                                                 step->by_lane ? &number.re : nullptr, active);
+    } else if constexpr (kOp == Opcode::givens) {
+      registers.template apply_givens<1 << kThis.target, 1 << kThis.other>(&matrices_[in.number]);
     } else {
       const double weight = scalars_[in.number].re;
       add_to(sums_[in.count], has_odd_parity(thread & step->parity) ? -weight : weight,

@@ -137,6 +137,34 @@ struct LaneRegisters {
     }
   }
 
+  // `Low` and `High` are masks.
+  template <int Low, int High>
+  HWY_INLINE void apply_givens(const Complex<Real>* entries) {
+    constexpr int kOffsets[] = {0, Low, High, Low | High};
+    KW_UNROLL_ALL
+    for (int rotation = 0; rotation < kGivensRotations; ++rotation) {
+      const Amplitude of_second = Amplitude::spread(*entries++);
+      const Amplitude of_first = Amplitude::spread(*entries++);
+      KW_UNROLL_ALL
+      for (int k = 0; k < kCount; ++k) {
+        if (!leads(k, Low | High, ~0U)) continue;
+        Amplitude& first = v[k | kOffsets[givens_pair(rotation)]];
+        Amplitude& second = v[k | kOffsets[givens_pair(rotation) + 1]];
+        const Amplitude old = first;
+        first = second.times_plus(of_second, old);
+        second = old.times_plus(of_first, second);
+      }
+    }
+    const Amplitude factors = Amplitude::spread(entries[0]);
+    KW_UNROLL_ALL
+    for (int k = 0; k < kCount; ++k) {
+      const int bits = k & (Low | High);
+      if (bits == Low) v[k] = {hn::Mul(v[k].re, factors.re), hn::Mul(v[k].im, factors.re)};
+      if (bits == High) v[k] = {hn::Mul(v[k].re, factors.im), hn::Mul(v[k].im, factors.im)};
+      if (bits == (Low | High)) v[k] = v[k].times(Amplitude::spread(entries[1]));
+    }
+  }
+
   // Im <lambda|P|psi>; psi is the lower half of the amplitudes and lambda the upper.
   template <Opcode Op, int Target>
   [[nodiscard]] HWY_INLINE Vector overlap(u32 active, u32 signs) const {

@@ -106,14 +106,7 @@ void Encoder::add_rotation(const WireOperation& operation, PassWriter& writer) {
   // A scale must be the same for every amplitude, which a control would prevent.
   const bool scaled = operation.reads() == 0;
   const Ingredient turn{table_.add_turn(operation.turn)};
-  if (scaled) {
-    constexpr std::size_t kMostCosines = 64;  // one thread multiplies them all
-    const int growth = growth_bits(operation.turn, target_.dtype);
-    if (growth_bits_ + growth > allowed_growth_bits(target_) || cosines_.size() == kMostCosines)
-      restore_scale(writer);
-    growth_bits_ += growth;
-    cosines_.push_back(turn);
-  }
+  if (scaled) leave_out_cosine(turn, writer);
   const Opcode about_x = scaled ? Opcode::scaled_x : Opcode::rotate_x;
   const Opcode about_y = scaled ? Opcode::scaled_y : Opcode::rotate_y;
   writer.make_room({});
@@ -137,6 +130,9 @@ void Encoder::add_overlap(Opcode opcode, const WireOperation& operation, PassWri
 
 void Encoder::add_matrix(const FixedGate& gate, PassWriter& writer) {
   const std::size_t order = std::size_t{1} << gate.targets.size();
+  if (order == 4 && gate.unitary && gate.controls.qubits() == 0) {
+    if (const auto chain = as_givens_chain(entries_of(gate))) return add_givens(*chain, gate.targets, writer);
+  }
   writer.make_room({.matrix_entries = order * order});
   Instruction in = writer.locate(order == 2 ? Opcode::matrix1 : Opcode::matrix2, gate.controls);
   const int first = writer.register_of(bit(gate.targets.front()));
@@ -153,6 +149,16 @@ void Encoder::add_matrix(const FixedGate& gate, PassWriter& writer) {
   writer.add(in);
 }
 
+void Encoder::add_givens(const GivensChain& chain, std::span<const int> targets, PassWriter& writer) {
+  leave_out_cosine({table_.add_turn(constant_turn(chain.scale))}, writer);
+  writer.make_room({.matrix_entries = chain.entries.size()});
+  Instruction in = writer.locate(Opcode::givens);
+  in.target = static_cast<u8>(writer.register_of(bit(targets.front())));
+  in.other = static_cast<u8>(writer.register_of(bit(targets.back())));
+  in.number = writer.add_matrix(chain.entries);
+  writer.add(in);
+}
+
 void Encoder::add_wide_matrix(const FixedGate& gate, PassWriter& writer) {
   writer.begin_wide_stage(gate.targets);
   writer.make_room({});
@@ -163,6 +169,15 @@ void Encoder::add_wide_matrix(const FixedGate& gate, PassWriter& writer) {
   for (std::size_t i = 0; i < order * order; ++i)
     program_.wide_matrices.push_back(entry_of(gate, i % order, i / order));
   writer.add(in);
+}
+
+void Encoder::leave_out_cosine(Ingredient turn, PassWriter& writer) {
+  constexpr std::size_t kMostCosines = 64;  // one thread multiplies them all
+  const int growth = growth_bits(program_.turns[turn.turn], target_.dtype);
+  if (growth_bits_ + growth > allowed_growth_bits(target_) || cosines_.size() == kMostCosines)
+    restore_scale(writer);
+  growth_bits_ += growth;
+  cosines_.push_back(turn);
 }
 
 void Encoder::restore_scale(PassWriter& writer) {

@@ -4,6 +4,7 @@
 
 #include <ketwarp/array.hpp>
 
+#include "simulator/planner/givens.hpp"
 #include "simulator/planner/schedule.hpp"
 #include "simulator/planner/waiting_phases.hpp"
 
@@ -35,7 +36,9 @@ class Encoder {
   void add_rotation(const WireOperation& operation, PassWriter& writer);
   void add_overlap(Opcode opcode, const WireOperation& operation, PassWriter& writer);
   void add_matrix(const FixedGate& gate, PassWriter& writer);
+  void add_givens(const GivensChain& chain, std::span<const int> targets, PassWriter& writer);
   void add_wide_matrix(const FixedGate& gate, PassWriter& writer);
+  void leave_out_cosine(Ingredient turn, PassWriter& writer);
   void restore_scale(PassWriter& writer);
 
   Program& program_;

@@ -8,14 +8,13 @@
 
 #include "simulator/planner/bits.hpp"
 #include "simulator/planner/one_qubit.hpp"
+#include "simulator/planner/pair_fusion.hpp"
 
 namespace ketwarp::detail {
 namespace {
 
 using Number = std::complex<double>;
 using Kind = WireOperation::Kind;
-
-Turn constant_turn(Number value) { return {.constant = {value.real(), value.imag()}}; }
 
 // exp(i multiple angle)
 Turn turn_of(Angle angle, double multiple) {
@@ -62,6 +61,7 @@ class Rewriter {
     release(held_wires_);
     if (global_ != 1.0) list_.global_phase.push_back(constant_turn(global_));
     list_.exit_wires = wires_;
+    fuse_pairs(list_);
     return std::move(list_);
   }
 

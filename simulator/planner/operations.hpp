@@ -2,6 +2,7 @@
 // index bit that it starts in, and a swap gate only changes which qubit rides on which wire.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <vector>
 
@@ -10,6 +11,10 @@
 #include "simulator/lowering/segment.hpp"
 
 namespace ketwarp::detail {
+
+[[nodiscard]] inline Turn constant_turn(std::complex<double> value) {
+  return {.constant = {value.real(), value.imag()}};
+}
 
 struct WireOperation {
   enum class Kind : std::uint8_t {

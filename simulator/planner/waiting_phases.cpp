@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "simulator/planner/bits.hpp"
+#include "simulator/planner/operations.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -132,7 +133,7 @@ void WaitingPhases::flush_if(bool all, u64 wires, PassWriter& writer) {
     Phase phase = std::move(entry->second);
     entry = phases_.erase(entry);
     if (phase.constant != 1.0) {
-      phase.turns.push_back(table_.add_turn({.constant = {phase.constant.real(), phase.constant.imag()}}));
+      phase.turns.push_back(table_.add_turn(constant_turn(phase.constant)));
     }
     if (phase.turns.empty()) continue;
 

@@ -138,4 +138,36 @@ Circuit RandomInputs::circuit(int qubits, int gates) {
   return circuit;
 }
 
+// Special angles give the products zeros, and those beside them give entries of every small size.
+Circuit RandomInputs::runs_on_pairs(int qubits, int runs) {
+  Circuit circuit = blank_circuit(qubits);
+  for (int run = 0; run < runs; ++run) {
+    const int first = between(0, qubits - 1);
+    const std::array pair = {first, (first + between(1, qubits - 1)) % qubits};
+    const int style = between(0, 5);
+    const auto argument = [&] {
+      if (style > 1) return angle();
+      return special_angles(1)[0] + (style * std::pow(10.0, -between(1, 16)));
+    };
+    for (int left = between(1, 12); left > 0;) {
+      const GateDescription& gate =
+          style == 2 ? *std::ranges::find(list_gates(), std::array{"cx", "cx", "rz", "x"}[between(0, 3)],
+                                          &GateDescription::name)
+                     : list_gates()[between(0, std::ssize(list_gates()) - 1)];
+      if (gate.qubits != 1 && gate.qubits != 2) continue;
+      const int side = between(0, 1);
+      std::vector<int> targets = {pair.at(side), pair.at(1 - side)};
+      Modifiers modifiers;
+      if (gate.qubits == 1 && between(0, 5) == 0) modifiers.negative_controls = {targets[1]};
+      targets.resize(gate.qubits);
+      std::vector<Expression> arguments(gate.parameters.size());
+      std::ranges::generate(arguments, argument);
+      circuit.gate(gate.name, targets, arguments, modifiers);
+      --left;
+    }
+    if (between(0, 7) == 0) circuit.append(this->circuit(qubits, 1));
+  }
+  return circuit;
+}
+
 }  // namespace ketwarp::test

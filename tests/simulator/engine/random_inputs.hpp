@@ -40,6 +40,8 @@ class RandomInputs {
   void add_pauli_rotation(Circuit& circuit, int width);
   // Of all the above.
   Circuit circuit(int qubits, int gates);
+  // Runs of constant gates that each keep to two qubits, with a few other gates between them.
+  Circuit runs_on_pairs(int qubits, int runs);
   // Of one or two fermions.
   void add_excitation(Circuit& circuit, int rank);
 

@@ -38,6 +38,7 @@ Circuit with_every_opcode() {
     circuit.gate(name, {4}, {angle}).gate(name, {5}, {angle}, {.controls = {33}});
   for (const int other : {20, 21, 22, 33}) circuit.gate("cp", {other, 4}, {angle});
   circuit.gate("cx", {5, 4}).gate("iswap", {4, 5}).gate("cu3", {33, 6}, {0.1, 0.2, 0.3});
+  circuit.unitary({8, 7}, {1, 0, 0, 0, 0, 0.6, 0.8, 0, 0, -0.8, 0.6, 0, 0, 0, 0, 1});
   Vector cycle(64);
   for (int i = 0; i < 8; ++i) cycle[(8 * i) + ((i + 1) % 8)] = 1;
   return circuit.unitary({4, 5, 6}, cycle);
@@ -83,7 +84,7 @@ TEST_P(Tiers, AgreeBitForBit) {
   interpreted.kind = Engine::Kind::interpreted;
   RandomInputs random(21);
   const int qubits = engine().tile_bits() + 3;
-  const Circuit circuit = random.circuit(qubits, 150);
+  const Circuit circuit = random.circuit(qubits, 150).append(random.runs_on_pairs(6, 30));
   const Vector start = random.state(qubits);
   const std::vector<double> angles = random.angles();
   const Vector a = run(engine().site(), circuit, angles, start);

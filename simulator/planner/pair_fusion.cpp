@@ -1,0 +1,270 @@
+#include "simulator/planner/pair_fusion.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include "simulator/planner/bits.hpp"
+#include "simulator/planner/givens.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+using Number = std::complex<double>;
+using Kind = WireOperation::Kind;
+
+constexpr int kMatrixCost = 16;  // FMAs an amplitude
+
+u64 wires_of(const WireOperation& operation) { return operation.mixes | operation.reads(); }
+
+// The matrix of operations on two wires. The lower wire is the lower bit of its indices.
+class PairProduct {
+ public:
+  explicit PairProduct(u64 wires) : low_(lowest_bit(wires)) {}
+
+  [[nodiscard]] const Matrix4& matrix() const { return matrix_; }
+
+  void apply(const WireOperation& operation, std::span<const FixedGate> matrices) {
+    const Number turn(operation.turn.constant.re, operation.turn.constant.im);
+    const u32 mixes = local(operation.mixes);
+    if (mixes == 3) return apply_to_both(matrices[operation.matrix]);
+    for (u32 row = 0; row < 4; ++row) {
+      if ((row & mixes) != 0 || (row & local(operation.controls.qubits())) != local(operation.controls.ones))
+        continue;
+      const bool odd = has_odd_parity(row & local(operation.parity));
+      if (operation.kind != Kind::phase) {
+        mix_rows(one_wire_matrix(operation, odd ? std::conj(turn) : turn, matrices), row, row | mixes);
+      } else if (odd || operation.parity == 0) {
+        for (u32 column = 0; column < 4; ++column) matrix_[(4 * row) + column] *= turn;
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] u32 local(u64 wires) const {
+    return static_cast<u32>((wires & low_) != 0) | (static_cast<u32>((wires & ~low_) != 0) << 1);
+  }
+
+  static Matrix2 one_wire_matrix(const WireOperation& operation, Number turn,
+                                 std::span<const FixedGate> matrices) {
+    const double c = turn.real();
+    const double s = turn.imag();
+    if (operation.kind == Kind::flip) return {0, 1, 1, 0};
+    if (operation.kind == Kind::rotation)
+      return operation.about_y ? Matrix2{c, -s, s, c} : Matrix2{c, Number(0, -s), Number(0, -s), c};
+    const auto& entries = matrices[operation.matrix].matrix;
+    return {entries[0], entries[1], entries[2], entries[3]};
+  }
+
+  void mix_rows(const Matrix2& gate, u32 first, u32 second) {
+    for (u32 column = 0; column < 4; ++column) {
+      const Number a = matrix_[(4 * first) + column];
+      const Number b = matrix_[(4 * second) + column];
+      matrix_[(4 * first) + column] = (gate[0] * a) + (gate[1] * b);
+      matrix_[(4 * second) + column] = (gate[2] * a) + (gate[3] * b);
+    }
+  }
+
+  void apply_to_both(const FixedGate& gate) {
+    constexpr std::array<u32, 4> kBitsExchanged = {0, 2, 1, 3};
+    const auto row = [&](u32 i) { return gate.targets[0] < gate.targets[1] ? i : kBitsExchanged[i]; };
+    const Matrix4 before = std::exchange(matrix_, {});
+    for (u32 i = 0; i < gate.matrix.size(); ++i) {
+      for (u32 column = 0; column < 4; ++column)
+        matrix_[(4 * row(i / 4)) + column] += gate.matrix[i] * before[(4 * row(i % 4)) + column];
+    }
+  }
+
+  u64 low_;
+  Matrix4 matrix_ = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+};
+
+// A run reaches from the first to the last operation on both of its wires, and has those on either wire that
+// lead up to it.
+class RunFuser {
+ public:
+  explicit RunFuser(OperationList& list) : list_(list) {}
+
+  void fuse() && {
+    for (u32 index = 0; index < list_.operations.size(); ++index) add(index);
+    for (int wire = 0; wire < Layout::kCapacity; ++wire) end_run(wire);
+    splice();
+  }
+
+ private:
+  struct Run {
+    u64 wires = 0;
+    std::size_t leading = 0;  // of the members
+    std::vector<u32> members;
+  };
+
+  [[nodiscard]] bool can_fuse(const WireOperation& operation) const {
+    return std::popcount(wires_of(operation)) <= 2 && operation.kind != Kind::sweep &&
+           operation.turn.is_constant() && operation.derivative.is_constant() &&
+           (operation.kind != Kind::matrix || list_.matrices[operation.matrix].unitary);
+  }
+
+  void add(u32 index) {
+    const u64 wires = wires_of(list_.operations[index]);
+    if (!can_fuse(list_.operations[index])) {
+      for (u64 rest = wires; rest != 0; rest &= rest - 1) {
+        end_run(std::countr_zero(rest));
+        loose_[std::countr_zero(rest)].clear();
+      }
+      return;
+    }
+    const int low = std::countr_zero(wires);
+    if (std::has_single_bit(wires)) return loose_[low].push_back(index);
+    const int high = std::countr_zero(wires & (wires - 1));
+
+    Run& run = runs_[low];
+    if (run.wires != wires) {
+      end_run(low);
+      end_run(high);
+      run.wires = wires;
+      run.leading = loose_[low].size() + loose_[high].size();
+      run_of_[low] = run_of_[high] = &run;
+    }
+    for (const int wire : {low, high}) {
+      run.members.insert(run.members.end(), loose_[wire].begin(), loose_[wire].end());
+      loose_[wire].clear();
+    }
+    run.members.push_back(index);
+  }
+
+  void end_run(int wire) {
+    if (run_of_[wire] == nullptr) return;
+    Run& run = *run_of_[wire];
+    if (!replace_by_phases(run) && is_worth_a_matrix(run)) replace_by_matrix(run);
+    for (; run.wires != 0; run.wires &= run.wires - 1) run_of_[std::countr_zero(run.wires)] = nullptr;
+    run.members.clear();
+  }
+
+  // Not if a wire is only read, since a matrix would need it in the tile.
+  [[nodiscard]] bool is_worth_a_matrix(const Run& run) const {
+    int cost = 0;
+    u64 mixed = 0;
+    u64 with_phases = 0;
+    for (const u32 index : run.members) {
+      const WireOperation& operation = list_.operations[index];
+      if (operation.kind == Kind::phase) with_phases |= operation.reads();
+      if (operation.kind == Kind::matrix) cost += 8 * std::popcount(operation.mixes);
+      if (operation.kind == Kind::rotation) cost += operation.reads() == 0 ? 2 : 4;
+      if (operation.kind == Kind::flip) cost += 1;
+      cost += 2 * std::popcount(with_phases & operation.mixes);
+      with_phases &= ~operation.mixes;
+      mixed |= operation.mixes;
+    }
+    return cost >= kMatrixCost && mixed == run.wires;
+  }
+
+  [[nodiscard]] Matrix4 product_of(u64 wires, std::span<const u32> members) const {
+    PairProduct product(wires);
+    for (const u32 index : members) product.apply(list_.operations[index], list_.matrices);
+    return product.matrix();
+  }
+
+  // Flips and phases multiply without rounding in the zeros, so the test for a diagonal is exact.
+  bool replace_by_phases(const Run& run) {
+    const auto members = std::span(run.members).subspan(run.leading);
+    const auto count = [&](Kind kind) {
+      return std::ranges::count(members, kind, [&](u32 index) { return list_.operations[index].kind; });
+    };
+    const auto flips = count(Kind::flip);
+    if (flips < 2 || flips + count(Kind::phase) != std::ssize(members)) return false;
+    const Matrix4 m = product_of(run.wires, members);
+    if (m[0] == 0.0 || m[5] == 0.0 || m[10] == 0.0) return false;
+
+    drop(members);
+    const auto add_phase = [&](u64 ones, Number phase) {
+      if (phase != 1.0)
+        added_.emplace_back(members.back(), WireOperation{.controls = {ones}, .turn = constant_turn(phase)});
+    };
+    global_ *= m[0];
+    add_phase(lowest_bit(run.wires), m[5] / m[0]);
+    add_phase(run.wires & (run.wires - 1), m[10] / m[0]);
+    add_phase(run.wires, (m[15] * m[0]) / (m[5] * m[10]));
+    return true;
+  }
+
+  void replace_by_matrix(const Run& run) {
+    const Matrix4 product = product_of(run.wires, run.members);
+    drop(run.members);
+    const auto next = static_cast<u32>(list_.matrices.size());
+    added_.emplace_back(run.members.back(),
+                        WireOperation{.kind = Kind::matrix, .matrix = next, .mixes = run.wires});
+    list_.matrices.push_back({positions_in(run.wires), {product.begin(), product.end()}});
+  }
+
+  void drop(std::span<const u32> members) {
+    dropped_.resize(list_.operations.size());
+    for (const u32 index : members) dropped_[index] = true;
+  }
+
+  void splice() {
+    if (dropped_.empty()) return;
+    if (global_ != 1.0) list_.global_phase.push_back(constant_turn(global_));
+    std::ranges::stable_sort(added_, {}, &Addition::first);
+    auto addition = added_.begin();
+    std::vector<WireOperation> kept;
+    kept.reserve(std::ranges::count(dropped_, false) + added_.size());
+    for (u32 index = 0; index < dropped_.size(); ++index) {
+      if (!dropped_[index]) kept.push_back(list_.operations[index]);
+      for (; addition != added_.end() && addition->first == index; ++addition)
+        kept.push_back(addition->second);
+    }
+    list_.operations = std::move(kept);
+  }
+
+  using Addition = std::pair<u32, WireOperation>;  // where, and what
+
+  OperationList& list_;
+  std::array<Run, Layout::kCapacity> runs_;  // by the lower wire
+  std::array<Run*, Layout::kCapacity> run_of_{};
+  std::array<std::vector<u32>, Layout::kCapacity> loose_;  // on one wire, since its last on two
+  std::vector<bool> dropped_;
+  std::vector<Addition> added_;
+  Number global_ = 1;
+};
+
+void precede(FixedGate& gate, const Matrix2& first, int wire) {
+  std::ranges::copy(preceded_by(entries_of(gate), first, gate.targets[0] == wire ? 0 : 1),
+                    gate.matrix.begin());
+}
+
+// A matrix whose two wires each meet another next is left as a chain of Givens rotations.
+void hand_on_factors(OperationList& list) {
+  struct Link {
+    FixedGate* gate;
+    FixedGate* after_low;
+    FixedGate* after_high;
+  };
+  std::vector<Link> links;
+  std::array<FixedGate*, Layout::kCapacity> next{};
+  for (auto operation = list.operations.rbegin(); operation != list.operations.rend(); ++operation) {
+    FixedGate* gate = operation->kind == Kind::matrix ? &list.matrices[operation->matrix] : nullptr;
+    if (gate != nullptr && (!gate->unitary || gate->targets.size() != 2 || operation->reads() != 0))
+      gate = nullptr;
+    if (gate != nullptr && next[gate->targets[0]] != nullptr && next[gate->targets[1]] != nullptr)
+      links.push_back({gate, next[gate->targets[0]], next[gate->targets[1]]});
+    for (u64 rest = wires_of(*operation); rest != 0; rest &= rest - 1) next[std::countr_zero(rest)] = gate;
+  }
+  for (auto link = links.rbegin(); link != links.rend(); ++link) {
+    const auto factors = factor_two_qubits(entries_of(*link->gate));
+    if (!factors) continue;
+    std::ranges::copy(factors->chain, link->gate->matrix.begin());
+    precede(*link->after_low, factors->low, link->gate->targets[0]);
+    precede(*link->after_high, factors->high, link->gate->targets[1]);
+  }
+}
+
+}  // namespace
+
+void fuse_pairs(OperationList& list) {
+  RunFuser(list).fuse();
+  hand_on_factors(list);
+}
+
+}  // namespace ketwarp::detail

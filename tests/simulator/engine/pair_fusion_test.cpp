@@ -1,0 +1,88 @@
+// Runs of constant gates on two qubits, and the cheap form of their matrices.
+#include <algorithm>
+
+#include "simulator/gradients/resident_objective.hpp"
+#include "simulator/planner/givens.hpp"
+#include "tests/simulator/engine/engines.hpp"
+#include "tests/simulator/engine/random_inputs.hpp"
+
+namespace ketwarp::test {
+namespace {
+
+using namespace detail;
+
+std::size_t count_of(Opcode opcode, const Circuit& circuit) {
+  const PlannedCircuit plan = plan_segment(
+      lower(circuit).segment,
+      {.entry = Layout::natural(circuit.qubits()), .tile_shape = [](int) { return TileShape{12, 4, 3}; }});
+  std::size_t count = 0;
+  for (const Step& step : plan.program->steps)
+    count += std::ranges::count(std::get<Pass>(step.work).instructions, opcode, &Instruction::opcode);
+  return count;
+}
+
+TEST(PairFusion, OnlyTheLastOfGeneralBlocksStaysDense) {
+  Circuit circuit(12);
+  RandomInputs random(1);
+  for (int block = 0; block < 200; ++block) {
+    const int a = block % 3;
+    const int b = (block + 1) % 3;
+    for (int round = 0; round < 3; ++round) {
+      for (const int qubit : {a, b})
+        circuit.gate("u", {qubit}, {random.angle(), random.angle(), random.angle()});
+      circuit.gate("cx", {a, b});
+    }
+  }
+  EXPECT_EQ(count_of(Opcode::flip, circuit), 0);
+  EXPECT_EQ(count_of(Opcode::givens, circuit), 198);
+  EXPECT_EQ(count_of(Opcode::matrix2, circuit), 2);
+}
+
+TEST(PairFusion, APhaseBetweenTwoFlipsNeedsNoFlip) {
+  Circuit circuit(12);
+  for (int qubit = 1; qubit < 12; ++qubit)
+    circuit.gate("cx", {0, qubit}).gate("rz", {qubit}, {0.3}).gate("cx", {0, qubit});
+  EXPECT_EQ(count_of(Opcode::flip, circuit), 0);
+}
+
+TEST(PairFusion, CheapGatesStayAsTheyAre) {
+  Circuit circuit(12);
+  for (int qubit = 1; qubit < 12; ++qubit)
+    circuit.gate("u", {qubit}, {0.1, 0.2, 0.3}).gate("cx", {qubit - 1, qubit});
+  EXPECT_EQ(count_of(Opcode::flip, circuit), 11);
+}
+
+TEST(PairFusion, AMatrixThatIsNotQuiteUnitaryIsNotFactored) {
+  Matrix4 matrix = {1, 0, 0, 0, 0, 0.6, 0.8, 0, 0, -0.8, 0.6, 0, 0, 0, 0, 1};
+  EXPECT_TRUE(factor_two_qubits(matrix).has_value());
+  matrix[12] = 1e-13;
+  EXPECT_FALSE(factor_two_qubits(matrix).has_value());
+}
+
+TEST_P(OnEveryEngine, FusedPairsAgreeWithTheReference) {
+  const Site site = engine().site();
+  for (int seed = 0; seed < engine().repeats(20); ++seed) {
+    RandomInputs random(seed);
+    const int qubits = seed % 4 == 0 ? engine().tile_bits() + 1 : random.between(2, 6);
+    const Circuit circuit = random.runs_on_pairs(qubits, 80);
+    const std::vector<double> parameters = random.angles();
+    const Vector start = random.state(qubits);
+    EXPECT_LT(distance(run(site, circuit, parameters, start), run_reference(circuit, parameters, start)),
+              engine().tolerance())
+        << "seed " << seed;
+  }
+}
+
+TEST_P(OnEveryEngine, DerivativesPassThroughFusedPairs) {
+  RandomInputs random(1);
+  const Circuit circuit = random.runs_on_pairs(5, 150);
+  const PauliSum observable = random.observable(5, 10);
+  const std::vector<double> parameters = random.angles();
+  ResidentObjective objective(engine().site(), lower(circuit), {&observable, 1}, {});
+  const std::vector<double> found = derivatives_of(objective, parameters);
+  const std::vector<double> expected = reference_derivatives(circuit, observable, parameters);
+  EXPECT_LT(distance({found.begin(), found.end()}, {expected.begin(), expected.end()}), engine().tolerance());
+}
+
+}  // namespace
+}  // namespace ketwarp::test
