@@ -43,13 +43,14 @@ class Climber {
     for (const Need& need : window_) wanted_ |= need.mixes & search_.pool;
     if ((wanted_ & ~best) == 0) return best;
 
-    constexpr int kMostStarts = 64;
+    constexpr int kPatience = 16;  // fresh starts in a row that find nothing better
     int best_score = climb(best);
-    for (int start = 1; start < kMostStarts && steps_ < search_.steps; ++start) {
+    for (int in_vain = 0; in_vain < kPatience && steps_ < search_.steps; ++in_vain) {
       u64 held = greedy(true);
       if (const int reached = climb(held); reached > best_score) {
         best = held;
         best_score = reached;
+        in_vain = 0;
       }
     }
     return best;
