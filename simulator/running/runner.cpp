@@ -15,9 +15,9 @@ constexpr double kSecondsBetweenReports = 0.02;
 constexpr double kBackwardCost = 2.5;
 
 // Compiling starts once the runs so far, or a first run alone, take this long. A first run must be long
-// enough to meet its own compiled passes.
+// enough for its own compiled passes to repay the wait, of up to a second, for the compiler to stop.
 constexpr double kReusedSeconds = 0.05;
-constexpr double kLongRunSeconds = 1;
+constexpr double kLongRunSeconds = 3;
 constexpr double kSecondsForEachStep = 0.01;
 
 }  // namespace
