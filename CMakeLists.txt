@@ -83,4 +83,5 @@ endif()
 
 include(bindings/c/c.cmake)
 include(cmake/programs.cmake)
+include(cmake/mpi.cmake)
 include(cmake/bench.cmake)

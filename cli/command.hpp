@@ -34,6 +34,8 @@ struct Command {
   std::vector<std::string> unsupported;
   std::string examples;
   ExitStatus (*run)(const Arguments&, Console&) = nullptr;
+  // Otherwise, under a launcher, rank 0 runs it alone.
+  bool uses_ranks = true;
 };
 
 Command run_command();

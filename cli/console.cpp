@@ -11,6 +11,8 @@
 
 #include <fmt/core.h>
 
+#include "cli/job.hpp"
+
 namespace ketwarp::cli {
 namespace {
 
@@ -35,19 +37,21 @@ Console::Console()
 
 Console::~Console() {
   clear_progress();
-  for (const std::string& warning : warnings_) complain("", warning.c_str());
+  for (const std::string& warning : warnings_) complain(warning);
 }
 
 void Console::print(std::string_view text) {
+  if (!is_first_rank()) return;
   clear_progress();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   }
 }
 
-void Console::complain(const char* prefix, const char* message) noexcept {
+void Console::complain(const std::string& line) noexcept {
+  if (!is_first_rank()) return;
   clear_progress();
-  std::fprintf(stderr, "%s%s\n", prefix, message);
+  std::fprintf(stderr, "%s\n", line.c_str());
 }
 
 void Console::warn(std::string line) {
@@ -56,7 +60,7 @@ void Console::warn(std::string line) {
 
 void Console::show_progress(double fraction, std::string_view note) {
   const auto now = std::chrono::steady_clock::now();
-  if (!on_terminal_ || now < next_drawing_) return;
+  if (!on_terminal_ || now < next_drawing_ || !is_first_rank()) return;
   next_drawing_ = now + kBetweenDrawings;
   const double done = (stage_index_ + (fraction > 0 ? std::min(fraction, 1.0) : 0)) / stage_count_;
   const std::string filled(static_cast<std::size_t>(done * kBarWidth), '#');

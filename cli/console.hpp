@@ -8,7 +8,8 @@
 
 namespace ketwarp::cli {
 
-// Standard output and standard error, and the progress bar that shares a terminal with them.
+// Standard output and standard error, and the progress bar that shares a terminal with them. Silent on
+// all ranks but the first.
 class Console {
  public:
   Console();
@@ -20,7 +21,7 @@ class Console {
   // To standard output. Throws if it cannot be written in full.
   void print(std::string_view text);
   // A line to standard error.
-  void complain(const char* prefix, const char* message) noexcept;
+  void complain(const std::string& line) noexcept;
   // Each is a whole line; repeats are dropped.
   void warn(std::string line);
 

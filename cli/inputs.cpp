@@ -13,6 +13,7 @@
 
 #include "circuits/text/characters.hpp"
 #include "cli/arguments.hpp"
+#include "cli/job.hpp"
 #include "cli/table.hpp"
 
 namespace ketwarp::cli {
@@ -46,9 +47,7 @@ bool looks_like_a_path(const std::string& argument) {
   return path.has_parent_path() || (extension.size() > 2 && extension[1] >= 'a' && extension[2] >= 'a');
 }
 
-}  // namespace
-
-std::string read_text(const std::string& path) {
+std::string read_here(const std::string& path) {
   if (path == kStandardInput) {
     static bool taken = false;
     if (std::exchange(taken, true)) refuse("'-' is given twice, but standard input can be read only once");
@@ -60,9 +59,16 @@ std::string read_text(const std::string& path) {
   return read_stream(file.get(), path);
 }
 
+}  // namespace
+
+std::string read_text(const std::string& path) {
+  return detail::from_first_rank(job_ranks(), [&] { return read_here(path); });
+}
+
 Hamiltonian load_hamiltonian(const std::string& argument) {
   std::error_code ignored;
-  if (argument == kStandardInput || std::filesystem::exists(argument, ignored) ||
+  if (argument == kStandardInput ||
+      on_any_rank(is_first_rank() && std::filesystem::exists(argument, ignored)) ||
       looks_like_a_path(argument)) {
     return parse_hamiltonian(read_text(argument), argument);
   }

@@ -8,7 +8,7 @@
 
 namespace ketwarp::cli {
 
-// A path of "-" is standard input, which can be read once.
+// A path of "-" is standard input, which can be read once. Rank 0 reads for all.
 [[nodiscard]] std::string read_text(const std::string& path);
 
 // `argument` is a file if there is one of that name, and the text itself otherwise.

@@ -3,10 +3,13 @@
 #include <new>
 #include <string>
 
+#include <fmt/core.h>
+
 #include <ketwarp/error.hpp>
 #include <ketwarp/input_error.hpp>
 
 #include "cli/command_line.hpp"
+#include "cli/job.hpp"
 #include "cli/signals.hpp"
 
 namespace ketwarp::cli {
@@ -21,33 +24,51 @@ ExitStatus status_of(ErrorKind kind) {
   }
 }
 
+ExitStatus run_on_ranks(const Command& command, const Arguments& arguments, Console& console) {
+  if (command.uses_ranks || job_ranks() == nullptr) return command.run(arguments, console);
+  if (arguments.has("--distribute") && arguments.text("--distribute") == "state") {
+    throw Error(ErrorKind::unsupported,
+                fmt::format("'{}' does not work on a state that is spread over ranks", command.name));
+  }
+  console.warn(fmt::format("ketwarp: warning: '{}' has no work for other ranks than rank 0", command.name));
+  work_alone();
+  return is_first_rank() ? command.run(arguments, console) : ExitStatus::done;
+}
+
 ExitStatus dispatch(int argc, const char* const* argv, Console& console) {
   const std::array commands = {run_command(),    verify_command(),  gradient_command(), sweep_command(),
                                kernel_command(), vqe_command(),     qaoa_command(),     exact_command(),
                                evolve_command(), entropy_command(), plan_command(),     convert_command(),
                                draw_command(),   devices_command()};
   const Invocation invocation = parse_command_line(commands, argc, argv);
-  if (invocation.command != nullptr) return invocation.command->run(invocation.arguments, console);
+  if (invocation.command != nullptr) return run_on_ranks(*invocation.command, invocation.arguments, console);
   console.print(invocation.text);
   return ExitStatus::done;
 }
 
+JobEnding attempt(int argc, const char* const* argv, Console& console) {
+  const auto failure = [](ExitStatus status, std::string_view message) {
+    return JobEnding{status, fmt::format("ketwarp: {}", message)};
+  };
+  try {
+    join_job(std::span(argv, argc).subspan(argc > 0 ? 1 : 0));
+    return {dispatch(argc, argv, console)};
+  } catch (const InputError& error) {
+    return {status_of(error.kind()), error.what()};  // Editors look for FILE:LINE:COLUMN at the start.
+  } catch (const Error& error) {
+    return failure(status_of(error.kind()), error.what());
+  } catch (const std::bad_alloc&) {
+    return failure(ExitStatus::resource_failure, "not enough host memory");
+  } catch (const std::exception& error) {
+    return failure(ExitStatus::resource_failure, error.what());
+  }
+}
+
 ExitStatus dispatch_and_report(int argc, const char* const* argv) {
   Console console;
-  try {
-    return dispatch(argc, argv, console);
-  } catch (const InputError& error) {
-    console.complain("", error.what());  // Editors look for FILE:LINE:COLUMN at the start of the line.
-    return status_of(error.kind());
-  } catch (const Error& error) {
-    console.complain("ketwarp: ", error.what());
-    return status_of(error.kind());
-  } catch (const std::bad_alloc&) {
-    console.complain("ketwarp: ", "not enough host memory");
-  } catch (const std::exception& error) {
-    console.complain("ketwarp: ", error.what());
-  }
-  return ExitStatus::resource_failure;
+  const JobEnding ending = agree_on_ending(attempt(argc, argv, console));
+  if (!ending.complaint.empty()) console.complain(ending.complaint);
+  return ending.status;
 }
 
 }  // namespace
@@ -55,5 +76,8 @@ ExitStatus dispatch_and_report(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   ketwarp::cli::install_signal_handlers();
-  return static_cast<int>(ketwarp::cli::dispatch_and_report(argc, argv));
+  const ketwarp::cli::ExitStatus status = ketwarp::cli::dispatch_and_report(argc, argv);
+  // Only once all is printed, since a launcher ends the job as soon as one rank exits with a failure.
+  ketwarp::cli::leave_job();
+  return static_cast<int>(status);
 }

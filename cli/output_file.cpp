@@ -4,13 +4,17 @@
 
 #include <fmt/core.h>
 
+#include "cli/job.hpp"
 #include "linalg/atomic_file.hpp"
 
 namespace ketwarp::cli {
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) { detail::require_writable(path_); }
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  detail::on_first_rank(job_ranks(), [this] { detail::require_writable(path_); });
+}
 
 void OutputFile::write(std::string_view text) const {
+  if (!is_first_rank()) return;
   detail::AtomicFile file(path_);
   file.write(text);
   file.commit();

@@ -8,7 +8,7 @@
 
 namespace ketwarp::cli {
 
-// A file that a command writes when its work is done.
+// A file that a command writes when its work is done. Only rank 0 touches it.
 class OutputFile {
  public:
   // Refuses a path that cannot be written, so that no long work is lost to it. Creates nothing.

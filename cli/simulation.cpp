@@ -8,6 +8,7 @@
 
 #include "cli/circuit_input.hpp"
 #include "cli/inputs.hpp"
+#include "cli/job.hpp"
 #include "cli/parameters.hpp"
 #include "cli/table.hpp"
 
@@ -28,6 +29,9 @@ Options read_options(const Arguments& arguments, Console& console) {
   options.compilation = arguments.choice<Compilation>(
       "--compile",
       {{"auto", Compilation::automatic}, {"never", Compilation::never}, {"always", Compilation::always}});
+  options.distribution = arguments.choice<Distribution>(
+      "--distribute",
+      {{"auto", Distribution::automatic}, {"state", Distribution::state}, {"batch", Distribution::batch}});
   options.device =
       static_cast<int>(arguments.integer("--device", 0, std::numeric_limits<int>::max()).value_or(0));
   options.threads = static_cast<int>(arguments.integer("--threads", 1, kMostThreads).value_or(0));
@@ -40,7 +44,7 @@ Options read_options(const Arguments& arguments, Console& console) {
       return true;
     };
   }
-  return options;
+  return with_job_ranks(std::move(options));
 }
 
 }  // namespace
@@ -58,16 +62,18 @@ OptionSpec hamiltonian_option() {
 }
 
 Command with_backend_options(Command command) {
-  command.options.insert(command.options.end(),
-                         {{"--backend", "NAME", "auto (default), gpu, cpu or reference"},
-                          {"--precision", "NAME", "double (default) or single"},
-                          {"--device", "N", "Which GPU (default 0)"},
-                          {"--threads", "N", "How many CPU threads (default: all)"},
-                          {"--compile", "WHEN", "Compile GPU passes: auto (default), never or always"},
-                          {"--seed", "S", "Seed of random choices (default: drawn and reported)"},
-                          json_option()});
-  // A command that declares one of these takes it all the same.
-  command.unsupported.insert(command.unsupported.end(), {"--distribute", "--plot"});
+  command.options.insert(
+      command.options.end(),
+      {{"--backend", "NAME", "auto (default), gpu, cpu or reference"},
+       {"--precision", "NAME", "double (default) or single"},
+       {"--device", "N", "Which GPU (default 0)"},
+       {"--threads", "N", "How many CPU threads (default: all)"},
+       {"--compile", "WHEN", "Compile GPU passes: auto (default), never or always"},
+       {"--distribute", "WHAT", "What MPI ranks share out: auto (default), state or batch"},
+       {"--seed", "S", "Seed of random choices (default: drawn and reported)"},
+       json_option()});
+  // A command that declares it takes it all the same.
+  command.unsupported.emplace_back("--plot");
   return command;
 }
 
@@ -114,7 +120,10 @@ std::vector<PauliSum> Simulation::observables(const std::string& option) const {
 
 std::uint64_t Simulation::seed() {
   // 32 bits: short to type, and exact in JSON readers that know only doubles.
-  if (!seed_) seed_ = std::random_device()();
+  if (!seed_) {
+    const std::uint64_t drawn = std::random_device()();
+    seed_ = job_ranks() != nullptr ? detail::gather_each(*job_ranks(), drawn).front() : drawn;
+  }
   return *seed_;
 }
 
@@ -125,6 +134,7 @@ void Simulation::warn(const std::vector<std::string>& warnings) const {
 JsonWriter Simulation::start_json(Backend backend) const {
   JsonWriter json = cli::start_json(circuit_.qubits(), backend, stopwatch_.seconds());
   json.key("precision").string(is_single_precision() ? "single" : "double");
+  if (const int ranks = detail::rank_count(options_); ranks > 1) json.key("ranks").integer(ranks);
   if (seed_) json.key("seed").integer(*seed_);
   return json;
 }
@@ -136,10 +146,12 @@ void Simulation::write_by_name(JsonWriter& json, std::span<const double> values)
 }
 
 void Simulation::print_text(const std::string& body, Backend backend) const {
-  console_.print(
-      fmt::format("{}\n{}, {} back end, {} precision{}, {}\n", body, format_count(circuit_.qubits(), "qubit"),
-                  to_string(backend), is_single_precision() ? "single" : "double",
-                  seed_ ? fmt::format(", seed {}", *seed_) : "", format_seconds(stopwatch_.seconds())));
+  const int ranks = detail::rank_count(options_);
+  console_.print(fmt::format(
+      "{}\n{}, {} back end{}, {} precision{}, {}\n", body, format_count(circuit_.qubits(), "qubit"),
+      to_string(backend), ranks > 1 ? fmt::format(" on {} ranks", ranks) : "",
+      is_single_precision() ? "single" : "double", seed_ ? fmt::format(", seed {}", *seed_) : "",
+      format_seconds(stopwatch_.seconds())));
 }
 
 }  // namespace ketwarp::cli

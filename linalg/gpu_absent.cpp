@@ -3,6 +3,7 @@
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/gpu_sharing.hpp"
 #include "linalg/routines.hpp"
 
 #if !KETWARP_WITH_CUDA
@@ -27,6 +28,10 @@ void gpu_trim(int /*index*/) { refuse(); }
 void gpu_copy(int /*index*/, void* /*destination*/, const void* /*source*/, std::size_t /*bytes*/) {
   refuse();
 }
+
+GpuIdentity gpu_identity(int /*index*/) { refuse(); }
+std::shared_ptr<void> allocate_pinned(int /*index*/, std::size_t /*bytes*/) { refuse(); }
+void with_current_gpu(int /*index*/, const std::function<void()>& /*work*/) { refuse(); }
 
 void gpu_map(int /*index*/, element::Map /*map*/, const element::Walk& /*walk*/,
              const element::Operands& /*operands*/) {

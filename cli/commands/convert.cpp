@@ -43,7 +43,8 @@ Command convert_command() {
           .examples =
               "  ketwarp convert examples/bell.qasm --to json\n"
               "  ketwarp convert examples/lih.hea.qasm --to qasm2 --params examples/lih.params.json\n",
-          .run = run};
+          .run = run,
+          .uses_ranks = false};
 }
 
 }  // namespace ketwarp::cli

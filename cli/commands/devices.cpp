@@ -70,7 +70,8 @@ Command devices_command() {
           .summary = "List the CPU and GPUs, the qubits that fit, and why a GPU cannot be used",
           .options = {json_option()},
           .examples = "  ketwarp devices\n",
-          .run = run};
+          .run = run,
+          .uses_ranks = false};
 }
 
 }  // namespace ketwarp::cli

@@ -41,7 +41,8 @@ Command draw_command() {
                       {"--max-qubits", "N", "Draw at most N wires (default 64)"},
                       {"--ascii", "", "Use no box-drawing characters"}},
           .examples = "  ketwarp draw examples/bell.qasm\n",
-          .run = run};
+          .run = run,
+          .uses_ranks = false};
 }
 
 }  // namespace ketwarp::cli

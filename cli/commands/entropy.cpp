@@ -235,7 +235,8 @@ Command entropy_command() {
                    {"--plot", "FILE.svg", "Draw the spectrum, or the entropy at every cut"}},
        .examples = "  ketwarp entropy examples/bell.qasm --part 0\n"
                    "  ketwarp entropy examples/lih.hea.qasm --params examples/lih.params.json --renyi 2\n",
-       .run = run});
+       .run = run,
+       .uses_ranks = false});
 }
 
 }  // namespace ketwarp::cli

@@ -48,7 +48,8 @@ Command kernel_command() {
                     /*required=*/true},
                    {"--against", "FILE.csv", "Other data for its columns, such as the training set"}},
        .examples = "  ketwarp kernel examples/feature_map.qasm --data examples/samples.csv --param scale=1\n",
-       .run = run});
+       .run = run,
+       .uses_ranks = false});
 }
 
 }  // namespace ketwarp::cli

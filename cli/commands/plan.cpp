@@ -50,7 +50,8 @@ Command plan_command() {
        .summary = "Show the passes, memory and time a circuit would take, without running it",
        .options = {circuit_argument()},
        .examples = "  ketwarp plan examples/lih.hea.qasm\n",
-       .run = run});
+       .run = run,
+       .uses_ranks = false});
 }
 
 }  // namespace ketwarp::cli

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/job.hpp"
 #include "cli/search/settings.hpp"
 #include "cli/signals.hpp"
 
@@ -41,7 +42,10 @@ Search::Search(const Arguments& arguments, Console& console, Simulation& simulat
       setup_(setup),
       options_(read_search_settings(arguments, simulation, setup)),
       progress_(console, options_, setup.quantity, setup.sign) {
-  if (arguments.has("--log")) log_.emplace(arguments.text("--log"), setup.quantity, setup.sign);
+  if (arguments.has("--log")) {
+    detail::on_first_rank(job_ranks(),
+                          [&] { log_.emplace(arguments.text("--log"), setup.quantity, setup.sign); });
+  }
   if (arguments.has("--plot")) history_.emplace();
   open_checkpoint(arguments);
   if (setup.is_sampled || options_.optimizer == Optimizer::spsa) options_.seed = simulation.seed();
@@ -60,14 +64,14 @@ void Search::open_checkpoint(const Arguments& arguments) {
     }
   }
   std::error_code ignored;
-  if (!std::filesystem::exists(path, ignored)) {
-    checkpoint_ = Checkpoint::create(path, simulation_.seed());
+  if (!on_any_rank(is_first_rank() && std::filesystem::exists(path, ignored))) {
+    checkpoint_ = Checkpoint::create(path, simulation_.seed(), simulation_.options());
     // A run may be killed before its first evaluation is done.
     if (arguments.has("--resume")) {
       simulation_.warn({fmt::format("there was no checkpoint '{}', so the search began afresh", path)});
     }
   } else if (arguments.has("--resume")) {
-    checkpoint_ = Checkpoint::resume(path);
+    checkpoint_ = Checkpoint::resume(path, simulation_.options());
     if (arguments.has("--seed") && simulation_.seed() != checkpoint_->seed()) {
       refuse(fmt::format("the checkpoint '{}' is of another run: its seed is {}", path, checkpoint_->seed()));
     }
@@ -89,7 +93,8 @@ bool Search::watch(const SearchPoint& point) {
   if (log_) log_->add(searches_, point);
   if (history_) history_->add(point.start, setup_.sign * point.energy);
   progress_.show(point);
-  return !interrupted();
+  is_interrupted_ = on_any_rank(interrupted());
+  return !is_interrupted_;
 }
 
 Plot Search::convergence(std::size_t best_start, std::optional<double> exact) const {
@@ -128,7 +133,7 @@ void Search::add_ending(Table& table, const MinimizeResult& result) const {
 ExitStatus Search::finish() {
   if (checkpoint_) simulation_.warn(checkpoint_->warnings());
   if (log_) log_->flush();
-  return interrupted() ? ExitStatus::interrupted : ExitStatus::done;
+  return is_interrupted_ || interrupted() ? ExitStatus::interrupted : ExitStatus::done;
 }
 
 }  // namespace ketwarp::cli

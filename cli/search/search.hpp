@@ -61,6 +61,7 @@ class Search {
   std::optional<SearchHistory> history_;
   std::optional<Checkpoint> checkpoint_;
   std::uint64_t searches_ = 0;
+  bool is_interrupted_ = false;  // On any rank.
 };
 
 }  // namespace ketwarp::cli

@@ -7,6 +7,7 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/lanczos.hpp>
 
+#include "cli/job.hpp"
 #include "cli/signals.hpp"
 #include "cli/vqe/outcome.hpp"
 
@@ -39,6 +40,7 @@ std::optional<double> exact_energy(const VqeProblem& problem, const Simulation& 
   options.progress = [show = options.progress](double fraction) {
     return !interrupted() && (!show || show(fraction));
   };
+  std::optional<double> energy;
   try {
     const std::vector<Eigenstate> levels = lowest_eigenstates(
         problem.hamiltonian, {.qubits = simulation.circuit().qubits(), .electrons = problem.electrons},
@@ -46,11 +48,13 @@ std::optional<double> exact_energy(const VqeProblem& problem, const Simulation& 
     if (!levels.front().converged) {
       simulation.warn({fmt::format("the exact energy is good only to {:.1e}", levels.front().residual)});
     }
-    return levels.front().energy;
+    energy = levels.front().energy;
+    static_cast<void>(all_ranks_arrive(/*has_failed=*/false));
   } catch (const Error& error) {
+    if (!all_ranks_arrive(/*has_failed=*/true)) throw;
     simulation.warn({fmt::format("no exact energy: {}", error.what())});
-    return std::nullopt;
   }
+  return energy;
 }
 
 }  // namespace
@@ -62,7 +66,7 @@ void examine(VqeOutcome& outcome, const VqeProblem& problem, const Simulation& s
     simulation.warn(
         {fmt::format("the state found has {:.3f} electrons, not {}", outcome.electrons, *problem.electrons)});
   }
-  if (compare_exact && !interrupted()) outcome.exact_energy = exact_energy(problem, simulation);
+  if (compare_exact && !on_any_rank(interrupted())) outcome.exact_energy = exact_energy(problem, simulation);
 }
 
 }  // namespace ketwarp::cli

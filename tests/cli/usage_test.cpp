@@ -97,8 +97,8 @@ TEST(Refusal, OfBadUsage) {
 }
 
 TEST(Refusal, OfWhatIsNotSupportedYet) {
-  expect_refusal({"run", kBell, "--distribute", "x"}, "--distribute is not supported yet");
-  expect_refusal({"run", "--distribute=x", kBell}, "--distribute is not supported yet");
+  expect_refusal({"verify", kBell, "--plot", "x.svg"}, "--plot is not supported yet");
+  expect_refusal({"verify", "--plot=x.svg", kBell}, "--plot is not supported yet");
 }
 
 TEST(Refusal, OfBadFilesGivesThePlaceFirst) {

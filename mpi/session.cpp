@@ -1,0 +1,96 @@
+#include "mpi/session.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <thread>
+
+#include <ketwarp/mpi.hpp>
+
+#include "mpi/mpi_communicator.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto kPatienceAfterFailure = 3s;
+constexpr auto kTimeForClaims = 300ms;
+constexpr auto kPatienceWithClaimant = 20s;
+constexpr int kClaimTag = 1;
+
+// MPI's own waits spin, and have no time limit.
+bool poll_until(Clock::time_point deadline, const std::function<bool()>& is_done) {
+  for (auto pause = 10us; !is_done(); pause = std::min<decltype(pause)>(pause + (pause / 4), 10ms)) {
+    if (Clock::now() >= deadline) return false;
+    std::this_thread::sleep_for(pause);
+  }
+  return true;
+}
+
+bool barrier(const MpiCommunicator& ranks, bool has_failed) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  int status = MPI_Ibarrier(ranks.handle(), &request);
+  const auto is_over = [&] {
+    int is_done = 0;
+    if (status == MPI_SUCCESS) status = MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    return status != MPI_SUCCESS || is_done != 0;
+  };
+  return poll_until(has_failed ? Clock::now() + kPatienceAfterFailure : Clock::time_point::max(), is_over) &&
+         status == MPI_SUCCESS;
+}
+
+}  // namespace
+
+MpiSession::MpiSession() {
+  int granted = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted), "starting");
+  world_ = std::make_unique<MpiCommunicator>(MPI_COMM_WORLD);
+  endings_ = std::make_unique<MpiCommunicator>(MPI_COMM_WORLD);
+}
+
+MpiSession::~MpiSession() {
+  world_.reset();
+  endings_.reset();
+  MPI_Finalize();
+}
+
+Communicator& MpiSession::world() const { return *world_; }
+Communicator& MpiSession::endings() const { return *endings_; }
+Options MpiSession::with_all_ranks(Options options) { return with_ranks(MPI_COMM_WORLD, std::move(options)); }
+
+bool MpiSession::all_arrive(bool has_failed) { return barrier(*world_, has_failed); }
+bool MpiSession::all_finish(bool has_failed) { return barrier(*endings_, has_failed); }
+
+// The first to claim it wins, and of claims that cross, the lowest rank's.
+void MpiSession::claim_last_word(int status) {
+  MPI_Comm handle = endings_->handle();
+  const auto has_claimed = [handle](int rank) {
+    int found = 0;
+    MPI_Iprobe(rank, kClaimTag, handle, &found, MPI_STATUS_IGNORE);
+    return found != 0;
+  };
+  const auto lower_has_claimed = [&] {
+    for (int rank = 0; rank < endings_->rank(); ++rank) {
+      if (has_claimed(rank)) return true;
+    }
+    return false;
+  };
+  if (!has_claimed(MPI_ANY_SOURCE)) {
+    std::vector<MPI_Request> claims(static_cast<std::size_t>(endings_->size()), MPI_REQUEST_NULL);
+    for (int rank = 0; rank < endings_->size(); ++rank) {
+      if (rank != endings_->rank()) MPI_Isend(nullptr, 0, MPI_BYTE, rank, kClaimTag, handle, &claims[rank]);
+    }
+    if (!poll_until(Clock::now() + kTimeForClaims, lower_has_claimed)) return;
+  }
+  std::this_thread::sleep_for(kPatienceWithClaimant);
+  abort(status);
+}
+
+void MpiSession::abort(int status) {
+  MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
+}
+
+}  // namespace ketwarp::detail
