@@ -59,6 +59,12 @@ options_of_build() {
     build/CMakeCache.txt
 }
 
+# Lets Open MPI run more ranks than cores, as root and in a container, through shared memory alone.
+allow_ranks_on_one_machine() {
+  export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+  export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
+}
+
 # Prints a heading, with the time since the script began.
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 
