@@ -54,7 +54,7 @@ def main() -> int:
     qubits: int = arguments.qubits
     observable = ["--observable", f"X0 X{qubits - 1} + Z1 Y{qubits - 2}"]
     met = True
-    print(f"{'work':10} {'ranks':>5} {'share':>10} {'highest peak':>13} {'excess':>9}")
+    print(f"{'work':10} {'ranks':>5} {'share':>13} {'highest peak':>13} {'excess':>13}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         file, state = folder / "circuit.qasm", str(folder / "state.npy")
@@ -72,9 +72,7 @@ def main() -> int:
                 share = vectors * (AMPLITUDE_BYTES << qubits) // ranks
                 peak = max(peaks(ranks, [arguments.program, *command], folder))
                 excess = peak - share
-                print(
-                    f"{work:10} {ranks:5} {share / MIB:6.0f} MiB {peak / MIB:9.0f} MiB {excess / MIB:5.0f} MiB"
-                )
+                print(f"{work:10} {ranks:5}", *(f"{size / MIB:9.0f} MiB" for size in (share, peak, excess)))
                 met = met and excess <= max(MOST_EXCESS_SHARE * share, MOST_EXCESS_BYTES)
     print(f"Within 5% or 256 MiB of the share: {'yes' if met else 'NO'}")
     return 0 if met else 1
