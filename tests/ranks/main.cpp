@@ -28,6 +28,9 @@ class FailurePrinter : public testing::EmptyTestEventListener {
 
 }  // namespace
 
+// Its helpers are linked in, and its tests are not.
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(OnEveryEngine);
+
 Options on_ranks(Options options) { return with_ranks(MPI_COMM_WORLD, std::move(options)); }
 
 }  // namespace ketwarp::test
