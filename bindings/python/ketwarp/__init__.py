@@ -12,7 +12,7 @@ from ._errors import DeviceError, InputError
 from ._noise import Channel, NoiseModel
 from ._objectives import Batch, Objective
 from ._observables import PauliSum
-from ._shots import ShotResults, run_shots
+from ._shots import ShotResults, has_final_state, run_shots
 from ._states import Plan, State, simulate
 
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "ShotResults",
     "State",
     "__version__",
+    "has_final_state",
     "linalg",
     "list_devices",
     "list_gates",

@@ -60,7 +60,7 @@ class _Evaluator(Generic[_Native]):
 
     @property
     def backend(self) -> str:
-        """ "gpu", "cpu" or "reference"."""
+        """The one in use: "gpu", "cpu" or "reference"."""
         return self._native.backend().name
 
     @property

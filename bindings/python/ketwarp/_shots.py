@@ -66,3 +66,8 @@ def run_shots(
     warn(warnings)
     values, errors = np.array(estimates, np.float64).reshape(-1, 2).T.copy()
     return ShotResults(seen, values, errors, backend.name, seed)
+
+
+def has_final_state(circuit: Circuit, noise: NoiseModel | None = None) -> bool:
+    """Whether all shots from |0...0> end in one and the same state, so that `simulate` serves."""
+    return _core.has_final_state(native_circuit(circuit), native_noise(noise, "trajectories")[0])

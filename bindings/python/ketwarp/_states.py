@@ -59,7 +59,7 @@ class State(Exporter):
 
     @property
     def backend(self) -> str:
-        """ "gpu", "cpu" or "reference"."""
+        """The one in use: "gpu", "cpu" or "reference"."""
         return self._native.backend().name
 
     @property
@@ -92,9 +92,17 @@ class State(Exporter):
         """The exact expectation value."""
         return self._native.expectation(native_observable(observable))
 
+    def overlap(self, other: "State") -> complex:
+        """<self|other>. The states need the same size, device and precision."""
+        return self._native.overlap(other._native)
+
+    def reduced_density_matrix(self, qubits: Sequence[int]) -> Complexes:
+        """Traces out all other qubits, on the state's device. `qubits[0]` is the lowest bit of the indices."""
+        return np.asarray(self._native.reduced_density_matrix(qubits).numpy(), np.complex128)
+
     def amplitudes(self, indices: Iterable[int]) -> Complexes:
         """The amplitudes of these basis states."""
-        return np.array(self._native.amplitudes([unsigned(i, "an index") for i in indices]), np.complex128)
+        return self._native.amplitudes([unsigned(index, "an index") for index in indices])
 
     def likeliest(self, count: int) -> dict[int, float]:
         """The probabilities of the `count` likeliest basis states, by index, most likely first."""

@@ -1,0 +1,196 @@
+// Circuits, observables and noise. Only the GIL guards them, so work without it is on a copy. Pauli sums
+// need none: nothing here changes one.
+#include <complex>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include <ketwarp/circuit.hpp>
+#include <ketwarp/convert.hpp>
+#include <ketwarp/noise.hpp>
+#include <ketwarp/pauli_sum.hpp>
+#include <nanobind/operators.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+
+#include "bindings/python/core/module.hpp"
+#include "bindings/python/core/threads.hpp"
+
+namespace ketwarp::python {
+namespace {
+
+using Qubits = std::vector<int>;
+using Strings = std::vector<std::string>;
+using Paths = std::vector<std::filesystem::path>;
+using MaskedTerms = std::vector<std::tuple<std::uint64_t, std::uint64_t, double>>;
+
+constexpr const char* kExpressionDoc =
+    "A real function of named parameters, which come from `Circuit.parameter`.\n\n"
+    "It takes + - * / ** and abs(), and NumPy's sin, cos, tan, arcsin, arccos, arctan, exp, log and sqrt.\n"
+    "A parameter is known by its name alone, so an expression may be used in any circuit.";
+
+// NumPy's functions call the methods of the same names.
+void bind_expression(nb::module_& module) {
+  using E = const Expression&;
+  nb::class_<Expression>(module, "Expression", kExpressionDoc)
+      .def(nb::init_implicit<double>())
+      .def(-nb::self)
+      .def("__add__", [](E x, E y) { return x + y; }, nb::is_operator())
+      .def("__radd__", [](E x, E y) { return y + x; }, nb::is_operator())
+      .def("__sub__", [](E x, E y) { return x - y; }, nb::is_operator())
+      .def("__rsub__", [](E x, E y) { return y - x; }, nb::is_operator())
+      .def("__mul__", [](E x, E y) { return x * y; }, nb::is_operator())
+      .def("__rmul__", [](E x, E y) { return y * x; }, nb::is_operator())
+      .def("__truediv__", [](E x, E y) { return x / y; }, nb::is_operator())
+      .def("__rtruediv__", [](E x, E y) { return y / x; }, nb::is_operator())
+      .def("__pow__", [](E x, E y) { return pow(x, y); }, nb::is_operator())
+      .def("__rpow__", [](E x, E y) { return pow(y, x); }, nb::is_operator())
+      .def("__abs__", [](E x) { return abs(x); })
+      .def("sin", [](E x) { return sin(x); })
+      .def("cos", [](E x) { return cos(x); })
+      .def("tan", [](E x) { return tan(x); })
+      .def("arcsin", [](E x) { return asin(x); })
+      .def("arccos", [](E x) { return acos(x); })
+      .def("arctan", [](E x) { return atan(x); })
+      .def("exp", [](E x) { return exp(x); })
+      .def("log", [](E x) { return log(x); })
+      .def("sqrt", [](E x) { return sqrt(x); });
+}
+
+// A method that returns the circuit, as one that returns nothing.
+template <class... Arguments>
+auto adding(Circuit& (Circuit::*method)(Arguments...)) {
+  return [method](Circuit& circuit, Arguments... arguments) { (circuit.*method)(std::move(arguments)...); };
+}
+
+// Returns work(a copy of the circuit), without the GIL.
+template <class Work>
+auto on_copy(const Circuit& circuit, const Work& work) {
+  return released([&work, copy = circuit] { return work(copy); });
+}
+
+void bind_circuit(nb::module_& module) {
+  nb::enum_<CircuitFormat>(module, "CircuitFormat")
+      .value("openqasm3", CircuitFormat::openqasm3)
+      .value("openqasm2", CircuitFormat::openqasm2)
+      .value("json", CircuitFormat::json);
+  nb::class_<Modifiers>(module, "Modifiers").def(nb::init<Qubits, Qubits, bool, std::optional<Expression>>());
+
+  nb::class_<Circuit>(module, "Circuit")
+      .def(nb::init<int>())
+      .def("copy", [](const Circuit& circuit) { return circuit; })
+      .def("qubits", &Circuit::qubits)
+      .def("parameter_names", &Circuit::parameter_names)
+      .def("warnings", &Circuit::warnings)
+      .def("classical_registers",
+           [](const Circuit& circuit) {
+             std::vector<std::pair<std::string, int>> registers;
+             for (const auto& [name, size] : circuit.classical_registers()) registers.emplace_back(name, size);
+             return registers;
+           })
+      .def("is_dynamic", [](const Circuit& circuit) { return on_copy(circuit, is_dynamic); })
+      .def("final_measurements",
+           [](const Circuit& circuit) {
+             std::vector<std::pair<int, int>> bits;
+             for (const auto& [qubit, bit] : on_copy(circuit, final_measurements)) bits.emplace_back(bit, qubit);
+             return bits;
+           })
+      .def("parameter", &Circuit::parameter)
+      .def("add_register", &Circuit::add_register)
+      .def("gate", adding(&Circuit::gate))
+      .def("unitary", adding(&Circuit::unitary))
+      .def("pauli_rotation", adding(&Circuit::pauli_rotation))
+      .def("excitation", adding(&Circuit::excitation))
+      .def("global_phase", adding(&Circuit::global_phase))
+      .def("measure", adding(&Circuit::measure))
+      .def("measure_all", adding(&Circuit::measure_all))
+      .def("reset", adding(&Circuit::reset))
+      .def("append", adding(&Circuit::append))
+      .def("append_if", adding(&Circuit::append_if))
+      .def("inverse", [](const Circuit& circuit) { return on_copy(circuit, std::mem_fn(&Circuit::inverse)); })
+      .def("write",
+           [](const Circuit& circuit, CircuitFormat format, const std::optional<std::vector<double>>& values) {
+             auto [text, warnings] =
+                 on_copy(circuit, [&](const Circuit& copy) { return write_circuit(copy, format, {values}); });
+             return std::pair(std::move(text), std::move(warnings));
+           })
+      .def("draw", [](const Circuit& circuit, int width) {
+        return on_copy(circuit, [&](const Circuit& copy) { return draw_circuit(copy, {.width = width}); });
+      });
+
+  module.def("parse_circuit", [](std::string_view text, bool allow_includes, const Paths& folders) {
+    return released([&] { return parse_circuit(text, "<circuit>", {allow_includes, folders}); });
+  });
+  module.def("read_circuit", [](const std::filesystem::path& path, bool allow_includes, const Paths& folders) {
+    return released([&] { return read_circuit(path, {allow_includes, folders}); });
+  });
+  module.def("bind_parameters", [](const Strings& names, const std::map<std::string, double>& values) {
+    Circuit declared(1);
+    for (const std::string& name : names) declared.parameter(name);
+    return bind_parameters(declared, values);
+  });
+  module.def("list_gates", [] {
+    std::vector<std::tuple<std::string, Strings, int, Strings, std::string>> gates;
+    for (const GateDescription& gate : list_gates())
+      gates.emplace_back(gate.name, gate.aliases, gate.qubits, gate.parameters, gate.definition);
+    return gates;
+  });
+}
+
+void bind_pauli_sum(nb::module_& module) {
+  nb::class_<PauliSum>(module, "PauliSum").def("qubits", &PauliSum::qubits).def("terms", [](const PauliSum& sum) {
+    MaskedTerms terms;
+    for (const auto& [x, z, coefficient] : sum.terms()) terms.emplace_back(x, z, coefficient);
+    return terms;
+  });
+  module.def("sum_of_masks", [](const MaskedTerms& terms) {
+    PauliSum sum;
+    for (const auto& [x, z, coefficient] : terms) sum.add({.x = x, .z = z, .coefficient = coefficient});
+    return sum;
+  });
+  module.def("sum_of_factors", [](const std::vector<std::pair<std::string, double>>& terms) {
+    PauliSum sum;
+    for (const auto& [factors, coefficient] : terms) sum.add(coefficient, factors);
+    return sum;
+  });
+  module.def("parse_pauli_sum",
+             [](std::string_view text) { return released([&] { return parse_pauli_sum(text); }); });
+  module.def("read_pauli_sum",
+             [](const std::filesystem::path& path) { return released([&] { return read_pauli_sum(path); }); });
+}
+
+void bind_noise(nb::module_& module) {
+  nb::enum_<NoiseMethod>(module, "NoiseMethod")
+      .value("trajectories", NoiseMethod::trajectories)
+      .value("density", NoiseMethod::density);
+  nb::class_<Channel>(module, "Channel")
+      .def(nb::init<std::vector<std::vector<std::complex<double>>>>())
+      .def_static("depolarizing", &Channel::depolarizing)
+      .def_static("pauli", &Channel::pauli)
+      .def_static("amplitude_damping", &Channel::amplitude_damping)
+      .def_static("phase_damping", &Channel::phase_damping)
+      .def_static("thermal_relaxation", &Channel::thermal_relaxation)
+      .def("qubits", &Channel::qubits)
+      .def("kraus", &Channel::kraus);
+  nb::class_<NoiseModel>(module, "NoiseModel")
+      .def(nb::init<>())
+      .def("add", [](NoiseModel& model, const Channel& channel, const Strings& after,
+                     const Qubits& qubits) { model.channels.push_back({after, channel, qubits}); })
+      .def("add_readout", [](NoiseModel& model, double one_given_zero, double zero_given_one,
+                             const Qubits& qubits) { model.readout.push_back({one_given_zero, zero_given_one, qubits}); });
+  module.def("parse_noise_model", [](std::string_view text) { return parse_noise_model(text); });
+  module.def("read_noise_model",
+             [](const std::filesystem::path& path) { return released([&] { return read_noise_model(path); }); });
+}
+
+}  // namespace
+
+void bind_circuits(nb::module_& module) {
+  bind_expression(module);
+  bind_circuit(module);
+  bind_pauli_sum(module);
+  bind_noise(module);
+}
+
+}  // namespace ketwarp::python
