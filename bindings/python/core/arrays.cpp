@@ -43,9 +43,9 @@ Device imported_device(const Foreign& source) {
 }
 
 BorrowedArray borrow_array(const Foreign& source) {
-  return {Array::wrap(const_cast<void*>(source.data()), {source.shape_ptr(), source.shape_ptr() + source.ndim()},
-                      imported_type(source.dtype()), imported_device(source),
-                      {source.stride_ptr(), source.stride_ptr() + source.ndim()}),
+  return {Array::wrap(const_cast<void*>(source.data()),
+                      {source.shape_ptr(), source.shape_ptr() + source.ndim()}, imported_type(source.dtype()),
+                      imported_device(source), {source.stride_ptr(), source.stride_ptr() + source.ndim()}),
           source};
 }
 

@@ -6,13 +6,13 @@
 #include <map>
 #include <string>
 
+#include <nanobind/operators.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/convert.hpp>
 #include <ketwarp/noise.hpp>
 #include <ketwarp/pauli_sum.hpp>
-#include <nanobind/operators.h>
-#include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/map.h>
 
 #include "bindings/python/core/module.hpp"
 #include "bindings/python/core/threads.hpp"
@@ -36,16 +36,26 @@ void bind_expression(nb::module_& module) {
   nb::class_<Expression>(module, "Expression", kExpressionDoc)
       .def(nb::init_implicit<double>())
       .def(-nb::self)
-      .def("__add__", [](E x, E y) { return x + y; }, nb::is_operator())
-      .def("__radd__", [](E x, E y) { return y + x; }, nb::is_operator())
-      .def("__sub__", [](E x, E y) { return x - y; }, nb::is_operator())
-      .def("__rsub__", [](E x, E y) { return y - x; }, nb::is_operator())
-      .def("__mul__", [](E x, E y) { return x * y; }, nb::is_operator())
-      .def("__rmul__", [](E x, E y) { return y * x; }, nb::is_operator())
-      .def("__truediv__", [](E x, E y) { return x / y; }, nb::is_operator())
-      .def("__rtruediv__", [](E x, E y) { return y / x; }, nb::is_operator())
-      .def("__pow__", [](E x, E y) { return pow(x, y); }, nb::is_operator())
-      .def("__rpow__", [](E x, E y) { return pow(y, x); }, nb::is_operator())
+      .def(
+          "__add__", [](E x, E y) { return x + y; }, nb::is_operator())
+      .def(
+          "__radd__", [](E x, E y) { return y + x; }, nb::is_operator())
+      .def(
+          "__sub__", [](E x, E y) { return x - y; }, nb::is_operator())
+      .def(
+          "__rsub__", [](E x, E y) { return y - x; }, nb::is_operator())
+      .def(
+          "__mul__", [](E x, E y) { return x * y; }, nb::is_operator())
+      .def(
+          "__rmul__", [](E x, E y) { return y * x; }, nb::is_operator())
+      .def(
+          "__truediv__", [](E x, E y) { return x / y; }, nb::is_operator())
+      .def(
+          "__rtruediv__", [](E x, E y) { return y / x; }, nb::is_operator())
+      .def(
+          "__pow__", [](E x, E y) { return pow(x, y); }, nb::is_operator())
+      .def(
+          "__rpow__", [](E x, E y) { return pow(y, x); }, nb::is_operator())
       .def("__abs__", [](E x) { return abs(x); })
       .def("sin", [](E x) { return sin(x); })
       .def("cos", [](E x) { return cos(x); })
@@ -86,14 +96,16 @@ void bind_circuit(nb::module_& module) {
       .def("classical_registers",
            [](const Circuit& circuit) {
              std::vector<std::pair<std::string, int>> registers;
-             for (const auto& [name, size] : circuit.classical_registers()) registers.emplace_back(name, size);
+             for (const auto& [name, size] : circuit.classical_registers())
+               registers.emplace_back(name, size);
              return registers;
            })
       .def("is_dynamic", [](const Circuit& circuit) { return on_copy(circuit, is_dynamic); })
       .def("final_measurements",
            [](const Circuit& circuit) {
              std::vector<std::pair<int, int>> bits;
-             for (const auto& [qubit, bit] : on_copy(circuit, final_measurements)) bits.emplace_back(bit, qubit);
+             for (const auto& [qubit, bit] : on_copy(circuit, final_measurements))
+               bits.emplace_back(bit, qubit);
              return bits;
            })
       .def("parameter", &Circuit::parameter)
@@ -109,12 +121,13 @@ void bind_circuit(nb::module_& module) {
       .def("append", adding(&Circuit::append))
       .def("append_if", adding(&Circuit::append_if))
       .def("inverse", [](const Circuit& circuit) { return on_copy(circuit, std::mem_fn(&Circuit::inverse)); })
-      .def("write",
-           [](const Circuit& circuit, CircuitFormat format, const std::optional<std::vector<double>>& values) {
-             auto [text, warnings] =
-                 on_copy(circuit, [&](const Circuit& copy) { return write_circuit(copy, format, {values}); });
-             return std::pair(std::move(text), std::move(warnings));
-           })
+      .def(
+          "write",
+          [](const Circuit& circuit, CircuitFormat format, const std::optional<std::vector<double>>& values) {
+            auto [text, warnings] =
+                on_copy(circuit, [&](const Circuit& copy) { return write_circuit(copy, format, {values}); });
+            return std::pair(std::move(text), std::move(warnings));
+          })
       .def("draw", [](const Circuit& circuit, int width) {
         return on_copy(circuit, [&](const Circuit& copy) { return draw_circuit(copy, {.width = width}); });
       });
@@ -122,9 +135,10 @@ void bind_circuit(nb::module_& module) {
   module.def("parse_circuit", [](std::string_view text, bool allow_includes, const Paths& folders) {
     return released([&] { return parse_circuit(text, "<circuit>", {allow_includes, folders}); });
   });
-  module.def("read_circuit", [](const std::filesystem::path& path, bool allow_includes, const Paths& folders) {
-    return released([&] { return read_circuit(path, {allow_includes, folders}); });
-  });
+  module.def("read_circuit",
+             [](const std::filesystem::path& path, bool allow_includes, const Paths& folders) {
+               return released([&] { return read_circuit(path, {allow_includes, folders}); });
+             });
   module.def("bind_parameters", [](const Strings& names, const std::map<std::string, double>& values) {
     Circuit declared(1);
     for (const std::string& name : names) declared.parameter(name);
@@ -139,11 +153,13 @@ void bind_circuit(nb::module_& module) {
 }
 
 void bind_pauli_sum(nb::module_& module) {
-  nb::class_<PauliSum>(module, "PauliSum").def("qubits", &PauliSum::qubits).def("terms", [](const PauliSum& sum) {
-    MaskedTerms terms;
-    for (const auto& [x, z, coefficient] : sum.terms()) terms.emplace_back(x, z, coefficient);
-    return terms;
-  });
+  nb::class_<PauliSum>(module, "PauliSum")
+      .def("qubits", &PauliSum::qubits)
+      .def("terms", [](const PauliSum& sum) {
+        MaskedTerms terms;
+        for (const auto& [x, z, coefficient] : sum.terms()) terms.emplace_back(x, z, coefficient);
+        return terms;
+      });
   module.def("sum_of_masks", [](const MaskedTerms& terms) {
     PauliSum sum;
     for (const auto& [x, z, coefficient] : terms) sum.add({.x = x, .z = z, .coefficient = coefficient});
@@ -156,8 +172,9 @@ void bind_pauli_sum(nb::module_& module) {
   });
   module.def("parse_pauli_sum",
              [](std::string_view text) { return released([&] { return parse_pauli_sum(text); }); });
-  module.def("read_pauli_sum",
-             [](const std::filesystem::path& path) { return released([&] { return read_pauli_sum(path); }); });
+  module.def("read_pauli_sum", [](const std::filesystem::path& path) {
+    return released([&] { return read_pauli_sum(path); });
+  });
 }
 
 void bind_noise(nb::module_& module) {
@@ -177,11 +194,14 @@ void bind_noise(nb::module_& module) {
       .def(nb::init<>())
       .def("add", [](NoiseModel& model, const Channel& channel, const Strings& after,
                      const Qubits& qubits) { model.channels.push_back({after, channel, qubits}); })
-      .def("add_readout", [](NoiseModel& model, double one_given_zero, double zero_given_one,
-                             const Qubits& qubits) { model.readout.push_back({one_given_zero, zero_given_one, qubits}); });
+      .def("add_readout",
+           [](NoiseModel& model, double one_given_zero, double zero_given_one, const Qubits& qubits) {
+             model.readout.push_back({one_given_zero, zero_given_one, qubits});
+           });
   module.def("parse_noise_model", [](std::string_view text) { return parse_noise_model(text); });
-  module.def("read_noise_model",
-             [](const std::filesystem::path& path) { return released([&] { return read_noise_model(path); }); });
+  module.def("read_noise_model", [](const std::filesystem::path& path) {
+    return released([&] { return read_noise_model(path); });
+  });
 }
 
 }  // namespace

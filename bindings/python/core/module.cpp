@@ -26,8 +26,10 @@ nb::object exception_for(const Error& error) {
   const std::string_view text = error.what();
   const nb::object message = nb::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
   const auto* const placed = dynamic_cast<const InputError*>(&error);
-  if (placed == nullptr || error.kind() != ErrorKind::invalid_input) return exception_class(error.kind())(message);
-  return nb::module_::import_("ketwarp._errors").attr("InputError")(message, placed->line(), placed->column());
+  if (placed == nullptr || error.kind() != ErrorKind::invalid_input)
+    return exception_class(error.kind())(message);
+  return nb::module_::import_("ketwarp._errors")
+      .attr("InputError")(message, placed->line(), placed->column());
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {

@@ -4,13 +4,13 @@
 #include <functional>
 #include <mutex>
 
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/unique_ptr.h>
 #include <ketwarp/batch.hpp>
 #include <ketwarp/entanglement.hpp>
 #include <ketwarp/objective.hpp>
 #include <ketwarp/shots.hpp>
 #include <ketwarp/state.hpp>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/unique_ptr.h>
 
 #include "bindings/python/core/default_stream.hpp"
 #include "bindings/python/core/module.hpp"
@@ -114,8 +114,10 @@ void bind_states(nb::module_& module) {
       .def("backend", shared_method<ViewedState>(&State::backend))
       .def("warnings", shared_method<ViewedState>(&State::warnings))
       .def("reset", shared_method<ViewedState>(&State::reset))
-      .def("assign", [](SharedState& self,
-                        const Amplitudes& amplitudes) { use(self, [&](State& state) { state.assign(span_of(amplitudes)); }); })
+      .def("assign",
+           [](SharedState& self, const Amplitudes& amplitudes) {
+             use(self, [&](State& state) { state.assign(span_of(amplitudes)); });
+           })
       .def("apply",
            [](SharedState& self, const Circuit& circuit, Input parameters) {
              use(self, [&, copy = circuit](State& state) { state.apply(copy, span_of(parameters)); });
@@ -138,7 +140,8 @@ void bind_states(nb::module_& module) {
       .def("likeliest",
            [](SharedState& self, std::size_t count) {
              std::vector<std::pair<std::uint64_t, double>> pairs;
-             for (const BasisProbability& basis : use(self, [&](State& state) { return state.likeliest(count); }))
+             for (const BasisProbability& basis :
+                  use(self, [&](State& state) { return state.likeliest(count); }))
                pairs.emplace_back(basis.index, basis.probability);
              return pairs;
            })
@@ -149,7 +152,8 @@ void bind_states(nb::module_& module) {
       .def("overlap", overlap_of)
       .def("reduced_density_matrix",
            [](SharedState& self, const std::vector<int>& part) {
-             return use(self, [&](State& state) { return reduced_density_matrix(state, part).to(Device::cpu()); });
+             return use(self,
+                        [&](State& state) { return reduced_density_matrix(state, part).to(Device::cpu()); });
            })
       .def("to_numpy", [](SharedState& self) { return to_numpy(use(self, &State::to_vector)); })
       .def("view", [](SharedState& self) {
@@ -174,7 +178,8 @@ nb::class_<Shared<Evaluator>> bind_evaluator(nb::module_& module, const char* na
       .def("warnings", shared_method<Evaluator>(&Evaluator::warnings))
       .def("geometric_tensor",
            [](Shared<Evaluator>& self, Input parameters) {
-             return self.use([&](Evaluator& evaluator) { return evaluator.geometric_tensor(span_of(parameters)); });
+             return self.use(
+                 [&](Evaluator& evaluator) { return evaluator.geometric_tensor(span_of(parameters)); });
            })
       .def("reseed", [](Shared<Evaluator>& self, std::uint64_t seed) {
         self.use([&](Evaluator& evaluator) { evaluator.reseed(seed); });
@@ -184,8 +189,8 @@ nb::class_<Shared<Evaluator>> bind_evaluator(nb::module_& module, const char* na
 void bind_objectives(nb::module_& module) {
   bind_evaluator<Objective>(module, "Objective")
       .def("__init__",
-           [](Shared<Objective>* self, const Circuit& circuit, const PauliSum& observable, const Options& options,
-              const ObjectiveUse& purpose) {
+           [](Shared<Objective>* self, const Circuit& circuit, const PauliSum& observable,
+              const Options& options, const ObjectiveUse& purpose) {
              new (self) Shared<Objective>(
                  released([&, copy = circuit] { return Objective(copy, observable, options, purpose); }));
            })
@@ -218,7 +223,9 @@ void bind_objectives(nb::module_& module) {
            })
       .def("jacobians",
            [](Shared<Batch>& self, Input points, Output values, Output jacobians) {
-             self.use([&](Batch& batch) { batch.jacobians(span_of(points), span_of(values), span_of(jacobians)); });
+             self.use([&](Batch& batch) {
+               batch.jacobians(span_of(points), span_of(values), span_of(jacobians));
+             });
            })
       .def("vector_jacobian_products",
            [](Shared<Batch>& self, Input points, Input weights, Output values, Output products) {
@@ -247,7 +254,8 @@ auto shots_of(const Circuit& circuit, Input parameters, std::uint64_t shots, std
   std::vector<std::pair<double, double>> estimates;
   estimates.reserve(results.expectations.size());
   for (const auto& [value, error] : results.expectations) estimates.emplace_back(value, error);
-  return std::tuple(std::move(results.counts), std::move(estimates), results.backend, std::move(results.warnings));
+  return std::tuple(std::move(results.counts), std::move(estimates), results.backend,
+                    std::move(results.warnings));
 }
 
 }  // namespace
@@ -258,7 +266,8 @@ void bind_simulation(nb::module_& module) {
   bind_objectives(module);
   module.def("run_shots", shots_of);
   module.def("has_final_state", [](const Circuit& circuit, const NoiseModel& noise) {
-    return released([copy = circuit, request = ShotRequest{.noise = noise}] { return has_final_state(copy, request); });
+    return released(
+        [copy = circuit, request = ShotRequest{.noise = noise}] { return has_final_state(copy, request); });
   });
 }
 

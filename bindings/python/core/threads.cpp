@@ -6,8 +6,8 @@
 #include <exception>
 #include <stdexcept>
 
-#include <ketwarp/error.hpp>
 #include <nanobind/nanobind.h>
+#include <ketwarp/error.hpp>
 
 namespace ketwarp::python {
 namespace {

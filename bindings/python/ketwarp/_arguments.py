@@ -28,7 +28,9 @@ def packed(values: ArrayLike, dtype: type[_Scalar], axes: int, what: str) -> NDA
             raise TypeError(f"{what} must be {np.dtype(dtype)}, not {array.dtype}")
         array = array.astype(dtype, order="C")
     if array.ndim != axes:
-        raise ValueError(f"{what} must have {axes} {'axis' if axes == 1 else 'axes'}, not the shape {array.shape}")
+        raise ValueError(
+            f"{what} must have {axes} {'axis' if axes == 1 else 'axes'}, not the shape {array.shape}"
+        )
     return array
 
 

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, Protocol, Self, TypeGuard
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -15,6 +15,10 @@ _CUDA = 2
 _DEFAULT_STREAM = 1
 
 _ELEMENTS = tuple(map(np.dtype, (np.complex128, np.complex64, np.float64, np.float32)))
+
+
+class _Tensor(Protocol):
+    def __dlpack__(self, *, stream: int) -> object: ...
 
 
 class Exporter(ABC):
@@ -36,8 +40,8 @@ class Exporter(ABC):
         max_version: tuple[int, int] | None = None,
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
-    ) -> Any:
-        """Any `stream` may use the elements at once, since every call of ketwarp returns with its work done."""
+    ) -> object:
+        """Any `stream` may use the elements at once, since every call returns with its work done."""
         array = self._exported()
         gpu = array.gpu()
         if dl_device is not None:
@@ -46,7 +50,9 @@ class Exporter(ABC):
                 raise BufferError(f"cannot export to DLPack's device {dl_device}")
             gpu = index if kind == _CUDA else None
         if gpu != array.gpu() and copy is False:
-            raise BufferError(f"the elements are on {_device_name(array.gpu())}, and only a copy can be elsewhere")
+            raise BufferError(
+                f"the elements are on {_device_name(array.gpu())}, and only a copy can be elsewhere"
+            )
         if gpu != array.gpu() or copy:
             array = _core.copy_to(array, gpu)
         return array.dlpack().__dlpack__(max_version=max_version)
@@ -56,7 +62,9 @@ class Exporter(ABC):
         if array.gpu() is None:
             return np.array(array.numpy(), dtype, copy=copy)
         if copy is False:
-            raise ValueError(f"the elements are on {_device_name(array.gpu())}, so NumPy can only have a copy")
+            raise ValueError(
+                f"the elements are on {_device_name(array.gpu())}, so NumPy can only have a copy"
+            )
         return np.asarray(_core.copy_to(array, None).numpy(), dtype)
 
 
@@ -109,7 +117,7 @@ class Array(Exporter):
         return f"<ketwarp.linalg.Array of {self.dtype}, of shape {self.shape}, on {self.device}>"
 
 
-def native_array(source: Any) -> _core.Array:
+def native_array(source: object) -> _core.Array:
     """A view of `source` if there can be one."""
     if isinstance(source, Exporter):
         return source._exported()
@@ -120,12 +128,16 @@ def native_array(source: Any) -> _core.Array:
     dtype = np.dtype(np.float64) if array.dtype.kind in "biu" else array.dtype.newbyteorder("=")
     if dtype not in _ELEMENTS:
         raise TypeError(f"an array's elements must be complex128, complex64, float64 or float32, not {dtype}")
-    if dtype != array.dtype or not array.flags.aligned or any(step % dtype.itemsize for step in array.strides):
+    if (
+        dtype != array.dtype
+        or not array.flags.aligned
+        or any(step % dtype.itemsize for step in array.strides)
+    ):
         array = array.astype(dtype, order="C")
     return _core.borrow_array(array)
 
 
-def _is_on_gpu(source: object) -> bool:
+def _is_on_gpu(source: object) -> TypeGuard[_Tensor]:
     return hasattr(source, "__dlpack_device__") and source.__dlpack_device__()[0] == _CUDA
 
 

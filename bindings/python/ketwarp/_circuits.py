@@ -186,7 +186,9 @@ class Circuit:
         self._native.append(native_circuit(other), qubits)
         return self
 
-    def append_if(self, bits: Sequence[int], value: int, other: "Circuit", qubits: Sequence[int] = ()) -> Self:
+    def append_if(
+        self, bits: Sequence[int], value: int, other: "Circuit", qubits: Sequence[int] = ()
+    ) -> Self:
         """As `append`, but `other` runs only in the shots where each `bits[k]` is then bit k of `value`."""
         self._native.append_if(bits, unsigned(value, "the value"), native_circuit(other), qubits)
         return self
@@ -196,9 +198,11 @@ class Circuit:
         return self._of(self._native.inverse())
 
     def to_text(
-        self, format: Literal["openqasm3", "openqasm2", "json"] = "openqasm3", parameters: Parameters | None = None
+        self,
+        format: Literal["openqasm3", "openqasm2", "json"] = "openqasm3",
+        parameters: Parameters | None = None,
     ) -> str:
-        """Text that `parse` reads back. `parameters` are written in place of the names; OpenQASM 2 needs them."""
+        """Text that `parse` reads back. `parameters`, which OpenQASM 2 needs, replace the names."""
         values = None if parameters is None else bound(parameters, self.parameters).tolist()
         text, warnings = self._native.write(chosen(format, _core.CircuitFormat.__members__, "format"), values)
         warn(warnings)
@@ -223,7 +227,9 @@ class Circuit:
 
 def native_circuit(circuit: Circuit) -> _core.Circuit:
     if not isinstance(circuit, Circuit):
-        raise TypeError(f"expected a ketwarp.Circuit, not {type(circuit).__module__}.{type(circuit).__name__}")
+        raise TypeError(
+            f"expected a ketwarp.Circuit, not {type(circuit).__module__}.{type(circuit).__name__}"
+        )
     return circuit._native
 
 

@@ -52,7 +52,7 @@ class Channel:
 
     @classmethod
     def thermal_relaxation(cls, t1: float, t2: float, time: float, excited_population: float = 0) -> Self:
-        """Populations relax as exp(-time / t1), until 1 has `excited_population`; coherences as exp(-time / t2)."""
+        """Populations relax as exp(-time / t1), towards `excited_population`; coherences with t2."""
         return cls._of(_core.Channel.thermal_relaxation(t1, t2, time, excited_population))
 
     @property
@@ -85,7 +85,7 @@ class NoiseModel:
         return model
 
     def add(self, channel: Channel, after: str | Sequence[str], qubits: Sequence[int] = ()) -> Self:
-        """Lets `channel` follow the named gates, "measure" or "reset"; if `qubits` are given, only within those.
+        """Lets `channel` follow the named gates, "measure" or "reset"; only within `qubits`, if given.
 
         A channel on one qubit acts on each of a gate's qubits, and one on two acts on both jointly.
         """
@@ -93,12 +93,14 @@ class NoiseModel:
         return self
 
     def add_readout(self, one_given_zero: float, zero_given_one: float, qubits: Sequence[int] = ()) -> Self:
-        """Flips the bits that measurements of `qubits` write, or of all qubits. It never changes the state."""
+        """Flips the bits that measurements of `qubits`, or of all, write. It never changes the state."""
         self._native.add_readout(one_given_zero, zero_given_one, qubits)
         return self
 
 
 def native_noise(noise: NoiseModel | None, method: NoiseMethod) -> tuple[_core.NoiseModel, _core.NoiseMethod]:
     if not isinstance(noise, NoiseModel | None):
-        raise TypeError(f"noise must be a ketwarp.NoiseModel, not {type(noise).__module__}.{type(noise).__name__}")
+        raise TypeError(
+            f"noise must be a ketwarp.NoiseModel, not {type(noise).__module__}.{type(noise).__name__}"
+        )
     return (noise or NoiseModel())._native, chosen(method, _core.NoiseMethod.__members__, "noise_method")

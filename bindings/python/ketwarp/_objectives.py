@@ -123,7 +123,9 @@ class Batch(_Evaluator[_core.Batch]):
 
     __slots__ = ("_observables",)
 
-    def __init__(self, circuit: Circuit, observables: Iterable[Observable], rows: int, **use: Unpack[Use]) -> None:
+    def __init__(
+        self, circuit: Circuit, observables: Iterable[Observable], rows: int, **use: Unpack[Use]
+    ) -> None:
         sums = native_observables(observables)
         self._native = _core.Batch(native_circuit(circuit), sums, unsigned(rows, "rows"), *_split(**use))
         self._names = circuit.parameters
@@ -165,5 +167,7 @@ class Batch(_Evaluator[_core.Batch]):
     def _tables(self, points: ArrayLike) -> tuple[Reals, Reals]:
         table = packed(points, np.float64, 2, "the points")
         if table.shape[1] != len(self._names):
-            raise ValueError(f"the circuit has {len(self._names)} parameters, but a point has {table.shape[1]}")
+            raise ValueError(
+                f"the circuit has {len(self._names)} parameters, but a point has {table.shape[1]}"
+            )
         return table, np.empty((len(table), self._observables))

@@ -99,7 +99,9 @@ def native_observables(observables: Iterable[Observable]) -> list[_core.PauliSum
 
 def _real(coefficient: complex) -> float:
     if coefficient.imag != 0:
-        raise ValueError(f"an observable is Hermitian, so its coefficients are real, but one is {coefficient}")
+        raise ValueError(
+            f"an observable is Hermitian, so its coefficients are real, but one is {coefficient}"
+        )
     return float(coefficient.real)
 
 

@@ -47,7 +47,7 @@ def run_shots(
 
     seed: drawn if None, and reported.
     counts: whether they are wanted.
-    observables: averaged over the shots, or exact with `noise_method="density"`. They ignore final measurements.
+    observables: means over the shots, or exact with the "density" method. They ignore final measurements.
     initial_state: in place of |0...0>, 2**n amplitudes of norm 1.
     """
     seed = chosen_seed(seed)

@@ -97,7 +97,7 @@ class State(Exporter):
         return self._native.overlap(other._native)
 
     def reduced_density_matrix(self, qubits: Sequence[int]) -> Complexes:
-        """Traces out all other qubits, on the state's device. `qubits[0]` is the lowest bit of the indices."""
+        """Traces out all other qubits, on the state's device. `qubits[0]` is the indices' lowest bit."""
         return np.asarray(self._native.reduced_density_matrix(qubits).numpy(), np.complex128)
 
     def amplitudes(self, indices: Iterable[int]) -> Complexes:
@@ -109,7 +109,7 @@ class State(Exporter):
         return dict(self._native.likeliest(unsigned(count, "the count")))
 
     def probabilities(self, qubits: Sequence[int] | None = None) -> Reals:
-        """Of each outcome of `qubits`, or of all. `qubits[0]` is the lowest bit. They are summed on the host."""
+        """Of each outcome of `qubits`, or of all, summed on the host. `qubits[0]` is the lowest bit."""
         count = self.qubits
         kept = list(range(count) if qubits is None else map(operator.index, qubits))
         if len(set(kept) & set(range(count))) != len(kept):

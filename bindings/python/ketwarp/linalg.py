@@ -13,7 +13,51 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import Array, native_array
 
-__all__ = ['Array', 'add', 'adjoint', 'cholesky', 'condition_number', 'conjugate', 'dct', 'divide', 'eig', 'eigh', 'eigh_batched', 'eigvals', 'eigvalsh', 'expm', 'fft', 'gram', 'hadamard_product', 'inner_product', 'inverse', 'inverse_batched', 'inverse_dct', 'inverse_fft', 'is_diagonal', 'is_hermitian', 'is_positive_semidefinite', 'is_unitary', 'kronecker_product', 'logm', 'lu', 'matmul', 'norm', 'outer_product', 'qr', 'scale', 'singular_values', 'solve', 'solve_batched', 'spectral_norm', 'sqrtm', 'subtract', 'svd', 'svd_batched', 'trace']
+__all__ = [
+    "Array",
+    "add",
+    "adjoint",
+    "cholesky",
+    "condition_number",
+    "conjugate",
+    "dct",
+    "divide",
+    "eig",
+    "eigh",
+    "eigh_batched",
+    "eigvals",
+    "eigvalsh",
+    "expm",
+    "fft",
+    "gram",
+    "hadamard_product",
+    "inner_product",
+    "inverse",
+    "inverse_batched",
+    "inverse_dct",
+    "inverse_fft",
+    "is_diagonal",
+    "is_hermitian",
+    "is_positive_semidefinite",
+    "is_unitary",
+    "kronecker_product",
+    "logm",
+    "lu",
+    "matmul",
+    "norm",
+    "outer_product",
+    "qr",
+    "scale",
+    "singular_values",
+    "solve",
+    "solve_batched",
+    "spectral_norm",
+    "sqrtm",
+    "subtract",
+    "svd",
+    "svd_batched",
+    "trace",
+]
 
 _A = TypeVar("_A", NDArray[Any], Array)
 _Operand = NDArray[Any] | Array
