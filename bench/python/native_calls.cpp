@@ -16,7 +16,8 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "usage: ketwarp_native_calls CIRCUIT_TEXT OBSERVABLE_TEXT ANGLE\n");
     return 2;
   }
-  Objective objective(parse_circuit(argv[1]), parse_pauli_sum(argv[2]), {.backend = Backend::cpu, .threads = 1});
+  Objective objective(parse_circuit(argv[1]), parse_pauli_sum(argv[2]),
+                      {.backend = Backend::cpu, .threads = 1});
   const std::vector<double> parameters(objective.parameter_count(), std::stod(argv[3]));
   std::vector<double> gradient(parameters.size());
   std::string kind;

@@ -17,7 +17,9 @@ ON_0, ON_1 = np.diag([1, 0]), np.diag([0, 1])
 
 def matrix_of(circuit, parameters=()):
     state = kw.State(circuit.qubits, backend="cpu")
-    columns = [state.assign(basis).apply(circuit, parameters).to_numpy() for basis in np.eye(2**circuit.qubits)]
+    columns = [
+        state.assign(basis).apply(circuit, parameters).to_numpy() for basis in np.eye(2**circuit.qubits)
+    ]
     return np.transpose(columns)
 
 
@@ -61,7 +63,9 @@ def test_operations_have_their_matrices(build, expected):
 def test_expressions_compute_what_numbers_do(function):
     circuit = kw.Circuit(1)
     circuit.global_phase(function(circuit.parameter("t")))
-    assert kw.simulate(circuit, [0.4]).amplitudes([0]) == pytest.approx([np.exp(1j * function(0.4))], abs=1e-14)
+    assert kw.simulate(circuit, [0.4]).amplitudes([0]) == pytest.approx(
+        [np.exp(1j * function(0.4))], abs=1e-14
+    )
 
 
 def test_a_circuit_describes_itself():
@@ -80,7 +84,12 @@ def test_a_circuit_describes_itself():
 
 @pytest.mark.parametrize(
     "duplicate",
-    [copy.copy, copy.deepcopy, lambda c: pickle.loads(pickle.dumps(c)), lambda c: kw.Circuit.parse(c.to_text())],
+    [
+        copy.copy,
+        copy.deepcopy,
+        lambda c: pickle.loads(pickle.dumps(c)),
+        lambda c: kw.Circuit.parse(c.to_text()),
+    ],
 )
 def test_duplicates_are_equal_and_independent(duplicate, layers, rng):
     circuit, point = layers(2, 2), rng.normal(size=8)

@@ -2,7 +2,6 @@ import inspect
 import re
 import subprocess
 import sys
-import sysconfig
 from importlib import metadata
 from pathlib import Path
 
@@ -12,9 +11,8 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_the_command_the_module_and_the_wheel_have_one_version():
-    command = Path(sysconfig.get_path("scripts")) / "ketwarp"
     assert kw.__version__ == metadata.version("ketwarp")
-    assert kw.__version__ in subprocess.check_output([command, "--version"], text=True)
+    assert kw.__version__ in subprocess.check_output(["ketwarp", "--version"], text=True)
 
 
 def test_the_stubs_match_the_module(tmp_path):

@@ -128,7 +128,9 @@ def test_shots_of_a_dynamic_circuit(backend):
 
 
 def test_shots_from_an_initial_state(backend):
-    assert kw.run_shots(kw.Circuit(2), shots=9, initial_state=[0, 0, 1, 0], backend=backend).counts == {"10": 9}
+    assert kw.run_shots(kw.Circuit(2), shots=9, initial_state=[0, 0, 1, 0], backend=backend).counts == {
+        "10": 9
+    }
     with pytest.raises(ValueError, match="state"):
         kw.run_shots(kw.Circuit(2), initial_state=[0, 1], backend=backend)
 

@@ -115,8 +115,10 @@ class State(Exporter):
         if len(set(kept) & set(range(count))) != len(kept):
             raise ValueError(f"the qubits must be distinct, and from 0 to {count - 1}, not {kept}")
         amplitudes = self.to_numpy()
-        weights = (amplitudes.real**2 + amplitudes.imag**2).reshape((2,) * count)
-        return np.ravel(np.einsum(weights, list(range(count))[::-1], kept[::-1]))
+        by_qubit = (amplitudes.real**2 + amplitudes.imag**2).reshape((2,) * count).T
+        others = [qubit for qubit in range(count) if qubit not in kept]
+        table = by_qubit.transpose((kept + others)[::-1]).reshape(-1, 1 << len(kept))
+        return np.asarray(table.sum(axis=0))
 
     def sample(self, shots: int, seed: int | None = None) -> Indices:
         """One basis index a shot, drawn independently. The state is unchanged."""

@@ -6,7 +6,7 @@ on a GPU. A matrix that has no such result raises `numpy.linalg.LinAlgError`.
 """
 
 from collections.abc import Iterable
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar
 
 from numpy.typing import NDArray
 
@@ -65,7 +65,7 @@ _Operand = NDArray[Any] | Array
 
 def _like(operand: _A, result: _core.Array) -> _A:
     if isinstance(operand, Array) or result.gpu() is not None:
-        return cast(_A, Array._of(result))
+        return Array._of(result)
     return result.numpy()
 
 
