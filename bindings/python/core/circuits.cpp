@@ -3,6 +3,7 @@
 #include <complex>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -16,6 +17,7 @@
 
 #include "bindings/python/core/module.hpp"
 #include "bindings/python/core/threads.hpp"
+#include "linalg/interruption.hpp"
 
 namespace ketwarp::python {
 namespace {
@@ -74,10 +76,14 @@ auto adding(Circuit& (Circuit::*method)(Arguments...)) {
   return [method](Circuit& circuit, Arguments... arguments) { (circuit.*method)(std::move(arguments)...); };
 }
 
-// Returns work(a copy of the circuit), without the GIL.
+// Returns work(a copy of the circuit), without the GIL. Expanding loops may take long, and has no Options.
 template <class Work>
 auto on_copy(const Circuit& circuit, const Work& work) {
-  return released([&work, copy = circuit] { return work(copy); });
+  return released([&work, copy = circuit] {
+    const std::function<bool(double)> progress = keep_going;
+    const detail::ProgressWatch watch(&progress);
+    return work(copy);
+  });
 }
 
 void bind_circuit(nb::module_& module) {

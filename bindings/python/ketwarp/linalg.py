@@ -65,7 +65,8 @@ _Operand = NDArray[Any] | Array
 
 def _like(operand: _A, result: _core.Array) -> _A:
     if isinstance(operand, Array) or result.gpu() is not None:
-        return Array._of(result)
+        resident: Any = Array._of(result)  # also for another library's GPU array
+        return resident  # type: ignore[no-any-return]
     return result.numpy()
 
 
