@@ -91,7 +91,7 @@ class Climber {
     int mixing = 0;
     auto need = window_.begin();
     for (; need != window_.end() && !frontier.is_closed(); ++need) {
-      mixing += static_cast<int>(frontier.admit(*need) && need->mixes != 0);
+      mixing += static_cast<int>(frontier.admit(*need) && need->mixes != 0 && !need->is_free);
     }
     steps_ += need - window_.begin();
     return mixing;
@@ -130,12 +130,19 @@ std::span<const Need> Backlog::window() const {
   return std::span(needs_).subspan(head_, std::min(window_, needs_.size() - head_));
 }
 
-std::vector<Need> Backlog::take(u64 held) {
+std::vector<Need> Backlog::take(u64 held) { return take_if(held, false); }
+
+std::vector<Need> Backlog::take_free(u64 pool) { return take_if(pool, true); }
+
+std::vector<Need> Backlog::take_if(u64 held, bool only_free) {
   Frontier frontier(held);
   std::vector<Need> taken;
   std::vector<Need> waiting;
   for (; !empty() && !frontier.is_closed() && waiting.size() < window_; ++head_) {
-    (frontier.admit(needs_[head_]) ? taken : waiting).push_back(needs_[head_]);
+    const Need& need = needs_[head_];
+    const bool runs = frontier.is_open(need) && (need.is_free || !only_free);
+    if (!runs) frontier.block(need);
+    (runs ? taken : waiting).push_back(need);
   }
   head_ -= waiting.size();
   std::ranges::copy(waiting, needs_.begin() + static_cast<std::ptrdiff_t>(head_));

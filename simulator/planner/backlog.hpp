@@ -15,6 +15,7 @@ struct Need {
   u64 mixes = 0;
   u64 reads = 0;
   u32 operation = 0;
+  bool is_free = false;  // it can also run between two sets of wires, at no cost
 };
 
 // Looks through a bounded window, so that planning takes time in proportion to the circuit.
@@ -27,9 +28,13 @@ class Backlog {
 
   // Removes and returns, in order, what can run while the wires `held` are at hand.
   [[nodiscard]] std::vector<Need> take(u64 held);
+  // The same for what is free, with no other operation before it.
+  [[nodiscard]] std::vector<Need> take_free(u64 pool);
   [[nodiscard]] Need take_front() { return needs_[head_++]; }
 
  private:
+  [[nodiscard]] std::vector<Need> take_if(u64 held, bool only_free);
+
   std::vector<Need> needs_;
   std::size_t window_;
   std::size_t head_ = 0;

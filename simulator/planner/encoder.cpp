@@ -31,6 +31,20 @@ int allowed_growth_bits(const Encoder::Target& target) {
   return target.backward ? 420 : 960;
 }
 
+// For each stage, the wires whose phases must not wait past its end: those of its free flips, and its
+// registers that a later free flip would find in the key, where a phase costs twice as much.
+std::vector<u64> wires_to_settle(std::span<const ScheduledStage> stages,
+                                 std::span<const WireOperation> operations) {
+  std::vector<u64> wires(stages.size());
+  u64 later = 0;
+  for (std::size_t s = stages.size(); s-- > 0;) {
+    for (const u32 index : stages[s].free_flips) wires[s] |= operations[index].mixes;
+    wires[s] |= later & stages[s].registers;
+    later = (later | wires[s]) & ~stages[s].registers;
+  }
+  return wires;
+}
+
 }  // namespace
 
 void Encoder::add_passes(std::span<const ScheduledPass> passes, std::span<const WireOperation> operations,
@@ -55,28 +69,35 @@ void Encoder::add_stages(const ScheduledPass& pass, PassWriter& writer) {
   const u64 low_after = low_wires(pass.after, target_.shape.low_bits);
   if (pass.stages.empty()) writer.begin_stage_for_state(pass.before);
   bool ready_to_store = false;
-  bool after_wide = false;
+  bool needs_stage = false;  // before it can take another instruction
+  const std::vector<u64> to_settle = wires_to_settle(pass.stages, operations_);
   for (const ScheduledStage& stage : pass.stages) {
     if (stage.registers == 0) {
       const WireOperation& wide = operations_[stage.operations.front()];
-      if (after_wide && phases_.touch(wide.mixes)) writer.begin_stage_for_state(pass.before);
+      if (needs_stage && phases_.touch(wide.mixes)) writer.begin_stage_for_state(pass.before);
       phases_.flush(wide.mixes, writer);
       add_wide_matrix(matrices_[wide.matrix], writer);
-      after_wide = true;
+      needs_stage = true;
       ready_to_store = false;
       continue;
     }
-    after_wide = false;
+    needs_stage = !stage.free_flips.empty();
     if (&stage == &pass.stages.front()) {
       writer.begin_stage_for_state(stage.registers, pass.before);
       ready_to_store = pass.stages.size() == 1 && pass.before == pass.after;
-    } else if (&stage == &pass.stages.back() && (stage.registers & low_after) == 0) {
+    } else if (&stage == &pass.stages.back() && stage.free_flips.empty() &&
+               (stage.registers & low_after) == 0) {
       writer.begin_stage_for_state(stage.registers, pass.after);
       ready_to_store = true;
     } else {
       writer.begin_inner_stage(stage.registers);
     }
     for (const u32 index : stage.operations) add_operation(operations_[index], writer);
+    phases_.flush(to_settle[&stage - pass.stages.data()], writer);
+    for (const u32 index : stage.free_flips) {
+      writer.flip_slots(operations_[index].mixes, operations_[index].controls.ones);
+      ready_to_store = false;
+    }
   }
   if (!ready_to_store) writer.begin_stage_for_state(pass.after);
 }

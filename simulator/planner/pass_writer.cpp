@@ -77,6 +77,10 @@ void PassWriter::begin_wide_stage(std::span<const int> targets) {
   begin_stage(std::move(arrangement));
 }
 
+void PassWriter::flip_slots(u64 target, u64 control) {
+  slot_[std::countr_zero(control)] ^= slot_[std::countr_zero(target)];
+}
+
 void PassWriter::begin_stage(Arrangement arrangement) {
   // One stage is kept back for the store that a split needs.
   if (pass_.stages.size() + 2 > kMaxStages) split();

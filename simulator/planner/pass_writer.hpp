@@ -32,6 +32,8 @@ class PassWriter {
   // Ordered so that neighbouring threads meet different banks of shared memory.
   void begin_inner_stage(u64 registers);
   void begin_wide_stage(std::span<const int> targets);
+  // Flips `target` where `control` is 1, as the present stage ends. Another stage must begin next.
+  void flip_slots(u64 target, u64 control);
   // Stores the tile with its wires in the places `after`.
   void finish(const Layout& after);
 

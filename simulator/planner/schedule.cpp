@@ -43,7 +43,8 @@ class Scheduler {
       // The store leaves wires of the next tile in the low bits. They must be thread bits by then, so
       // taking them from the last stage's registers would cost one more stage.
       const u64 shared = tiles[t].wires & (t + 1 < tiles.size() ? tiles[t + 1].wires : ~u64{0});
-      const u64 free = shared & ~pass.stages.back().registers;
+      const ScheduledStage& last = pass.stages.back();
+      const u64 free = last.free_flips.empty() ? shared & ~last.registers : shared;
       move_to_low_bits(places, fill_up(fill_up(low & free, free, low_bits), shared, low_bits));
       pass.after = places;
       passes.push_back(std::move(pass));
@@ -83,7 +84,12 @@ class Scheduler {
   }
 
   [[nodiscard]] std::vector<ScheduledStage> choose_stages(std::vector<Need> needs, u64 tile, u64 low) const {
-    for (Need& need : needs) need.mixes |= is_wide(operations_[need.operation]) ? kNoRegister : 0;
+    for (Need& need : needs) {
+      const WireOperation& operation = operations_[need.operation];
+      need.mixes |= is_wide(operation) ? kNoRegister : 0;
+      need.is_free = operation.kind == WireOperation::Kind::flip && operation.controls.zeros == 0 &&
+                     std::has_single_bit(operation.controls.ones) && (operation.controls.ones & tile) != 0;
+    }
     const u64 steps = steps_earned_by(needs.size());
     Backlog backlog(std::move(needs), kStageWindow);
     // An exchange between stages takes about a twentieth of a pass. The first stage loads the low wires by
@@ -101,6 +107,7 @@ class Scheduler {
       const u64 registers = choose_wires(backlog, search);
       stages.push_back({.registers = registers | rules_.pinned});
       for (const Need& need : backlog.take(registers)) stages.back().operations.push_back(need.operation);
+      for (const Need& need : backlog.take_free(tile)) stages.back().free_flips.push_back(need.operation);
       search.pool = tile;
     } while (!backlog.empty());
     return stages;

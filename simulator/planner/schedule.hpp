@@ -14,6 +14,8 @@ namespace ketwarp::detail {
 struct ScheduledStage {
   u64 registers = 0;  // wires; none if the stage is a wide matrix
   std::vector<u32> operations;
+  // Come after the operations. A flip with one control, both in the tile, only renames the tile's slots.
+  std::vector<u32> free_flips;
 };
 
 struct ScheduledPass {

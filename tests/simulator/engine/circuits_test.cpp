@@ -58,6 +58,25 @@ TEST_P(OnEveryEngine, RandomCircuits) {
   }
 }
 
+// Most of these flips only rename slots, which the phases and wide matrices around them must follow.
+TEST_P(OnEveryEngine, CircuitsOfMostlyFlips) {
+  const detail::Site site = engine().site();
+  for (int seed = 0; seed < engine().repeats(10); ++seed) {
+    RandomInputs random(200 + seed);
+    const int qubits = engine().tile_bits() + (seed % 3);
+    Circuit circuit = RandomInputs::blank_circuit(qubits);
+    for (int i = 0; i < 300; ++i) {
+      const int target = random.between(0, qubits - 1);
+      circuit.gate("cx", {(target + random.between(1, qubits - 1)) % qubits, target});
+      if (random.between(0, 3) == 0) circuit.gate("rz", {target}, {random.angle()});
+      if (random.between(0, 9) == 0) circuit.append(random.circuit(qubits, 1));
+      if (random.between(0, 29) == 0) random.add_unitary(circuit, 3);
+    }
+    EXPECT_LT(error_of(site, circuit, random.angles(), random.state(qubits)), engine().tolerance())
+        << "seed " << seed;
+  }
+}
+
 TEST_P(OnEveryEngine, ACircuitCarriesOnFromTheOrderThatTheLastOneLeft) {
   RandomInputs random(3);
   const int qubits = engine().tile_bits() + 3;

@@ -49,7 +49,7 @@ TEST(PairFusion, CheapGatesStayAsTheyAre) {
   Circuit circuit(12);
   for (int qubit = 1; qubit < 12; ++qubit)
     circuit.gate("u", {qubit}, {0.1, 0.2, 0.3}).gate("cx", {qubit - 1, qubit});
-  EXPECT_EQ(count_of(Opcode::flip, circuit), 11);
+  EXPECT_EQ(count_of(Opcode::scaled_x, circuit) + count_of(Opcode::scaled_y, circuit), 11);
 }
 
 TEST(PairFusion, AMatrixThatIsNotQuiteUnitaryIsNotFactored) {

@@ -35,6 +35,14 @@ TEST(Planner, PhasesAndControlsNeedNoPlaceInTheTile) {
   EXPECT_EQ(plan_for_large_tiles(circuit).program->steps.size(), 1);
 }
 
+TEST(Planner, ALadderOfFlipsInOneTileNeedsOnlyTheLoadAndTheStore) {
+  Circuit circuit(12);
+  for (int qubit = 1; qubit < 12; ++qubit) circuit.gate("cx", {qubit - 1, qubit});
+  const PlannedCircuit plan = plan_for_large_tiles(circuit);
+  ASSERT_EQ(plan.program->steps.size(), 1);
+  EXPECT_EQ(std::get<Pass>(plan.program->steps[0].work).stages.size(), 2);
+}
+
 TEST(Planner, AFourierTransformOf30QubitsTakesThreePasses) {
   Circuit circuit(30);
   for (int target = 29; target >= 0; --target) {
