@@ -108,6 +108,36 @@ TEST(Parameters, AListBindsInOrderOfDeclarationAndParamOverridesIt) {
   EXPECT_NEAR(json.at("expectations").at(1), std::cos(2.0), 1e-14);
 }
 
+TEST_P(OnEachBackend, EveryCommandAgreesWithItselfInSinglePrecision) {
+  if (GetParam() == std::string("reference")) GTEST_SKIP() << "the reference has no single precision";
+  const auto on_lih = [](Words words) {
+    words.insert(words.end(), {"examples/lih.hea.qasm", "--params", "examples/lih.params.json"});
+    return words;
+  };
+  const auto on_samples = [](Words words) {
+    words.insert(words.end(), {"examples/samples.csv", "examples/feature_map.qasm", "--param", "scale=1"});
+    return words;
+  };
+  const std::vector<std::pair<Words, std::string>> results = {
+      {on_lih({"run", "--observable", "examples/lih.pauli"}), "/expectations/0"},
+      {on_lih({"gradient", "--observable", "examples/lih.pauli"}), "/gradient/t0"},
+      {on_lih({"entropy", "--part", "0-5"}), "/schmidt/1"},
+      {on_samples({"sweep", "--observable", "Z0", "--points"}), "/expectations/1/0"},
+      {on_samples({"kernel", "--data"}), "/kernel/5/3"},
+      {{"vqe", "--hamiltonian", "examples/lih.fcidump", "--ansatz", "uccsd"}, "/energy"},
+      {{"qaoa", "examples/petersen.edges", "--depth", "1", "--seed", "1"}, "/expected_cut"},
+      {{"exact", "--hamiltonian", "examples/lih.fcidump", "--seed", "1"}, "/energy"},
+      {{"evolve", "--hamiltonian", "Z0 Z1 + X0 + X1", "--time", "5", "--observable", "Z0"},
+       "/expectations/9/0"}};
+  for (auto [arguments, place] : results) {
+    const double exact = ask_backend(arguments).at(Json::json_pointer(place));
+    arguments.insert(arguments.end(), {"--precision", "single"});
+    const double single = ask_backend(arguments).at(Json::json_pointer(place));
+    EXPECT_NEAR(single, exact, 1e-5) << arguments[0];
+    EXPECT_NE(single, exact) << arguments[0];
+  }
+}
+
 TEST(Verify, ExitsWithOneBeyondTheTolerance) {
   Words arguments = {"verify", kRotation, "--param", "theta=1", "--precision", "single"};
   EXPECT_EQ(ask(arguments).at("agrees"), true);
