@@ -203,19 +203,18 @@ class RunFuser {
     for (const u32 index : members) dropped_[index] = true;
   }
 
+  // In place, since a replacement stands at the end of its run and is never longer.
   void splice() {
     if (dropped_.empty()) return;
     if (global_ != 1.0) list_.global_phase.push_back(constant_turn(global_));
     std::ranges::stable_sort(added_, {}, &Addition::first);
     auto addition = added_.begin();
-    std::vector<WireOperation> kept;
-    kept.reserve(std::ranges::count(dropped_, false) + added_.size());
+    auto end = list_.operations.begin();
     for (u32 index = 0; index < dropped_.size(); ++index) {
-      if (!dropped_[index]) kept.push_back(list_.operations[index]);
-      for (; addition != added_.end() && addition->first == index; ++addition)
-        kept.push_back(addition->second);
+      if (!dropped_[index]) *end++ = list_.operations[index];
+      for (; addition != added_.end() && addition->first == index; ++addition) *end++ = addition->second;
     }
-    list_.operations = std::move(kept);
+    list_.operations.erase(end, list_.operations.end());
   }
 
   using Addition = std::pair<u32, WireOperation>;  // where, and what
