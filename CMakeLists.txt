@@ -6,6 +6,8 @@ option(KETWARP_ONE_ARCHITECTURE "Compile kernels for this machine's GPU only (sm
 option(KETWARP_CLI "Build the ketwarp program" ${PROJECT_IS_TOP_LEVEL})
 option(KETWARP_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
 option(KETWARP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KETWARP_INSTALL "Build what cmake --install and cpack need" ${PROJECT_IS_TOP_LEVEL})
+set(KETWARP_SANITIZE "" CACHE STRING "Build with clang's sanitizers, such as thread; scripts/sanitize sets it up")
 option(KETWARP_FUZZ "Build only the readers' fuzz targets, with clang and its sanitizers" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -29,6 +31,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/cuda.cmake)
 include(cmake/targets.cmake)
+if(KETWARP_SANITIZE)
+  include(cmake/sanitizers.cmake)
+endif()
 
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
@@ -62,15 +67,13 @@ ketwarp_add_layer(simulator PUBLIC ketwarp_linalg ketwarp_circuits Eigen3::Eigen
                   PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp NLopt::nlopt Threads::Threads)
 include(cmake/kernels.cmake)
 
-# The one target that other projects link.
-add_library(ketwarp::ketwarp ALIAS ketwarp_simulator)
-
 if(KETWARP_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)
   foreach(layer linalg circuits kernels simulator)
     ketwarp_add_tests(${layer} ketwarp_${layer})
   endforeach()
+  ketwarp_add_tests(threads ketwarp_simulator)
   # These also reach into the kernels, and choose among the instruction sets.
   target_link_libraries(ketwarp_simulator_tests PRIVATE ketwarp_kernels hwy::hwy)
   # Only compiled, so that they keep up with the readers. scripts/fuzz runs them.
@@ -78,11 +81,17 @@ if(KETWARP_TESTS)
   add_library(ketwarp_fuzz_targets OBJECT ${sources})
   ketwarp_configure(ketwarp_fuzz_targets)
   target_compile_options(ketwarp_fuzz_targets PRIVATE -O0)
-  target_link_libraries(ketwarp_fuzz_targets PRIVATE ketwarp::ketwarp)
+  target_link_libraries(ketwarp_fuzz_targets PRIVATE ketwarp_simulator)
 endif()
 
 include(bindings/c/c.cmake)
+# The one target that other projects link: all layers, and the C interface.
+add_library(ketwarp::ketwarp ALIAS ketwarp_c_static)
+
 include(cmake/programs.cmake)
 include(cmake/mpi.cmake)
 include(cmake/bench.cmake)
 include(bindings/python/python.cmake)
+if(KETWARP_INSTALL AND NOT SKBUILD)
+  include(cmake/package/install.cmake)
+endif()

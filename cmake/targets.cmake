@@ -11,6 +11,11 @@ function(ketwarp_configure target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE KETWARP_WITH_CUDA=$<BOOL:${KETWARP_WITH_CUDA}>)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wno-missing-field-initializers>)
+  if(KETWARP_SANITIZE)
+    target_precompile_headers(${target} PRIVATE ${KETWARP_PRECOMPILED_HEADERS})
+    # After any other level, so that it wins.
+    target_link_libraries(${target} PRIVATE ketwarp_unoptimised)
+  endif()
 endfunction()
 
 # The library ketwarp_LAYER from the folder LAYER. Further arguments go to target_link_libraries.

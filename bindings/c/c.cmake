@@ -20,7 +20,11 @@ target_include_directories(ketwarp_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_LI
 target_link_libraries(ketwarp_c PRIVATE ketwarp_simulator fmt::fmt)
 # Its threads outlive a dlclose, so it is never unloaded.
 target_link_options(ketwarp_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map
-                    LINKER:-z,nodelete LINKER:--no-undefined)
+                    LINKER:-z,nodelete)
+# A sanitizer's runtime lies in the program.
+if(NOT KETWARP_SANITIZE)
+  target_link_options(ketwarp_c PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(ketwarp_c PROPERTIES OUTPUT_NAME ketwarp VERSION ${PROJECT_VERSION} SOVERSION 0
                       LINKER_LANGUAGE CXX LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

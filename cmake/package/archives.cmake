@@ -1,0 +1,25 @@
+# `cpack` makes a tarball and, where dpkg can work out its dependencies, a .deb. Neither holds another project's
+# shared library.
+set(CPACK_GENERATOR TGZ)
+find_program(KETWARP_SHLIBDEPS dpkg-shlibdeps)
+if(KETWARP_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "State-vector simulator of quantum circuits, for GPUs and CPUs")
+set(CPACK_PACKAGE_CONTACT "The ketwarp project")
+set(CPACK_PACKAGE_VENDOR "${CPACK_PACKAGE_CONTACT}")
+set(CPACK_PACKAGE_FILE_NAME ketwarp-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The ketwarp program, the C++ and C libraries, and their headers.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libeigen3-dev)
+include(CPack)
