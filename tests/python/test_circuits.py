@@ -108,7 +108,7 @@ def test_files_and_their_includes(tmp_path):
     assert_allclose(abs(matrix_of(kw.Circuit.read(path, include_paths=[tmp_path / "gates"]))), X, atol=1e-14)
     with pytest.raises((kw.InputError, NotImplementedError), match=r"own\.inc"):
         kw.Circuit.read(path, include_paths=[tmp_path / "gates"], allow_includes=False)
-    with pytest.raises(ValueError, match=r"absent\.qasm"):
+    with pytest.raises(FileNotFoundError, match=r"absent\.qasm"):
         kw.Circuit.read(tmp_path / "absent.qasm")
 
 
@@ -169,6 +169,8 @@ def test_every_way_to_write_an_observable_agrees(tmp_path):
         first,
         pickle.loads(pickle.dumps(first)),
         kw.PauliSum.from_terms(terms),
+        sum([kw.PauliSum("0.5 X0 Y1 Z63"), 1]) - 3,
+        -2 - kw.PauliSum("-0.5 X0 Y1 Z63"),
         kw.PauliSum.from_labels([("Z" + "I" * 61 + "YX", 0.5 + 0j), ("II", -2)]),
         np.float64(0.25) * kw.PauliSum("X0 Y1 Z63") + kw.PauliSum("X0 Y1 Z63") * 0.25 - kw.PauliSum("2"),
     ):

@@ -1,7 +1,8 @@
+import ast
+import enum
 import inspect
 import re
 import subprocess
-import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -15,9 +16,44 @@ def test_the_command_the_module_and_the_wheel_have_one_version():
     assert kw.__version__ in subprocess.check_output(["ketwarp", "--version"], text=True)
 
 
-def test_the_stubs_match_the_module(tmp_path):
-    assert (Path(kw.__file__).parent / "py.typed").exists()
-    subprocess.run([sys.executable, "-m", "mypy.stubtest", "ketwarp._core"], cwd=tmp_path, check=True)
+def declared(body):
+    """For each function of a stub, its number of arguments and its result; for each class, its members."""
+    members = {}
+    for node in body:
+        if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+            members[node.name] = declared(node.body)
+        elif isinstance(node, ast.FunctionDef):
+            result = ast.unparse(node.returns).replace("ketwarp._core.", "")
+            is_array = re.match(r"_[A-Z]|NDArray|numpy\.|ArrayLike", result)
+            members[node.name] = (
+                len(node.args.posonlyargs + node.args.args),
+                "array" if is_array else result,
+            )
+        elif isinstance(node, ast.Assign):
+            members[node.targets[0].id] = "member"
+    return members
+
+
+def compiled(scope):
+    """The same from the signatures that nanobind keeps, which mypy's stubtest cannot read."""
+    members = {}
+    for name, thing in vars(scope).items():
+        if isinstance(thing, enum.EnumType):
+            members[name] = dict.fromkeys(thing.__members__, "member")
+        elif inspect.isclass(thing):
+            members[name] = compiled(thing)
+        for signature, _, _ in getattr(thing, "__nb_signature__", ()):
+            # What nanobind writes in the brackets of an array is not Python.
+            members |= declared(
+                ast.parse(re.sub(r"(ndarray|ArrayLike)\[.*?\]", r"\1", signature) + ": ...").body
+            )
+    return members
+
+
+def test_the_stubs_match_the_module():
+    package = Path(kw.__file__).parent
+    assert (package / "py.typed").exists()
+    assert declared(ast.parse((package / "_core.pyi").read_text()).body) == compiled(kw._core)
 
 
 def test_every_public_name_has_a_docstring():

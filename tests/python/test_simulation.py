@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -116,9 +119,9 @@ def test_sampled_values_follow_their_seed(backend, tilted):
 
 def test_shots_of_a_dynamic_circuit(backend):
     circuit = kw.Circuit(2)
-    coin, copy = circuit.add_register("coin", 1)[0], circuit.add_register("copy", 2)
+    coin, bits = circuit.add_register("coin", 1)[0], circuit.add_register("bits", 2)
     circuit.gate("h", [0]).measure(0, coin).append_if([coin], 1, kw.Circuit(1).gate("x", [0]), [1])
-    circuit.reset(0).measure(0, copy[0]).measure(1, copy[1])
+    circuit.reset(0).measure(0, bits[0]).measure(1, bits[1])
     results = kw.run_shots(circuit, shots=1000, observables=["Z0", "Z1"], backend=backend)
     assert not kw.has_final_state(circuit)
     assert (results.counts.keys(), results.backend) == ({"00 0", "10 1"}, backend)
@@ -149,7 +152,7 @@ def test_shots_from_an_initial_state(backend):
 def test_channels_act_after_their_gates(backend, channel, z):
     circuit = kw.Circuit(2).gate("x", [0]).gate("x", [1])
     noise = kw.NoiseModel().add(channel, "x", qubits=[0])
-    exact = {"noise": noise, "noise_method": "density", "backend": backend}
+    exact = {"noise": pickle.loads(pickle.dumps(noise)), "noise_method": "density", "backend": backend}
     results = kw.run_shots(circuit, counts=False, observables=["Z0", "Z1"], **exact)
     assert (kw.has_final_state(circuit), kw.has_final_state(circuit, noise)) == (True, False)
     assert results.counts == {}
@@ -162,7 +165,13 @@ def test_every_way_to_write_a_noise_model_agrees(tmp_path):
     (tmp_path / "noise.json").write_text(text)
     circuit = kw.Circuit(2).gate("x", [0]).measure_all()
     built = kw.NoiseModel().add_readout(1, 0)
-    for noise in (built, kw.NoiseModel.parse(text), kw.NoiseModel.read(tmp_path / "noise.json")):
+    copy.copy(built).add_readout(0, 0)
+    for noise in (
+        built,
+        copy.deepcopy(built),
+        kw.NoiseModel.parse(text),
+        kw.NoiseModel.read(tmp_path / "noise.json"),
+    ):
         assert kw.run_shots(circuit, shots=5, noise=noise).counts == {"11": 5}
 
 
@@ -187,6 +196,8 @@ def test_every_way_to_write_a_noise_model_agrees(tmp_path):
         (lambda c: kw.State(2, backend="gpu", device=999), kw.DeviceError, "GPU"),
         (lambda c: kw.State(50, backend="cpu"), MemoryError, "50 qubits"),
         (lambda c: kw.State(2).assign([1, 0]), ValueError, "4 amplitudes"),
+        (lambda c: copy.copy(kw.State(2)), TypeError, "copied"),
+        (lambda c: kw.State(2).overlap([1, 0, 0, 0]), TypeError, "ketwarp.State"),
         (lambda c: kw.State(2).amplitudes([-1]), ValueError, "index"),
         (lambda c: kw.State(2).probabilities([0, 0]), ValueError, "distinct"),
         (lambda c: kw.State(2).probabilities([-1]), ValueError, "from 0 to 1"),

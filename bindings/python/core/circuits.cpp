@@ -14,6 +14,7 @@
 #include <ketwarp/convert.hpp>
 #include <ketwarp/noise.hpp>
 #include <ketwarp/pauli_sum.hpp>
+#include <ketwarp/shots.hpp>
 
 #include "bindings/python/core/module.hpp"
 #include "bindings/python/core/threads.hpp"
@@ -76,14 +77,20 @@ auto adding(Circuit& (Circuit::*method)(Arguments...)) {
   return [method](Circuit& circuit, Arguments... arguments) { (circuit.*method)(std::move(arguments)...); };
 }
 
-// Returns work(a copy of the circuit), without the GIL. Expanding loops may take long, and has no Options.
+// As released(), for calls that expand a circuit's loops, which may take long, but have no Options.
 template <class Work>
-auto on_copy(const Circuit& circuit, const Work& work) {
-  return released([&work, copy = circuit] {
+auto watched(const Work& work) {
+  return released([&] {
     const std::function<bool(double)> progress = keep_going;
     const detail::ProgressWatch watch(&progress);
-    return work(copy);
+    return work();
   });
+}
+
+// Returns work(a copy of the circuit), without the GIL.
+template <class Work>
+auto on_copy(const Circuit& circuit, const Work& work) {
+  return watched([&work, copy = circuit] { return work(copy); });
 }
 
 void bind_circuit(nb::module_& module) {
@@ -138,12 +145,16 @@ void bind_circuit(nb::module_& module) {
         return on_copy(circuit, [&](const Circuit& copy) { return draw_circuit(copy, {.width = width}); });
       });
 
+  module.def("has_final_state", [](const Circuit& circuit, const NoiseModel& noise) {
+    const ShotRequest request{.noise = noise};
+    return on_copy(circuit, [&](const Circuit& copy) { return has_final_state(copy, request); });
+  });
   module.def("parse_circuit", [](std::string_view text, bool allow_includes, const Paths& folders) {
-    return released([&] { return parse_circuit(text, "<circuit>", {allow_includes, folders}); });
+    return watched([&] { return parse_circuit(text, "<circuit>", {allow_includes, folders}); });
   });
   module.def("read_circuit",
              [](const std::filesystem::path& path, bool allow_includes, const Paths& folders) {
-               return released([&] { return read_circuit(path, {allow_includes, folders}); });
+               return watched([&] { return read_circuit(path, {allow_includes, folders}); });
              });
   module.def("bind_parameters", [](const Strings& names, const std::map<std::string, double>& values) {
     Circuit declared(1);
@@ -198,6 +209,21 @@ void bind_noise(nb::module_& module) {
       .def("kraus", &Channel::kraus);
   nb::class_<NoiseModel>(module, "NoiseModel")
       .def(nb::init<>())
+      .def("channels",
+           [](const NoiseModel& model) {
+             std::vector<std::tuple<Channel, Strings, Qubits>> rules;
+             rules.reserve(model.channels.size());
+             for (const auto& [after, channel, qubits] : model.channels)
+               rules.emplace_back(channel, after, qubits);
+             return rules;
+           })
+      .def("readout",
+           [](const NoiseModel& model) {
+             std::vector<std::tuple<double, double, Qubits>> rules;
+             rules.reserve(model.readout.size());
+             for (const auto& [one, zero, qubits] : model.readout) rules.emplace_back(one, zero, qubits);
+             return rules;
+           })
       .def("add", [](NoiseModel& model, const Channel& channel, const Strings& after,
                      const Qubits& qubits) { model.channels.push_back({after, channel, qubits}); })
       .def("add_readout",

@@ -265,10 +265,6 @@ void bind_simulation(nb::module_& module) {
   bind_states(module);
   bind_objectives(module);
   module.def("run_shots", shots_of);
-  module.def("has_final_state", [](const Circuit& circuit, const NoiseModel& noise) {
-    return released(
-        [copy = circuit, request = ShotRequest{.noise = noise}] { return has_final_state(copy, request); });
-  });
 }
 
 }  // namespace ketwarp::python

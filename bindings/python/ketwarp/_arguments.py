@@ -1,6 +1,8 @@
 """Turns what callers pass into what the compiled module takes, which converts nothing itself."""
 
 import operator
+import os
+import pathlib
 import secrets
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 
+Path: TypeAlias = str | os.PathLike[str]
 Reals: TypeAlias = NDArray[np.float64]
 Complexes: TypeAlias = NDArray[np.complex128]
 Indices: TypeAlias = NDArray[np.uint64]
@@ -39,6 +42,20 @@ def bound(parameters: Parameters, names: Sequence[str]) -> Reals:
     if type(parameters) is not np.ndarray and isinstance(parameters, Mapping):
         return np.array(_core.bind_parameters(names, dict(parameters)), np.float64)
     return packed(parameters, np.float64, 1, "the parameters")
+
+
+def checked(value: _Choice, expected: type[_Choice]) -> _Choice:
+    """Names the module too, since other libraries have a Circuit and a NoiseModel of their own."""
+    if not isinstance(value, expected):
+        found = type(value)
+        raise TypeError(f"expected a ketwarp.{expected.__name__}, not {found.__module__}.{found.__name__}")
+    return value
+
+
+def existing(path: Path) -> Path:
+    """Raises FileNotFoundError and its kin, where the library would call a missing file bad input."""
+    pathlib.Path(path).stat()
+    return path
 
 
 def unsigned(value: int, what: str) -> int:

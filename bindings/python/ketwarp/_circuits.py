@@ -1,6 +1,5 @@
 """Circuits, and the expressions that their angles may be."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias, TypedDict, Unpack
@@ -9,13 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Parameters, bound, chosen, packed, unsigned, warn
+from ._arguments import Parameters, Path, bound, checked, chosen, existing, packed, unsigned, warn
 from ._core import Expression
 
 __all__ = ["Circuit", "Expression", "Gate", "Modifiers", "list_gates"]
 
 Angle: TypeAlias = Expression | float
-Path: TypeAlias = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ class Circuit:
     @classmethod
     def read(cls, path: Path, *, allow_includes: bool = True, include_paths: Sequence[Path] = ()) -> Self:
         """As `parse`, from a file."""
-        native = _core.read_circuit(path, allow_includes, include_paths)
+        native = _core.read_circuit(existing(path), allow_includes, include_paths)
         warn(native.warnings())
         return cls._of(native)
 
@@ -226,11 +224,7 @@ class Circuit:
 
 
 def native_circuit(circuit: Circuit) -> _core.Circuit:
-    if not isinstance(circuit, Circuit):
-        raise TypeError(
-            f"expected a ketwarp.Circuit, not {type(circuit).__module__}.{type(circuit).__name__}"
-        )
-    return circuit._native
+    return checked(circuit, Circuit)._native
 
 
 def square(matrix: ArrayLike) -> list[complex]:

@@ -1,7 +1,7 @@
 """Where and how to simulate."""
 
 from dataclasses import dataclass
-from typing import Literal, TypedDict
+from typing import Literal, NoReturn, TypedDict
 
 from . import _core
 from ._arguments import chosen
@@ -35,6 +35,15 @@ def native_options(options: Options) -> _core.Options:
         options.get("threads", 0),
         chosen(options.get("compilation", "auto"), _core.Compilation.__members__, "compilation"),
     )
+
+
+class Resident:
+    """An object that lives on a device. Python's default copy of it would be the same object in disguise."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"a ketwarp.{type(self).__name__} cannot be copied or pickled; make another")
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """Noise channels, and the models that attach them to gates."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Complexes, chosen
-from ._circuits import Path, square
+from ._arguments import Complexes, Path, checked, chosen, existing
+from ._circuits import square
 
 NoiseMethod: TypeAlias = Literal["trajectories", "density"]
 
@@ -61,6 +61,9 @@ class Channel:
         side = 1 << self._native.qubits()
         return np.array(self._native.kraus(), np.complex128).reshape(-1, side, side)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.kraus,)
+
 
 class NoiseModel:
     """Channels that follow gates, and errors of readout. Methods that add to it return it."""
@@ -81,7 +84,7 @@ class NoiseModel:
     def read(cls, path: Path) -> Self:
         """As `parse`, from a file."""
         model = cls()
-        model._native = _core.read_noise_model(path)
+        model._native = _core.read_noise_model(existing(path))
         return model
 
     def add(self, channel: Channel, after: str | Sequence[str], qubits: Sequence[int] = ()) -> Self:
@@ -89,7 +92,9 @@ class NoiseModel:
 
         A channel on one qubit acts on each of a gate's qubits, and one on two acts on both jointly.
         """
-        self._native.add(channel._native, [after] if isinstance(after, str) else after, qubits)
+        self._native.add(
+            checked(channel, Channel)._native, [after] if isinstance(after, str) else after, qubits
+        )
         return self
 
     def add_readout(self, one_given_zero: float, zero_given_one: float, qubits: Sequence[int] = ()) -> Self:
@@ -97,10 +102,20 @@ class NoiseModel:
         self._native.add_readout(one_given_zero, zero_given_one, qubits)
         return self
 
+    def __getstate__(self) -> tuple[list[Any], list[Any]]:
+        channels = [
+            (Channel._of(channel), after, qubits) for channel, after, qubits in self._native.channels()
+        ]
+        return channels, self._native.readout()
+
+    def __setstate__(self, state: tuple[list[Any], list[Any]]) -> None:
+        self._native = _core.NoiseModel()
+        for rule in state[0]:
+            self.add(*rule)
+        for rule in state[1]:
+            self.add_readout(*rule)
+
 
 def native_noise(noise: NoiseModel | None, method: NoiseMethod) -> tuple[_core.NoiseModel, _core.NoiseMethod]:
-    if not isinstance(noise, NoiseModel | None):
-        raise TypeError(
-            f"noise must be a ketwarp.NoiseModel, not {type(noise).__module__}.{type(noise).__name__}"
-        )
-    return (noise or NoiseModel())._native, chosen(method, _core.NoiseMethod.__members__, "noise_method")
+    model = NoiseModel() if noise is None else checked(noise, NoiseModel)
+    return model._native, chosen(method, _core.NoiseMethod.__members__, "noise_method")

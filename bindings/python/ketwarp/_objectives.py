@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arguments import Complexes, Parameters, Reals, bound, chosen, chosen_seed, packed, unsigned
 from ._circuits import Circuit, native_circuit
-from ._devices import Options, native_options
+from ._devices import Options, Resident, native_options
 from ._noise import NoiseMethod, NoiseModel, native_noise
 from ._observables import Observable, native_observable, native_observables
 
@@ -48,7 +48,7 @@ def _split(
     )
 
 
-class _Evaluator(Generic[_Native]):
+class _Evaluator(Resident, Generic[_Native]):
     __slots__ = ("_names", "_native")
     _names: tuple[str, ...]
     _native: _Native

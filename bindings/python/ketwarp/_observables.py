@@ -1,10 +1,11 @@
 """Observables."""
 
+import numbers
 from collections.abc import Iterable
 from typing import Any, Self, TypeAlias
 
 from . import _core
-from ._circuits import Path
+from ._arguments import Path, checked, existing
 
 _X_BITS = str.maketrans("IXYZ", "0110")
 _Z_BITS = str.maketrans("IXYZ", "0011")
@@ -31,7 +32,7 @@ class PauliSum:
     @classmethod
     def read(cls, path: Path) -> Self:
         """From a file of such text."""
-        return cls._of(_core.read_pauli_sum(path))
+        return cls._of(_core.read_pauli_sum(existing(path)))
 
     @classmethod
     def from_terms(cls, terms: Iterable[tuple[str, complex]]) -> Self:
@@ -53,16 +54,24 @@ class PauliSum:
         """What `from_terms` takes: each string once, in order of first appearance."""
         return [(_factors(x, z), weight) for x, z, weight in self._native.terms()]
 
-    def __add__(self, other: "PauliSum") -> Self:
-        if not isinstance(other, PauliSum):
+    def __add__(self, other: "PauliSum | float") -> Self:
+        if isinstance(other, PauliSum):
+            return self._of(_core.sum_of_masks(self._native.terms() + other._native.terms()))
+        if not _is_number(other):
             return NotImplemented
-        return self._of(_core.sum_of_masks(self._native.terms() + other._native.terms()))
+        return self if other == 0 else self + self.from_terms([("", other)])
 
-    def __sub__(self, other: "PauliSum") -> Self:
-        return self + -other if isinstance(other, PauliSum) else NotImplemented
+    def __radd__(self, other: float) -> Self:
+        return self + other
+
+    def __sub__(self, other: "PauliSum | float") -> Self:
+        return self + -other
+
+    def __rsub__(self, other: float) -> Self:
+        return -self + other
 
     def __mul__(self, factor: float) -> Self:
-        if not hasattr(factor, "imag"):
+        if not _is_number(factor):
             return NotImplemented
         scale = _real(factor)
         return self._of(_core.sum_of_masks([(x, z, scale * weight) for x, z, weight in self._native.terms()]))
@@ -86,15 +95,17 @@ Observable: TypeAlias = PauliSum | str
 def native_observable(observable: Observable) -> _core.PauliSum:
     if isinstance(observable, str):
         return _core.parse_pauli_sum(observable)
-    if not isinstance(observable, PauliSum):
-        raise TypeError(f"an observable is a ketwarp.PauliSum or text, not a {type(observable).__name__}")
-    return observable._native
+    return checked(observable, PauliSum)._native
 
 
 def native_observables(observables: Iterable[Observable]) -> list[_core.PauliSum]:
     if isinstance(observables, Observable):
         raise TypeError("expected a list of observables, not a single one")
     return [native_observable(observable) for observable in observables]
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, numbers.Complex)
 
 
 def _real(coefficient: complex) -> float:

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Complexes, Indices, Parameters, Reals, bound, chosen_seed, packed, unsigned
+from ._arguments import Complexes, Indices, Parameters, Reals, bound, checked, chosen_seed, packed, unsigned
 from ._arrays import Array, Exporter
 from ._circuits import Circuit, native_circuit
-from ._devices import Options, native_options
+from ._devices import Options, Resident, native_options
 from ._observables import Observable, native_observable
 
 
-class Plan:
+class Plan(Resident):
     """A circuit prepared once, to be applied to states many times with any parameter values."""
 
     __slots__ = ("_names", "_native")
@@ -34,7 +34,7 @@ class Plan:
         return self._native.warnings()
 
 
-class State(Exporter):
+class State(Resident, Exporter):
     """A state vector that stays on its device. It starts as |0...0>.
 
     `torch.from_dlpack(state)`, `cupy.from_dlpack(state)` and, on the CPU, `numpy.from_dlpack(state)` show
@@ -94,7 +94,7 @@ class State(Exporter):
 
     def overlap(self, other: "State") -> complex:
         """<self|other>. The states need the same size, device and precision."""
-        return self._native.overlap(other._native)
+        return self._native.overlap(checked(other, State)._native)
 
     def reduced_density_matrix(self, qubits: Sequence[int]) -> Complexes:
         """Traces out all other qubits, on the state's device. `qubits[0]` is the indices' lowest bit."""

@@ -65,8 +65,7 @@ _Operand = NDArray[Any] | Array
 
 def _like(operand: _A, result: _core.Array) -> _A:
     if isinstance(operand, Array) or result.gpu() is not None:
-        resident: Any = Array._of(result)  # also for another library's GPU array
-        return resident  # type: ignore[no-any-return]
+        return Array._of(result)  # type: ignore[return-value]  # NumPy's arrays are never on a GPU.
     return result.numpy()
 
 
