@@ -16,6 +16,17 @@ def test_the_command_the_module_and_the_wheel_have_one_version():
     assert kw.__version__ in subprocess.check_output(["ketwarp", "--version"], text=True)
 
 
+def test_the_wheel_has_its_notices_and_no_other_projects_library():
+    files = {file.name: file for file in metadata.files("ketwarp")}
+    for name in ("LICENSE", "eigen.txt", "nanobind.txt", "robin_map.txt"):
+        assert "copyright" in files[name].read_text().lower()
+    assert [name for name in files if ".so" in name] == [Path(kw._core.__file__).name]
+    for binary in (kw._core.__file__, files["ketwarp"].locate()):
+        needed = subprocess.check_output(["ldd", binary], text=True)
+        assert "libnlopt" in needed
+        assert not re.search("libmpi|libcu", needed)
+
+
 def declared(body):
     """For each function of a stub, its number of arguments and its result; for each class, its members."""
     members = {}
