@@ -53,8 +53,13 @@ void add_string_rotation(CircuitTree& tree, std::string_view name, std::string l
   check_count(tree, arguments.position, name, 1, arguments.angles.size(), "parameter");
   const Callee callee = {.kind = Callee::Kind::pauli_rotation,
                          .index = static_cast<int>(tree.pauli_strings.size())};
-  add_call(tree, callee, name, std::move(arguments));
   tree.pauli_strings.push_back(std::move(letters));
+  try {
+    add_call(tree, callee, name, std::move(arguments));
+  } catch (...) {
+    tree.pauli_strings.pop_back();
+    throw;
+  }
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 #include "circuits/composition.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <iterator>
 #include <numeric>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -229,9 +231,7 @@ void invert_block(Block& block) {
   }
 }
 
-}  // namespace
-
-void append_tree(CircuitTree& tree, CircuitTree other, std::span<const int> qubits) {
+void merge_into(CircuitTree& tree, CircuitTree& other, std::span<const int> qubits) {
   if (tree.variable_words + tree.variable_reals + other.variable_words + other.variable_reals >
       kMaxVariableWords) {
     throw Error(ErrorKind::unsupported,
@@ -271,6 +271,28 @@ void append_tree(CircuitTree& tree, CircuitTree other, std::span<const int> qubi
   for (std::string& warning : other.warnings) {
     if (std::ranges::find(tree.warnings, warning) == tree.warnings.end())
       tree.warnings.push_back(std::move(warning));
+  }
+}
+
+}  // namespace
+
+void append_tree(CircuitTree& tree, CircuitTree other, std::span<const int> qubits) {
+  // Appending only lengthens lists, so if memory runs out on the way, cutting them back undoes it.
+  const auto lists = std::tie(tree.body, tree.parameter_names, tree.classical_registers, tree.wire_lists,
+                              tree.definitions, tree.unitaries, tree.pauli_strings, tree.channels,
+                              tree.subroutines, tree.variables, tree.wide_integers, tree.warnings);
+  auto counts = std::tie(tree.bits, tree.variable_words, tree.variable_reals, tree.aliases);
+  const auto lengths = std::apply([](const auto&... list) { return std::array{std::ssize(list)...}; }, lists);
+  const std::tuple<int, int, int, int> counts_before = counts;
+  try {
+    merge_into(tree, other, qubits);
+  } catch (...) {
+    auto length = lengths.begin();
+    std::apply([&](auto&... list) { (list.erase(list.begin() + *length++, list.end()), ...); }, lists);
+    counts = counts_before;
+    std::erase_if(tree.parameter_index,
+                  [&](const auto& named) { return named.second >= std::ssize(tree.parameter_names); });
+    throw;
   }
 }
 

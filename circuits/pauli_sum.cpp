@@ -22,7 +22,12 @@ PauliSum& PauliSum::add(const PauliTerm& term) {
   }
   if (found == index_.end()) {
     terms_.push_back(term);
-    index_.emplace(std::pair(term.x, term.z), terms_.size() - 1);
+    try {
+      index_.emplace(std::pair(term.x, term.z), terms_.size() - 1);
+    } catch (...) {
+      terms_.pop_back();
+      throw;
+    }
   } else {
     terms_[found->second].coefficient = sum;
   }

@@ -37,6 +37,11 @@ using ::testing::AnyOf;
 
 Word word_of(const void* pointer) { return reinterpret_cast<Word>(pointer); }
 
+template <class T>
+T* pointer_of(Word word) {
+  return reinterpret_cast<T*>(word);  // NOLINT(performance-no-int-to-ptr)
+}
+
 class Misuse : public InScope {
  protected:
   // `misuse` gets each argument of each call. The call as given must then still succeed.
@@ -58,9 +63,8 @@ class Misuse : public InScope {
 kw_status attempt(const Call& call, std::size_t place, Word word) {
   std::vector<void*> results;
   for (std::size_t k = 0; k < call.arguments.size(); ++k) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     if (call.arguments[k].role == Role::new_handle && k != place)
-      results.push_back(reinterpret_cast<void*>(call.arguments[k].word));
+      results.push_back(pointer_of<void>(call.arguments[k].word));
   }
   for (void* result : results) std::memset(result, 1, sizeof(Word));
   const kw_status status = call.with(place, word);
@@ -141,12 +145,18 @@ TEST_F(Misuse, NegativeAndHugeNumbers) {
 TEST_F(Misuse, EachAllocationFailsInTurn) {
   std::int64_t failures = 0;
   for (const Call& call : world_.calls) {
+    const auto circuit_text = [&first = call.arguments.front()]() -> std::string {
+      if (first.role != Role::handle || first.kind != 1) return "";
+      return text_of(kw_circuit_write, pointer_of<kw_circuit>(first.word), "qasm3");
+    };
+    const std::string before = circuit_text();
     for (std::int64_t allowed = 0;; ++allowed, ++failures) {
       allocations_left = allowed;
       const kw_status status = call.as_given();
       allocations_left = -1;
       if (status == KW_OK) break;
       ASSERT_EQ(status, KW_OUT_OF_MEMORY) << call.name << " after " << allowed << ": " << kw_last_error();
+      ASSERT_EQ(circuit_text(), before) << call.name << " after " << allowed;
     }
   }
   EXPECT_GT(failures, std::ssize(world_.calls));
