@@ -261,14 +261,14 @@ INSTANTIATE_TEST_SUITE_P(, Cancellation, ::testing::Values(KW_CPU, 0), device_na
 
 using Host = InScope;
 
-std::string library_path() {
+std::string file_holding(const void* address) {
   Dl_info info = {};
-  dladdr(kw_version(), &info);
-  return info.dli_fname;
+  return dladdr(address, &info) != 0 ? info.dli_fname : "";
 }
 
 TEST_F(Host, SeesTheFunctionsOfTheHeaderAndNoOtherSymbol) {
-  const std::string command = "nm --dynamic --defined-only --format=just-symbols '" + library_path() + "'";
+  const std::string command =
+      "nm --dynamic --defined-only --format=just-symbols '" + file_holding(kw_version()) + "'";
   FILE* listing = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
   ASSERT_NE(listing, nullptr);
   std::set<std::string> symbols;
@@ -286,9 +286,10 @@ TEST_F(Host, GetsNoSignalHandlerFromLoadingOrCalling) {
     if (sigaction(number, nullptr, &action) != 0 || action.sa_handler == SIG_DFL ||
         action.sa_handler == SIG_IGN)
       continue;
-    Dl_info owner = {};
-    ASSERT_NE(dladdr(reinterpret_cast<void*>(action.sa_handler), &owner), 0);
-    EXPECT_THAT(owner.dli_fname, ::testing::ContainsRegex("lib[at]san")) << "signal " << number;
+    // A sanitizer, in this program or beside it, has its own.
+    EXPECT_THAT(file_holding(reinterpret_cast<void*>(action.sa_handler)),
+                ::testing::ContainsRegex("ketwarp_c_tests$|lib[at]san"))
+        << "signal " << number;
   }
 }
 
