@@ -1,0 +1,113 @@
+"""Keeps the plans of the recipes that were last run."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from .. import Batch, Circuit, Options, Plan, State
+from .._arguments import Complexes, Reals
+from .recipes import Recipe, Terms, to_pauli_sum
+
+MOST_PLANS = 32
+MOST_BYTES = 2 << 30  # A plan that takes more is kept alone.
+
+_STEP_BYTES = 1024
+# Between a single call, which repays no planning, and a long optimisation.
+_EXPECTED_CALLS = 100
+
+_Made = TypeVar("_Made")
+
+
+class CacheInfo(NamedTuple):
+    """How many runs found their plan, how many had to make it, and how many plans are kept."""
+
+    hits: int
+    misses: int
+    plans: int
+
+
+class Runner:
+    """A plan, and the state that it runs on."""
+
+    def __init__(self, recipe: Recipe, options: Options) -> None:
+        self._plan = Plan(recipe.to_circuit(), **options)
+        self._state = self._plan.new_state()
+
+    def run(self, angles: Reals, start: Complexes | None) -> State:
+        """The state is the caller's until the next run."""
+        state = self._state.reset() if start is None else self._state.assign(start)
+        return state.apply(self._plan, angles)
+
+
+class Plans:
+    """Drops the plans that were least recently used. Hold `lock` while using one."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self._kept: dict[Hashable, tuple[Any, int]] = {}
+        self._hits = 0
+        self._misses = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts empty, since a plan belongs to a device of this process."""
+        return Plans, ()
+
+    def info(self) -> CacheInfo:
+        return CacheInfo(self._hits, self._misses, len(self._kept))
+
+    def circuit(self, recipe: Recipe) -> Circuit:
+        return self._find(recipe, recipe, 0, recipe.to_circuit)
+
+    def runner(self, recipe: Recipe, options: Options) -> Runner:
+        key = (recipe, *options.items())
+        return self._find(key, recipe, _state_bytes(recipe, options), lambda: Runner(recipe, options))
+
+    def batch(
+        self, recipe: Recipe, observables: Sequence[Terms], rows: int, options: Options, gradient: bool = False
+    ) -> Batch:
+        # Any number of rows runs on any plan, but a plan is tuned for about so many.
+        rows = 8 ** round(rows.bit_length() / 3)
+
+        def make() -> Batch:
+            sums = [to_pauli_sum(terms) for terms in observables]
+            circuit = recipe.to_circuit()
+            return Batch(circuit, sums, rows, gradient=gradient, evaluations=_EXPECTED_CALLS, **options)
+
+        one_row = _state_bytes(recipe, options) * (2 if gradient else 1)
+        # Rows that do not fit run in turns, so many small states never need the whole cache.
+        size = max(one_row, min(rows * one_row, MOST_BYTES // 4))
+        return self._find((recipe, tuple(observables), rows, gradient, *options.items()), recipe, size, make)
+
+    def _find(self, key: Hashable, recipe: Recipe, size: int, make: Callable[[], _Made]) -> _Made:
+        entry = self._kept.pop(key, None)
+        if entry is None:
+            size += _STEP_BYTES * len(recipe.steps)
+            self._make_room(size)
+            entry = (make(), size)
+            self._misses += 1
+        else:
+            self._hits += 1
+        self._kept[key] = entry
+        found: _Made = entry[0]
+        return found
+
+    def _make_room(self, size: int) -> None:
+        size += sum(held for _, held in self._kept.values())
+        while self._kept and (len(self._kept) >= MOST_PLANS or size > MOST_BYTES):
+            size -= self._kept.pop(next(iter(self._kept)))[1]
+
+
+def checked_angles(table: Reals) -> Reals:
+    if not np.isfinite(table).all():
+        raise ValueError(f"a gate's angle must be finite, not {table[~np.isfinite(table)][0]}")
+    return table
+
+
+def draw_seed(rng: np.random.Generator) -> int:
+    return int(rng.integers(1 << 63))
+
+
+def _state_bytes(recipe: Recipe, options: Options) -> int:
+    return (8 if options.get("precision") == "single" else 16) << recipe.qubits

@@ -1,0 +1,5 @@
+"""The PennyLane device `ketwarp.qubit`."""
+
+from ._device import Device
+
+__all__ = ["Device"]

@@ -1,0 +1,131 @@
+"""Takes a tape's measurements from a state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pennylane as qml
+from numpy.typing import NDArray
+from pennylane.devices.qubit import measure
+
+from .. import State
+from .._frameworks.plans import draw_seed
+from .._frameworks.recipes import inverted, to_pauli_sum
+from ._reader import Gates, is_pauli_expectation, terms_of
+
+SHADOWS = (qml.measurements.ClassicalShadowMP, qml.measurements.ShadowExpvalMP)
+_PAULIS = (qml.PauliX, qml.PauliY, qml.PauliZ)
+
+
+def _on_host(state: State, wires: int) -> Any:
+    return state.to_numpy()[: 1 << wires].reshape((2,) * wires)
+
+
+class Exact:
+    """Pauli sums are measured on the state's device. PennyLane works out the rest from a copy on the host."""
+
+    def __init__(self, tape: Any, gates: Gates) -> None:
+        self._tape = tape
+        self._sums = [
+            to_pauli_sum(terms_of(each.obs, gates.qubit_of)) if is_pauli_expectation(each) else None
+            for each in tape.measurements
+        ]
+
+    def __call__(self, state: State) -> list[list[Any]]:
+        """[0][measurement], like the results of one number of shots."""
+        copy = _on_host(state, self._tape.num_wires) if None in self._sums else None
+        pairs = zip(self._tape.measurements, self._sums, strict=True)
+        return [[measure(each, copy) if terms is None else np.float64(state.expectation(terms)) for each, terms in pairs]]
+
+
+@dataclass
+class _Group:
+    """Measurements that share their shots. `bases` has a Pauli for each wire, unless the group is closed."""
+
+    bases: dict[int, type] | None
+    places: list[int] = field(default_factory=list)
+
+
+class Sampled:
+    """Turns the state to the basis of each group of measurements in turn, and samples it on its device."""
+
+    def __init__(self, tape: Any, rng: np.random.Generator) -> None:
+        self._tape = tape
+        self._rng = rng
+        self._shadows = [place for place, each in enumerate(tape.measurements) if isinstance(each, SHADOWS)]
+        self._groups = _grouped(tape)
+
+        self._turns = []
+        with qml.QueuingManager.stop_recording():
+            for group in self._groups:
+                if group.bases is None:
+                    operators = tape.measurements[group.places[0]].diagonalizing_gates()
+                else:
+                    operators = [op for wire, kind in group.bases.items() for op in kind(wire).diagonalizing_gates()]
+                gates = Gates(operators, tape.num_wires)
+                back = gates.recipe._replace(steps=tuple(inverted(gates.recipe.steps)))
+                self._turns.append((gates.recipe, back, gates.table()[0]))
+
+    def __call__(self, state: State) -> list[list[Any]]:
+        """[number of shots in the shot vector][measurement]"""
+        tape = self._tape
+        results: list[list[Any]] = [[None] * len(tape.measurements) for _ in tape.shots]
+        for place in self._shadows:
+            copy, wires = _on_host(state, tape.num_wires), qml.wires.Wires(range(tape.num_wires))
+            for result, shots in zip(results, tape.shots, strict=True):
+                result[place] = tape.measurements[place].process_state_with_shots(copy, wires, shots, self._rng)
+
+        for group, (there, back, angles) in zip(self._groups, self._turns, strict=True):
+            if there.steps:
+                state.apply(there.to_circuit(), angles)
+            indices = state.sample(tape.shots.total_shots, draw_seed(self._rng)).astype(np.int64)
+            if there.steps and group is not self._groups[-1]:
+                state.apply(back.to_circuit(), angles)
+            for place in group.places:
+                measurement = tape.measurements[place]
+                wires = qml.wires.Wires(_wires_of(measurement, tape))
+                bits = _bits(indices, wires.labels, tape.num_wires)
+                for result, (first, end) in zip(results, tape.shots.bins(), strict=True):
+                    result[place] = measurement.process_samples(bits[first:end], wires)
+        return results
+
+
+def _wires_of(measurement: Any, tape: Any) -> list[int]:
+    return sorted(measurement.wires) or list(range(tape.num_wires))
+
+
+def _bits(indices: NDArray[np.int64], wires: Sequence[int], count: int) -> NDArray[np.int64]:
+    return indices[:, None] >> (count - 1 - np.array(wires, np.int64)) & 1
+
+
+def _grouped(tape: Any) -> list[_Group]:
+    groups: list[_Group] = []
+    for place, measurement in enumerate(tape.measurements):
+        if isinstance(measurement, SHADOWS):
+            continue
+        if measurement.obs is None:
+            bases: dict[int, type] | None = dict.fromkeys(_wires_of(measurement, tape), qml.PauliZ)
+        else:
+            bases = _pauli_bases(measurement.obs)
+        for group in groups:
+            if bases is None or group.bases is None:
+                continue
+            if all(group.bases.get(wire, kind) is kind for wire, kind in bases.items()):
+                group.bases |= bases
+                group.places.append(place)
+                break
+        else:
+            groups.append(_Group(bases, [place]))
+    return groups
+
+
+def _pauli_bases(observable: Any) -> dict[int, type] | None:
+    """None unless the observable's eigenvalues are listed in the order of a product of Pauli bases."""
+    while isinstance(observable, qml.ops.SProd):
+        observable = observable.base
+    is_product = isinstance(observable, qml.ops.Prod) and not observable.has_overlapping_wires
+    factors = [each for each in (observable.operands if is_product else [observable]) if type(each) is not qml.Identity]
+    if not all(type(factor) in _PAULIS for factor in factors):
+        return None
+    return {factor.wires[0]: type(factor) for factor in factors}
