@@ -35,7 +35,7 @@ def small15() -> tuple[QuantumCircuit, SparsePauliOp]:
     """As in bench/circuits/workloads.cpp."""
     angles = iter(ParameterVector("t", 4 * QUBITS))
     circuit = QuantumCircuit(QUBITS)
-    for cx_count in (20, 20):
+    for cx_count in (14, 26):
         for qubit in range(QUBITS):
             circuit.ry(next(angles), qubit)
             circuit.rz(next(angles), qubit)
