@@ -13,12 +13,11 @@ import time
 from typing import Any
 
 import numpy as np
+from ketwarp.qiskit import EstimatorV2
 from qiskit import QuantumCircuit
 from qiskit.circuit import ParameterVector
 from qiskit.quantum_info import SparsePauliOp
 from qiskit_aer.primitives import EstimatorV2 as AerEstimator
-
-from ketwarp.qiskit import EstimatorV2
 
 QUBITS = 15
 CALLS_IN_A_TURN = 10
@@ -27,7 +26,9 @@ TOLERANCE = 1e-10
 AER_SETTINGS: dict[str, dict[str, object]] = {
     "default": {},
     "no fusion": {"method": "statevector", "fusion_enable": False},
-    **{f"fusing {k}": {"method": "statevector", "fusion_threshold": 1, "fusion_max_qubit": k} for k in (2, 3)},
+    **{
+        f"fusing {k}": {"method": "statevector", "fusion_threshold": 1, "fusion_max_qubit": k} for k in (2, 3)
+    },
 }
 
 
@@ -46,7 +47,9 @@ def small15() -> tuple[QuantumCircuit, SparsePauliOp]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--turns", type=int, default=15)
     options = parser.parse_args()
@@ -57,7 +60,9 @@ def main() -> int:
         estimators[f"Aer, {name}"] = AerEstimator(options={"backend_options": common | setting})
 
     circuit, ising = small15()
-    points = np.random.default_rng(1).uniform(0.1, 3, (options.turns, CALLS_IN_A_TURN, circuit.num_parameters))
+    points = np.random.default_rng(1).uniform(
+        0.1, 3, (options.turns, CALLS_IN_A_TURN, circuit.num_parameters)
+    )
     seconds: dict[str, list[float]] = {name: [] for name in estimators}
     energies: dict[str, list[float]] = {name: [] for name in estimators}
     for turn in points:
@@ -70,7 +75,8 @@ def main() -> int:
 
     medians = {name: statistics.median(times) for name, times in seconds.items()}
     for name, times in seconds.items():
-        print(f"{name:16} median {1e3 * medians[name]:7.3f} ms, least {1e3 * min(times):7.3f}, first {1e3 * times[0]:7.3f}")
+        median, least, first = (1e3 * each for each in (medians[name], min(times), times[0]))
+        print(f"{name:16} median {median:7.3f} ms, least {least:7.3f}, first {first:7.3f}")
     difference = np.ptp(list(energies.values()), axis=0).max()
     ours = medians.pop("ketwarp")
     ratio = min(medians.values()) / ours

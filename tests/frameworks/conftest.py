@@ -4,9 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-import pytest
-
 import ketwarp
+import pytest
 
 # For its seeded circuits.
 sys.path.append(str(Path(__file__).parents[1] / "interop"))

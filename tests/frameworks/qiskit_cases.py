@@ -89,7 +89,9 @@ def annotations(rng):
         rng,
         [
             AnnotatedOperation(custom(rng, 0.4), [InverseModifier(), ControlModifier(2, ctrl_state=1)]),
-            AnnotatedOperation(custom(rng, 0.9), [ControlModifier(1), PowerModifier(0.3), ControlModifier(1)]),
+            AnnotatedOperation(
+                custom(rng, 0.9), [ControlModifier(1), PowerModifier(0.3), ControlModifier(1)]
+            ),
             AnnotatedOperation(library.RYGate(a), [PowerModifier(-3), ControlModifier(1, ctrl_state=0)]),
             AnnotatedOperation(library.SXGate(), [PowerModifier(1001)]),
             AnnotatedOperation(library.GlobalPhaseGate(0.5), [ControlModifier(1)]),
@@ -133,7 +135,9 @@ def commuting_evolutions(rng):
         [
             library.PauliEvolutionGate(SparsePauliOp(["XXI", "YYZ", "III"], [0.3, -1.1, 2]), t),
             library.PauliEvolutionGate(SparsePauliOp(["XY", "II"], [0.8, 0.5]), 0.4).control(1),
-            AnnotatedOperation(library.PauliEvolutionGate(SparsePauliOp(["ZY", "II"]), 0.6), ControlModifier(1)),
+            AnnotatedOperation(
+                library.PauliEvolutionGate(SparsePauliOp(["ZY", "II"]), 0.6), ControlModifier(1)
+            ),
             library.PauliEvolutionGate(SparseObservable("+X1"), 2 * t),
         ],
     )

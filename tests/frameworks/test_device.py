@@ -20,7 +20,14 @@ GATES = {
     for kind in (
         *(qml.RX, qml.RY, qml.RZ, qml.Rot, qml.PhaseShift, qml.U1, qml.U2, qml.U3, qml.CRX, qml.CRY, qml.CRZ),
         *(qml.CRot, qml.CPhase, qml.CPhaseShift01, qml.IsingXX, qml.IsingYY, qml.IsingZZ, qml.IsingXY),
-        *(qml.PSWAP, qml.SingleExcitation, qml.SingleExcitationPlus, qml.DoubleExcitation, qml.ECR, qml.SISWAP),
+        *(
+            qml.PSWAP,
+            qml.SingleExcitation,
+            qml.SingleExcitationPlus,
+            qml.DoubleExcitation,
+            qml.ECR,
+            qml.SISWAP,
+        ),
         *(qml.OrbitalRotation, qml.FermionicSWAP, qml.Toffoli, qml.CSWAP, qml.CH, qml.CY, qml.ISWAP),
     )
 } | {
@@ -31,7 +38,9 @@ GATES = {
     "adjoint": lambda x, w: qml.adjoint(qml.Rot(*x, w[0])),
     "controlled": lambda x, w: qml.ctrl(qml.adjoint(qml.IsingXY(x[0], w[:2])), w[2:4], [False, True]),
     "controlled phase": lambda x, w: qml.ctrl(qml.GlobalPhase(x[0]), w[:2], [False, True]),
-    "controlled matrix": lambda x, w: qml.ctrl(qml.QubitUnitary(unitary_group.rvs(4, random_state=1), w[:2]), w[2]),
+    "controlled matrix": lambda x, w: qml.ctrl(
+        qml.QubitUnitary(unitary_group.rvs(4, random_state=1), w[:2]), w[2]
+    ),
     "power": lambda x, w: qml.pow(qml.RX(x[0], w[0]), 2.5),
     "evolution": lambda x, w: qml.evolve(qml.X(w[0]) @ qml.Y(w[1]), x[0]),
 }
@@ -61,7 +70,9 @@ def assert_same(found, expected, tolerance=1e-10):
         for ours, theirs in zip(found, expected, strict=True):
             assert_same(ours, theirs, tolerance)
     else:
-        np.testing.assert_allclose(np.asarray(found), np.asarray(expected), rtol=0, atol=tolerance, strict=True)
+        np.testing.assert_allclose(
+            np.asarray(found), np.asarray(expected), rtol=0, atol=tolerance, strict=True
+        )
 
 
 def jacobian(node, *arguments):
@@ -84,7 +95,9 @@ def test_each_gate_gives_the_same_state_and_derivatives(name, backend):
 
     x = traced.array(rng.uniform(-3, 3, 8))
     assert_same(*(node(x, qml.state) for node in pair(circuit, backend)))
-    nodes = pair(lambda x: circuit(x, lambda: qml.expval(qml.sum(*observables()))), backend, diff_method="adjoint")
+    nodes = pair(
+        lambda x: circuit(x, lambda: qml.expval(qml.sum(*observables()))), backend, diff_method="adjoint"
+    )
     assert_same(*(jacobian(node, x) for node in nodes))
 
 
@@ -107,7 +120,9 @@ def test_derivatives_of_a_broadcast_circuit(device_vjp, count, rows, by_data, ba
 
     def gradient(node):
         def loss(weights, data):
-            return traced.sum(mixture * traced.reshape(qml.math.stack(node(weights, data)), mixture.shape) ** 2)
+            return traced.sum(
+                mixture * traced.reshape(qml.math.stack(node(weights, data)), mixture.shape) ** 2
+            )
 
         return qml.grad(loss, argnums=[0, 1] if by_data else [0])(weights, data)
 
@@ -179,7 +194,9 @@ OPENINGS = {
     "angles": lambda rng, rows: qml.Rot(rng.normal(size=rows), 0.3, rng.normal(size=rows), "a"),
     "states": lambda rng, rows: qml.AmplitudeEmbedding(rng.normal(size=(rows, 4)), [0, "a"], normalize=True),
     "bits": lambda rng, rows: qml.BasisEmbedding(rng.integers(2, size=(rows, 2)), [0, "a"]),
-    "matrices": lambda rng, rows: qml.QubitUnitary(unitary_group.rvs(4, 3, random_state=rng)[:rows], [0, "a"]),
+    "matrices": lambda rng, rows: qml.QubitUnitary(
+        unitary_group.rvs(4, 3, random_state=rng)[:rows], [0, "a"]
+    ),
 }
 
 
@@ -244,7 +261,9 @@ def test_a_seed_fixes_the_shots_and_measurements_share_them():
         qml.CNOT([0, 1])
         return qml.sample(qml.X(0)), qml.sample(qml.X(1))
 
-    first, again, other = (qml.QNode(circuit, qml.device("ketwarp.qubit", seed=k), shots=64) for k in (1, 1, 2))
+    first, again, other = (
+        qml.QNode(circuit, qml.device("ketwarp.qubit", seed=k), shots=64) for k in (1, 1, 2)
+    )
     shots = first()
     np.testing.assert_array_equal(*shots)
     np.testing.assert_array_equal(again(), shots)

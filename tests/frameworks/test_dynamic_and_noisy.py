@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import qiskit_circuits
+from ketwarp.qiskit import EstimatorV2, SamplerV2
 from program import SHOTS, assert_same_distribution
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, transpile
 from qiskit.circuit import library
@@ -13,8 +14,6 @@ from qiskit_aer import AerSimulator, noise
 from qiskit_aer.primitives import EstimatorV2 as AerEstimator
 from qiskit_aer.primitives import SamplerV2 as AerSampler
 from qiskit_cases import evs, on, random_observable
-
-from ketwarp.qiskit import EstimatorV2, SamplerV2
 
 ONE_THREAD = {"max_parallel_threads": 1}
 
@@ -159,10 +158,16 @@ def test_from_backend_takes_the_noise_of_a_device():
     circuit.delay(50, 1, unit="us")
     circuit = transpile(circuit, device, seed_transpiler=1, scheduling_method="alap")
     observables = [random_observable(np.random.default_rng(1), 4, 100)]
-    expected = evs(AerEstimator.from_backend(AerSimulator.from_backend(device, method="density_matrix")), circuit, observables)
+    expected = evs(
+        AerEstimator.from_backend(AerSimulator.from_backend(device, method="density_matrix")),
+        circuit,
+        observables,
+    )
     assert abs(evs(EstimatorV2(), circuit, observables) - expected) > 0.01
     for source in (device, AerSimulator.from_backend(device)):
-        np.testing.assert_allclose(evs(EstimatorV2.from_backend(source), circuit, observables), expected, atol=1e-7)
+        np.testing.assert_allclose(
+            evs(EstimatorV2.from_backend(source), circuit, observables), expected, atol=1e-7
+        )
 
 
 def test_noise_that_cannot_be_placed_is_refused():

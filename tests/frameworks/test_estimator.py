@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import qiskit_circuits
+from ketwarp.qiskit import EstimatorV2
 from qiskit import QuantumCircuit, transpile
 from qiskit.circuit import Gate, Parameter, library
 from qiskit.circuit.random import random_circuit
@@ -11,8 +12,6 @@ from qiskit.quantum_info import SparseObservable, SparsePauliOp, random_unitary
 from qiskit.synthesis import LieTrotter, SuzukiTrotter
 from qiskit_aer.primitives import EstimatorV2 as AerEstimator
 from qiskit_cases import STATIC, assert_estimates_agree, evs, holding, on, random_observable
-
-from ketwarp.qiskit import EstimatorV2
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -84,7 +83,9 @@ def test_idle_qubits_of_a_transpiled_circuit_cost_nothing():
     circuit, observable = qiskit_circuits.parameterised(rng), random_observable(rng, 5)
     line = [[k, k + 1] for k in range(99)]
     device = GenericBackendV2(100, coupling_map=line, seed=1, noise_info=False)
-    mapped = transpile(circuit, device, initial_layout=[93, 90, 94, 91, 92], optimization_level=1, seed_transpiler=1)
+    mapped = transpile(
+        circuit, device, initial_layout=[93, 90, 94, 91, 92], optimization_level=1, seed_transpiler=1
+    )
     idle = SparsePauliOp.from_sparse_list([("Z", [3], 2), ("XZ", [70, 91], 5)], 100)
     found = evs(EstimatorV2(), mapped, observable.apply_layout(mapped.layout) + idle, [1, 2, 3])
     assert found == pytest.approx(evs(StatevectorEstimator(), circuit, observable, [1, 2, 3]) + 2, abs=1e-10)
@@ -123,7 +124,9 @@ def test_a_matrix_rounded_to_single_precision_is_taken():
     circuit = QuantumCircuit(2)
     matrix = random_unitary(4, seed=1).data.astype(np.complex64)
     circuit.append(library.UnitaryGate(matrix, check_input=False), [0, 1])
-    assert evs(EstimatorV2(), circuit, "XZ") == pytest.approx(evs(StatevectorEstimator(), circuit, "XZ"), abs=1e-6)
+    assert evs(EstimatorV2(), circuit, "XZ") == pytest.approx(
+        evs(StatevectorEstimator(), circuit, "XZ"), abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(

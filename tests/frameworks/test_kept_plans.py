@@ -7,13 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pennylane as qml
 import pytest
+from ketwarp._frameworks import plans
+from ketwarp.qiskit import EstimatorV2, SamplerV2
 from qiskit import QuantumCircuit
 from qiskit.circuit import CircuitInstruction, Parameter, library
 from qiskit.quantum_info import SparsePauliOp, random_statevector, random_unitary
 from qiskit_cases import assert_estimates_agree, evs
-
-from ketwarp._frameworks import plans
-from ketwarp.qiskit import EstimatorV2, SamplerV2
 
 A, B = Parameter("a"), Parameter("b")
 

@@ -16,14 +16,19 @@ def test_the_examples_print_what_they_say(capsys):
     names = {}
     for example in examples:
         exec(example, names)
-        assert capsys.readouterr().out.splitlines() == re.findall(r"^print\(.*\)  # (.*)", example, re.MULTILINE)
+        assert capsys.readouterr().out.splitlines() == re.findall(
+            r"^print\(.*\)  # (.*)", example, re.MULTILINE
+        )
 
 
 @pytest.mark.parametrize(
-    ("module", "absent"), [("ketwarp", {"qiskit", "pennylane"}), ("ketwarp.qiskit", {"qiskit_aer", "pennylane"})]
+    ("module", "absent"),
+    [("ketwarp", {"qiskit", "pennylane"}), ("ketwarp.qiskit", {"qiskit_aer", "pennylane"})],
 )
 def test_imports_no_framework_unasked(module, absent):
     code = f"import sys, {module}; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert module in loaded
     assert absent.isdisjoint(loaded)

@@ -65,7 +65,12 @@ class Plans:
         return self._find(key, recipe, _state_bytes(recipe, options), lambda: Runner(recipe, options))
 
     def batch(
-        self, recipe: Recipe, observables: Sequence[Terms], rows: int, options: Options, gradient: bool = False
+        self,
+        recipe: Recipe,
+        observables: Sequence[Terms],
+        rows: int,
+        options: Options,
+        gradient: bool = False,
     ) -> Batch:
         # Any number of rows runs on any plan, but a plan is tuned for about so many.
         rows = 8 ** round(rows.bit_length() / 3)

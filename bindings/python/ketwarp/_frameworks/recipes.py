@@ -110,7 +110,11 @@ def _fields(step: Step) -> dict[str, Any]:
             own = {"params": [f"angle{k}" for k in step.angles]}
             if step.detail is not None:
                 own["ladder" if step.name == "excitation" else "paulis"] = step.detail
-    modifiers = {"controls": step.controls, "negative_controls": step.negative_controls, "inverse": step.inverse}
+    modifiers = {
+        "controls": step.controls,
+        "negative_controls": step.negative_controls,
+        "inverse": step.inverse,
+    }
     return {"qubits": step.qubits, **own, **{key: value for key, value in modifiers.items() if value}}
 
 
@@ -129,6 +133,8 @@ def _made_unitary(matrix: Complexes) -> Complexes:
     if defect <= 1e-10:
         return matrix
     if not defect <= 2e-5:
-        raise ValueError(f"a gate's matrix is not unitary: times its adjoint, it is {defect:.2g} off the identity")
+        raise ValueError(
+            f"a gate's matrix is not unitary: times its adjoint, it is {defect:.2g} off the identity"
+        )
     left, _, right = np.linalg.svd(matrix)
     return np.asarray(left @ right)

@@ -9,6 +9,7 @@ import pennylane as qml
 from pennylane.devices import ExecutionConfig
 from pennylane.devices.modifiers import simulator_tracking, single_tape_support
 from pennylane.exceptions import DeviceError
+from pennylane.tape import QuantumScript
 
 from .. import Batch, Options
 from .._devices import native_options
@@ -33,7 +34,9 @@ class Device(qml.devices.Device):  # type: ignore[misc]
 
     name = "ketwarp.qubit"
 
-    def __init__(self, wires: Any = None, shots: Any = None, seed: Any = "global", **options: Unpack[Options]) -> None:
+    def __init__(
+        self, wires: Any = None, shots: Any = None, seed: Any = "global", **options: Unpack[Options]
+    ) -> None:
         super().__init__(wires=wires, shots=shots)
         native_options(options)
         is_global = isinstance(seed, str) and seed == "global"
@@ -45,10 +48,14 @@ class Device(qml.devices.Device):  # type: ignore[misc]
         """How many runs found their plan (`hits`) or made it (`misses`), and how many `plans` are kept."""
         return self._plans.info()
 
-    def setup_execution_config(self, config: ExecutionConfig | None = None, circuit: Any = None) -> ExecutionConfig:
+    def setup_execution_config(
+        self, config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
+    ) -> ExecutionConfig:
         config = config or ExecutionConfig()
         if config.mcm_config.mcm_method not in (None, "deferred"):
-            raise DeviceError(f"mcm_method {config.mcm_config.mcm_method} is not supported on {self.name}: use deferred")
+            raise DeviceError(
+                f"mcm_method {config.mcm_config.mcm_method} is not supported on {self.name}: use deferred"
+            )
         changes: dict[str, Any] = {"mcm_config": replace(config.mcm_config, mcm_method="deferred")}
         if config.gradient_method in _ADJOINT:
             changes["gradient_method"] = "adjoint"
@@ -66,57 +73,86 @@ class Device(qml.devices.Device):  # type: ignore[misc]
         adjoint = execution_config is not None and execution_config.gradient_method in _ADJOINT
         return pipeline(adjoint, self.wires, self.name)
 
-    def supports_derivatives(self, execution_config: ExecutionConfig | None = None, circuit: Any = None) -> bool:
+    def supports_derivatives(
+        self, execution_config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
+    ) -> bool:
         if execution_config is None:
             return True
-        is_first_order = execution_config.gradient_method in _ADJOINT and execution_config.derivative_order == 1
+        is_first_order = (
+            execution_config.gradient_method in _ADJOINT and execution_config.derivative_order == 1
+        )
         return is_first_order and (circuit is None or suits_adjoint(circuit))
 
-    def supports_vjp(self, execution_config: ExecutionConfig | None = None, circuit: Any = None) -> bool:
+    def supports_vjp(
+        self, execution_config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
+    ) -> bool:
         return self.supports_derivatives(execution_config, circuit)
 
-    def execute(self, circuits: Sequence[Any], execution_config: ExecutionConfig | None = None) -> Any:
+    def execute(
+        self, circuits: Sequence[QuantumScript], execution_config: ExecutionConfig | None = None
+    ) -> Any:
         batched = {place: Expectations(tape) for place, tape in enumerate(circuits) if _suits_batch(tape)}
         # The product that follows then finds its plan, even if only one state fits.
         gradient = execution_config is not None and bool(execution_config.use_device_jacobian_product)
         with self._plans.lock:
             found = evaluate(list(batched.values()), self._plans, self._options, gradient, values_alone)
-            results = {place: tape.result(each[0]) for (place, tape), each in zip(batched.items(), found, strict=True)}
-            return tuple(results[k] if k in results else self._simulate(tape) for k, tape in enumerate(circuits))
+            results = {
+                place: tape.result(each[0])
+                for (place, tape), each in zip(batched.items(), found, strict=True)
+            }
+            return tuple(
+                results[k] if k in results else self._simulate(tape) for k, tape in enumerate(circuits)
+            )
 
-    def compute_derivatives(self, circuits: Sequence[Any], execution_config: ExecutionConfig | None = None) -> Any:
+    def compute_derivatives(
+        self, circuits: Sequence[QuantumScript], execution_config: ExecutionConfig | None = None
+    ) -> Any:
         return self._jacobians(circuits)[1]
 
     def execute_and_compute_derivatives(
-        self, circuits: Sequence[Any], execution_config: ExecutionConfig | None = None
+        self, circuits: Sequence[QuantumScript], execution_config: ExecutionConfig | None = None
     ) -> Any:
         return self._jacobians(circuits)
 
     def compute_vjp(
-        self, circuits: Sequence[Any], cotangents: Sequence[Any], execution_config: ExecutionConfig | None = None
+        self,
+        circuits: Sequence[QuantumScript],
+        cotangents: Sequence[Any],
+        execution_config: ExecutionConfig | None = None,
     ) -> Any:
         return self._products(circuits, cotangents)[1]
 
     def execute_and_compute_vjp(
-        self, circuits: Sequence[Any], cotangents: Sequence[Any], execution_config: ExecutionConfig | None = None
+        self,
+        circuits: Sequence[QuantumScript],
+        cotangents: Sequence[Any],
+        execution_config: ExecutionConfig | None = None,
     ) -> Any:
         return self._products(circuits, cotangents)
 
-    def _jacobians(self, circuits: Sequence[Any]) -> tuple[Any, Any]:
+    def _jacobians(self, circuits: Sequence[QuantumScript]) -> tuple[Any, Any]:
         tapes = [Expectations(tape) for tape in circuits]
         with self._plans.lock:
-            found = list(zip(tapes, evaluate(tapes, self._plans, self._options, True, Batch.jacobians), strict=True))
-        return tuple(tape.result(each[0]) for tape, each in found), tuple(tape.jacobian(each[1]) for tape, each in found)
+            found = list(
+                zip(tapes, evaluate(tapes, self._plans, self._options, True, Batch.jacobians), strict=True)
+            )
+        return tuple(tape.result(each[0]) for tape, each in found), tuple(
+            tape.jacobian(each[1]) for tape, each in found
+        )
 
-    def _products(self, circuits: Sequence[Any], cotangents: Sequence[Any]) -> tuple[Any, Any]:
+    def _products(self, circuits: Sequence[QuantumScript], cotangents: Sequence[Any]) -> tuple[Any, Any]:
         tapes = [Expectations(tape) for tape in circuits]
         weights = [tape.weights(each) for tape, each in zip(tapes, cotangents, strict=True)]
         with self._plans.lock:
-            arrays = evaluate(tapes, self._plans, self._options, True, Batch.vector_jacobian_products, weights)
+            arrays = evaluate(
+                tapes, self._plans, self._options, True, Batch.vector_jacobian_products, weights
+            )
         found = list(zip(tapes, arrays, strict=True))
-        return tuple(tape.result(each[0]) for tape, each in found), tuple(tape.product(each[1]) for tape, each in found)
+        return tuple(tape.result(each[0]) for tape, each in found), tuple(
+            tape.product(each[1]) for tape, each in found
+        )
 
-    def _simulate(self, tape: Any) -> Any:
+    def _simulate(self, tape: QuantumScript) -> Any:
         tape = tape.map_to_standard_wires()
         starts = opening_amplitudes(tape) if opens_with_amplitudes(tape) else None
         gates = Gates(tape.operations[0 if starts is None else 1 :], tape.num_wires)
@@ -132,7 +168,7 @@ class Device(qml.devices.Device):  # type: ignore[misc]
         return bare([bare([_stacked(each) for each in results]) for results in by_shots])
 
 
-def _suits_batch(tape: Any) -> bool:
+def _suits_batch(tape: QuantumScript) -> bool:
     return (
         not tape.shots
         and not opens_with_amplitudes(tape)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from pennylane.exceptions import DeviceError
+from pennylane.tape import QuantumScript
 
 from .. import Batch, Options
 from .._arguments import Reals
@@ -16,7 +17,7 @@ from ._reader import Gates, is_differentiable, terms_of
 class Expectations:
     """A tape that measures only expectation values. The arrays given to it have a row for each of its own."""
 
-    def __init__(self, tape: Any) -> None:
+    def __init__(self, tape: QuantumScript) -> None:
         if tape.shots or not tape.measurements or not all(map(is_differentiable, tape.measurements)):
             raise DeviceError(f"the adjoint method is supported for exact expectation values, not for {tape}")
         standard = tape.map_to_standard_wires()
@@ -54,7 +55,7 @@ class Expectations:
         return list(array[:, 0] if self.tape.batch_size is None else array)
 
     def _trainable(self, derivatives: Reals) -> Reals:
-        """NaN stands for what is marked trainable but is no angle. Preprocessing leaves none that is traced."""
+        """NaN stands for what is trainable but is no angle. Preprocessing leaves none that is traced."""
         known = self._columns
         columns = [known[k] if k < len(known) else None for k in self.tape.trainable_params]
         padded = np.concatenate([derivatives, np.full((*derivatives.shape[:-1], 1), np.nan)], axis=-1)
@@ -69,7 +70,7 @@ def evaluate(
     call: Callable[..., Sequence[Reals]],
     weights: Sequence[Reals] | None = None,
 ) -> list[Sequence[Reals]]:
-    """For each tape, its rows of the arrays that `call(batch, table)` or `call(batch, table, weights)` gives."""
+    """For each tape, its rows of the arrays that `call(batch, table[, weights])` gives."""
     groups: dict[tuple[Recipe, tuple[Terms, ...]], list[int]] = {}
     for place, tape in enumerate(tapes):
         groups.setdefault((tape.recipe, tape.observables), []).append(place)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 import pennylane as qml
+from pennylane.operation import Operator
 
 from .._frameworks.recipes import MOST_MATRIX_QUBITS, Step, controlled, frozen, inverted
 
 Numbers: TypeAlias = tuple[int, ...]
 # From an operator, its qubits, and the columns of its data, all of which are angles.
-Rule: TypeAlias = Callable[[Any, Numbers, Numbers], list[Step]]
+Rule: TypeAlias = Callable[[Operator, Numbers, Numbers], list[Step]]
 
 
 def _same_as(name: str) -> Rule:
@@ -20,19 +21,19 @@ def _excitation(ladder: str) -> Rule:
     return lambda _, qubits, angles: [Step("excitation", qubits, angles, ladder)]
 
 
-def _euler(_: Any, qubits: Numbers, angles: Numbers) -> list[Step]:
+def _euler(_: Operator, qubits: Numbers, angles: Numbers) -> list[Step]:
     return [Step(name, qubits, (angle,)) for name, angle in zip(("rz", "ry", "rz"), angles, strict=True)]
 
 
-def _pauli_rotation(op: Any, qubits: Numbers, angles: Numbers) -> list[Step]:
+def _pauli_rotation(op: Operator, qubits: Numbers, angles: Numbers) -> list[Step]:
     return [Step("pauli_rotation", qubits, angles, op.hyperparameters.get("pauli_word", "Z" * len(qubits)))]
 
 
-def _fermionic_single(_: Any, qubits: Numbers, angles: Numbers) -> list[Step]:
+def _fermionic_single(_: Operator, qubits: Numbers, angles: Numbers) -> list[Step]:
     return [Step("excitation", qubits, angles, f"+{'Z' * (len(qubits) - 2)}-")]
 
 
-def _fermionic_double(op: Any, qubits: Numbers, angles: Numbers) -> list[Step]:
+def _fermionic_double(op: Operator, qubits: Numbers, angles: Numbers) -> list[Step]:
     occupied, virtual = ("Z" * (len(op.hyperparameters[key]) - 2) for key in ("wires1", "wires2"))
     return [Step("excitation", qubits, angles, f"-{occupied}-+{virtual}+")]
 
@@ -84,18 +85,18 @@ TARGET_GATES = {form.format(name) for name in _NAMES for form in ("{}", "C({})",
 }
 
 
-def _innermost(op: Any) -> Any:
+def _innermost(op: Operator) -> Any:
     while type(op) not in _RULES and isinstance(op, qml.ops.Controlled | qml.ops.Adjoint):
         op = op.base
     return op
 
 
-def takes_angles(op: Any) -> bool:
+def takes_angles(op: Operator) -> bool:
     """Whether the engine has this gate, and can vary and differentiate all its data."""
     return type(_innermost(op)) in _RULES
 
 
-def runs_as_matrix(op: Any) -> bool:
+def runs_as_matrix(op: Operator) -> bool:
     """A decomposition is preferred, as it may keep the numbers out of the plan."""
     base = _innermost(op)
     return (
@@ -105,7 +106,7 @@ def runs_as_matrix(op: Any) -> bool:
     )
 
 
-def steps_of(op: Any, qubit_of: Mapping[Any, int], angles: Numbers) -> list[Step]:
+def steps_of(op: Operator, qubit_of: Mapping[Any, int], angles: Numbers) -> list[Step]:
     rule = _RULES.get(type(op))
     if rule is not None:
         return rule(op, tuple([qubit_of[wire] for wire in op.wires]), angles)

@@ -8,6 +8,9 @@ import numpy as np
 import pennylane as qml
 from numpy.typing import NDArray
 from pennylane.devices.qubit import measure
+from pennylane.measurements import MeasurementProcess
+from pennylane.operation import Operator
+from pennylane.tape import QuantumScript
 
 from .. import State
 from .._frameworks.plans import draw_seed
@@ -25,7 +28,7 @@ def _on_host(state: State, wires: int) -> Any:
 class Exact:
     """Pauli sums are measured on the state's device. PennyLane works out the rest from a copy on the host."""
 
-    def __init__(self, tape: Any, gates: Gates) -> None:
+    def __init__(self, tape: QuantumScript, gates: Gates) -> None:
         self._tape = tape
         self._sums = [
             to_pauli_sum(terms_of(each.obs, gates.qubit_of)) if is_pauli_expectation(each) else None
@@ -36,7 +39,12 @@ class Exact:
         """[0][measurement], like the results of one number of shots."""
         copy = _on_host(state, self._tape.num_wires) if None in self._sums else None
         pairs = zip(self._tape.measurements, self._sums, strict=True)
-        return [[measure(each, copy) if terms is None else np.float64(state.expectation(terms)) for each, terms in pairs]]
+        return [
+            [
+                measure(each, copy) if terms is None else np.float64(state.expectation(terms))
+                for each, terms in pairs
+            ]
+        ]
 
 
 @dataclass
@@ -50,7 +58,7 @@ class _Group:
 class Sampled:
     """Turns the state to the basis of each group of measurements in turn, and samples it on its device."""
 
-    def __init__(self, tape: Any, rng: np.random.Generator) -> None:
+    def __init__(self, tape: QuantumScript, rng: np.random.Generator) -> None:
         self._tape = tape
         self._rng = rng
         self._shadows = [place for place, each in enumerate(tape.measurements) if isinstance(each, SHADOWS)]
@@ -62,7 +70,9 @@ class Sampled:
                 if group.bases is None:
                     operators = tape.measurements[group.places[0]].diagonalizing_gates()
                 else:
-                    operators = [op for wire, kind in group.bases.items() for op in kind(wire).diagonalizing_gates()]
+                    operators = [
+                        op for wire, kind in group.bases.items() for op in kind(wire).diagonalizing_gates()
+                    ]
                 gates = Gates(operators, tape.num_wires)
                 back = gates.recipe._replace(steps=tuple(inverted(gates.recipe.steps)))
                 self._turns.append((gates.recipe, back, gates.table()[0]))
@@ -74,7 +84,9 @@ class Sampled:
         for place in self._shadows:
             copy, wires = _on_host(state, tape.num_wires), qml.wires.Wires(range(tape.num_wires))
             for result, shots in zip(results, tape.shots, strict=True):
-                result[place] = tape.measurements[place].process_state_with_shots(copy, wires, shots, self._rng)
+                result[place] = tape.measurements[place].process_state_with_shots(
+                    copy, wires, shots, self._rng
+                )
 
         for group, (there, back, angles) in zip(self._groups, self._turns, strict=True):
             if there.steps:
@@ -91,7 +103,7 @@ class Sampled:
         return results
 
 
-def _wires_of(measurement: Any, tape: Any) -> list[int]:
+def _wires_of(measurement: MeasurementProcess, tape: QuantumScript) -> list[int]:
     return sorted(measurement.wires) or list(range(tape.num_wires))
 
 
@@ -99,7 +111,7 @@ def _bits(indices: NDArray[np.int64], wires: Sequence[int], count: int) -> NDArr
     return indices[:, None] >> (count - 1 - np.array(wires, np.int64)) & 1
 
 
-def _grouped(tape: Any) -> list[_Group]:
+def _grouped(tape: QuantumScript) -> list[_Group]:
     groups: list[_Group] = []
     for place, measurement in enumerate(tape.measurements):
         if isinstance(measurement, SHADOWS):
@@ -120,12 +132,16 @@ def _grouped(tape: Any) -> list[_Group]:
     return groups
 
 
-def _pauli_bases(observable: Any) -> dict[int, type] | None:
+def _pauli_bases(observable: Operator) -> dict[int, type] | None:
     """None unless the observable's eigenvalues are listed in the order of a product of Pauli bases."""
     while isinstance(observable, qml.ops.SProd):
         observable = observable.base
     is_product = isinstance(observable, qml.ops.Prod) and not observable.has_overlapping_wires
-    factors = [each for each in (observable.operands if is_product else [observable]) if type(each) is not qml.Identity]
+    factors = [
+        each
+        for each in (observable.operands if is_product else [observable])
+        if type(each) is not qml.Identity
+    ]
     if not all(type(factor) in _PAULIS for factor in factors):
         return None
     return {factor.wires[0]: type(factor) for factor in factors}

@@ -4,10 +4,15 @@ from typing import Any
 
 import pennylane as qml
 from pennylane.devices import preprocess
+from pennylane.measurements import MeasurementProcess
+from pennylane.operation import Operator
+from pennylane.tape import QuantumScript
 
 from ._gates import TARGET_GATES, runs_as_matrix, takes_angles
 from ._measuring import SHADOWS
 from ._reader import is_differentiable, opens_with_amplitudes
+
+_WITH_TERMS = (qml.ops.Sum, qml.ops.SProd, qml.ops.Prod)
 
 
 def is_traced(value: Any) -> bool:
@@ -15,11 +20,11 @@ def is_traced(value: Any) -> bool:
     return not isinstance(value, float | qml.numpy.tensor) and bool(qml.math.requires_grad(value))
 
 
-def _has_traced(op: Any) -> bool:
+def _has_traced(op: Operator) -> bool:
     return op is not None and any(map(is_traced, op.data))
 
 
-def suits_adjoint(tape: Any) -> bool:
+def suits_adjoint(tape: QuantumScript) -> bool:
     return (
         not tape.shots
         and all(
@@ -30,19 +35,19 @@ def suits_adjoint(tape: Any) -> bool:
     )
 
 
-def _runs(op: Any) -> bool:
+def _runs(op: Operator) -> bool:
     return takes_angles(op) or runs_as_matrix(op)
 
 
-def _runs_with_derivatives(op: Any) -> bool:
+def _runs_with_derivatives(op: Operator) -> bool:
     return takes_angles(op) or (runs_as_matrix(op) and not _has_traced(op))
 
 
-def _unchanged(tape: Any) -> Any:
+def _unchanged(tape: QuantumScript) -> Any:
     return (tape,), preprocess.null_postprocessing
 
 
-def _decompose(tape: Any, adjoint: bool, wires: Any, name: str) -> Any:
+def _decompose(tape: QuantumScript, adjoint: bool, wires: Any, name: str) -> Any:
     keeps_opening = opens_with_amplitudes(tape) and not (adjoint and _has_traced(tape.operations[0]))
     return preprocess.decompose(
         tape,
@@ -54,17 +59,19 @@ def _decompose(tape: Any, adjoint: bool, wires: Any, name: str) -> Any:
     )
 
 
-def _split_sums(tape: Any, adjoint: bool) -> Any:
+def _split_sums(tape: QuantumScript, adjoint: bool) -> Any:
     """The terms of a sum are sampled apart. A weight with a derivative is left to the interface."""
     if tape.shots:
-        expectations = [each for each in tape.measurements if isinstance(each, qml.measurements.ExpectationMP)]
+        expectations = [
+            each for each in tape.measurements if isinstance(each, qml.measurements.ExpectationMP)
+        ]
         splits = any(isinstance(each.obs, qml.ops.Sum) for each in expectations)
     else:
         splits = adjoint and any(_has_traced(each.obs) for each in tape.measurements)
     return _split_expectations(tape) if splits else _unchanged(tape)
 
 
-def _split_expectations(tape: Any) -> Any:
+def _split_expectations(tape: QuantumScript) -> Any:
     """PennyLane's split_to_single_terms refuses any other measurement of a sum, and merges equal ones."""
     measurements: list[Any] = []
     weights: list[Any] = []
@@ -80,7 +87,10 @@ def _split_expectations(tape: Any) -> Any:
 
     def combined(results: Any) -> Any:
         rest = iter([results] if len(measurements) == 1 else results)
-        sums = [next(rest) if each is None else sum(qml.math.real(w) * next(rest) for w in each) for each in weights]
+        sums = [
+            next(rest) if each is None else sum(qml.math.real(w) * next(rest) for w in each)
+            for each in weights
+        ]
         return sums[0] if len(sums) == 1 else tuple(sums)
 
     def postprocess(batch: Any) -> Any:
@@ -89,10 +99,7 @@ def _split_expectations(tape: Any) -> Any:
     return (tape.copy(measurements=measurements),), postprocess
 
 
-_WITH_TERMS = (qml.ops.Sum, qml.ops.SProd, qml.ops.Prod)
-
-
-def _expand_broadcasts(tape: Any, adjoint: bool) -> Any:
+def _expand_broadcasts(tape: QuantumScript, adjoint: bool) -> Any:
     """Only where the rows need different plans, or PennyLane has no form for their Jacobian."""
     operators = tape.operations[1:] if opens_with_amplitudes(tape) else tape.operations
     expands = tape.batch_size is not None and (
@@ -102,11 +109,11 @@ def _expand_broadcasts(tape: Any, adjoint: bool) -> Any:
     return qml.transforms.broadcast_expand(tape) if expands else _unchanged(tape)
 
 
-def _traces_batch(op: Any) -> bool:
+def _traces_batch(op: Operator) -> bool:
     return op.batch_size is not None and any(is_traced(angle) and qml.math.ndim(angle) for angle in op.data)
 
 
-def _can_measure(observable: Any, as_matrix: bool) -> bool:
+def _can_measure(observable: Operator, as_matrix: bool) -> bool:
     if isinstance(observable, qml.ops.CompositeOp):
         return all(_can_measure(part, as_matrix) for part in observable.operands)
     if isinstance(observable, qml.ops.SymbolicOp):
@@ -114,14 +121,14 @@ def _can_measure(observable: Any, as_matrix: bool) -> bool:
     return observable.has_diagonalizing_gates or (as_matrix and isinstance(observable, qml.SparseHamiltonian))
 
 
-def _is_exact(measurement: Any) -> bool:
+def _is_exact(measurement: MeasurementProcess) -> bool:
     return isinstance(measurement, qml.measurements.StateMeasurement) and (
         measurement.obs is None
         or _can_measure(measurement.obs, isinstance(measurement, qml.measurements.ExpectationMP))
     )
 
 
-def _is_sampled(measurement: Any) -> bool:
+def _is_sampled(measurement: MeasurementProcess) -> bool:
     return isinstance(measurement, (qml.measurements.SampleMeasurement, *SHADOWS)) and (
         measurement.obs is None or _can_measure(measurement.obs, False)
     )

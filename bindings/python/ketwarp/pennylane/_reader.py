@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 import pennylane as qml
 from pennylane.exceptions import DeviceError
+from pennylane.measurements import MeasurementProcess
+from pennylane.operation import Operator
+from pennylane.tape import QuantumScript
 
 from .._arguments import Complexes, Reals
 from .._frameworks.plans import checked_angles
@@ -16,10 +19,10 @@ from ._gates import runs_as_matrix, steps_of, takes_angles
 class Gates:
     """Operators as a recipe. Wire w of `wires` is qubit wires - 1 - w, so states are in PennyLane's order.
 
-    columns: for each entry of the operators' data, its column in the table of angles, or None if it is no angle.
+    columns: for each entry of the operators' data, its column in the table of angles, if it is an angle.
     """
 
-    def __init__(self, operators: Iterable[Any], wires: int) -> None:
+    def __init__(self, operators: Iterable[Operator], wires: int) -> None:
         self.qubit_of = {wire: wires - 1 - wire for wire in range(wires)}
         self.columns: list[int | None] = []
         self._angles: list[Any] = []
@@ -34,7 +37,7 @@ class Gates:
             raise ValueError("a gate's angle must be real")
         return checked_angles(np.ascontiguousarray(table.real.T))
 
-    def _read(self, op: Any, columns: list[int | None]) -> list[Step]:
+    def _read(self, op: Operator, columns: list[int | None]) -> list[Step]:
         if takes_angles(op):
             first = len(self._angles)
             self._angles += op.data
@@ -54,12 +57,12 @@ class Gates:
         return [step for part in parts for step in self._read(part, [])]
 
 
-def opens_with_amplitudes(tape: Any) -> bool:
+def opens_with_amplitudes(tape: QuantumScript) -> bool:
     first = tape.operations[0] if tape.operations else None
     return isinstance(first, qml.operation.StatePrepBase) and not isinstance(first, qml.BasisState)
 
 
-def opening_amplitudes(tape: Any) -> Complexes:
+def opening_amplitudes(tape: QuantumScript) -> Complexes:
     """[row][index]"""
     vector = tape.operations[0].state_vector(wire_order=range(tape.num_wires))
     vector = vector.toarray() if hasattr(vector, "toarray") else qml.math.toarray(vector)
@@ -67,27 +70,29 @@ def opening_amplitudes(tape: Any) -> Complexes:
     return np.broadcast_to(rows, (tape.batch_size or 1, rows.shape[1]))
 
 
-def is_pauli_expectation(measurement: Any) -> bool:
+def is_pauli_expectation(measurement: MeasurementProcess) -> bool:
     return _is_expectation(measurement) and measurement.obs.pauli_rep is not None
 
 
-def is_differentiable(measurement: Any) -> bool:
+def is_differentiable(measurement: MeasurementProcess) -> bool:
     return _is_expectation(measurement) and _has_terms(measurement.obs)
 
 
-def _is_expectation(measurement: Any) -> bool:
+def _is_expectation(measurement: MeasurementProcess) -> bool:
     return type(measurement) is qml.measurements.ExpectationMP and measurement.obs is not None
 
 
-def _has_terms(observable: Any) -> bool:
+def _has_terms(observable: Operator) -> bool:
     if observable.pauli_rep is not None:
         return True
     if isinstance(observable, qml.ops.Sum):
         return all(map(_has_terms, observable.operands))
-    return len(observable.wires) <= MOST_MATRIX_QUBITS and (observable.has_matrix or observable.has_sparse_matrix)
+    return len(observable.wires) <= MOST_MATRIX_QUBITS and (
+        observable.has_matrix or observable.has_sparse_matrix
+    )
 
 
-def terms_of(observable: Any, qubit_of: Mapping[Any, int]) -> Terms:
+def terms_of(observable: Operator, qubit_of: Mapping[Any, int]) -> Terms:
     """The Hermitian part, whose value is the real part of the observable's."""
     sentence = observable.pauli_rep
     if sentence is None and isinstance(observable, qml.ops.Sum):

@@ -29,7 +29,9 @@ def angle_table(angles: Sequence[Any], pub: Any) -> Reals:
             elif isinstance(angle, ParameterExpression):
                 table[:, place] = _evaluated(angle, {p: values[:, column_of[p]] for p in angle.parameters})
     except KeyError as missing:
-        raise ValueError(f"a gate's definition uses {missing}, which is no parameter of the circuit") from None
+        raise ValueError(
+            f"a gate's definition uses {missing}, which is no parameter of the circuit"
+        ) from None
     table[:, copied] = values[:, sources]
     return checked_angles(table)
 

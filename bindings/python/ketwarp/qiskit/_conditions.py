@@ -62,5 +62,7 @@ def value_text(node: Any, bits: Mapping[Clbit, int]) -> str:
         case expr.Binary() if symbol := _OPERATORS.get(node.op.name):
             exact = f"{text(node.left)} {symbol} {text(node.right)}"
         case _:
-            raise NotImplementedError(f"ketwarp cannot evaluate {node} in a condition; use bits and registers")
+            raise NotImplementedError(
+                f"ketwarp cannot evaluate {node} in a condition; use bits and registers"
+            )
     return f"uint[{width}]({exact})"

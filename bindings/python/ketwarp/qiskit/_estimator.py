@@ -42,8 +42,8 @@ class _Request(NamedTuple):
 class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
     """Expectation values, with the arguments and results of Aer's EstimatorV2.
 
-    `options` may hold `default_precision`, `backend_options` and `run_options`. As in Aer, a precision above 0
-    adds Gaussian noise of that standard deviation to the values.
+    `options` may hold `default_precision`, `backend_options` and `run_options`. As in Aer, a precision
+    above 0 adds Gaussian noise of that standard deviation to the values.
     """
 
     _options: EstimatorOptions
@@ -87,7 +87,9 @@ class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
             metadata={"target_precision": pub.precision, **metadata(pub, backend)},
         )
 
-    def _exact(self, recipe: Recipe, reader: Reader, request: _Request, settings: Settings) -> tuple[Reals, str]:
+    def _exact(
+        self, recipe: Recipe, reader: Reader, request: _Request, settings: Settings
+    ) -> tuple[Reals, str]:
         table, observables, rows, columns = request
         # A batch starts from zero, and takes every observable at every row.
         if reader.start is None and len(table) * len(observables) <= 4 * len(rows):

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 from qiskit import QuantumCircuit
+from qiskit.circuit import CircuitInstruction
+from qiskit.quantum_info import Choi
 
 from .. import NoiseModel
 from .._frameworks.recipes import Step, frozen
@@ -39,7 +41,9 @@ class Noise:
     def has_errors_for(self, name: str) -> bool:
         return name in self._model.noise_instructions
 
-    def errors(self, instruction: Any, qubits: tuple[int, ...], physical: tuple[int, ...]) -> list[Step]:
+    def errors(
+        self, instruction: CircuitInstruction, qubits: tuple[int, ...], physical: tuple[int, ...]
+    ) -> list[Step]:
         """`physical` are the same qubits as the model numbers them."""
         name = instruction.name
         if not instruction.is_standard_gate() and name not in _aer_instructions():
@@ -55,7 +59,9 @@ class Noise:
         if error is None:
             return []
         if error.num_qubits != len(qubits):
-            raise ValueError(f"{name!r} acts on {len(qubits)} qubits here, but its error on {error.num_qubits}")
+            raise ValueError(
+                f"{name!r} acts on {len(qubits)} qubits here, but its error on {error.num_qubits}"
+            )
         if error.id not in self._kraus and len(qubits) <= 2:
             self._kraus[error.id] = _kraus_matrices(error)
         return [channel(self._kraus.get(error.id, ()), qubits)]
@@ -70,13 +76,13 @@ class Noise:
             error = local.get((number,), self._model._default_readout_error)
             if error is not None:
                 chances = error.probabilities
-                model = (model or NoiseModel()).add_readout(float(chances[0][1]), float(chances[1][0]), [qubit])
+                model = (model or NoiseModel()).add_readout(
+                    float(chances[0][1]), float(chances[1][0]), [qubit]
+                )
         return model
 
 
 def _kraus_matrices(error: Any) -> tuple[bytes, ...]:
-    from qiskit.quantum_info import Choi
-
     # Qiskit's own conversion drops weights below 1e-8, which can add up to more than the engine allows.
     weights, vectors = np.linalg.eigh(Choi(error.to_quantumchannel()).data)
     side = 1 << error.num_qubits

@@ -56,7 +56,9 @@ def read_settings(options: PrimitiveOptions) -> Settings:
     method = given.get("method", "automatic")
     chosen(method, _METHODS, "method")
     engine: Any = {
-        "backend": chosen(given["device"], {"CPU": "cpu", "GPU": "gpu"}, "device") if "device" in given else "auto",
+        "backend": chosen(given["device"], {"CPU": "cpu", "GPU": "gpu"}, "device")
+        if "device" in given
+        else "auto",
         "precision": given.get("precision", "double"),
         "device": (given.get("target_gpus") or [0])[0],
         "threads": max(given.get("max_parallel_threads", 0), 0),

@@ -20,6 +20,7 @@ Numbers: TypeAlias = tuple[int, ...]
 
 # Qiskit's standard gates have the engine's names and matrices.
 _GATE_NAMES = frozenset(name for gate in list_gates() for name in (gate.name, *gate.aliases))
+_NO_GATES = frozenset(("measure", "reset", "channel", "if", "while"))
 _BREAK = Step("break")
 
 
@@ -54,7 +55,7 @@ class Reader:
 
     def without_measurements(self) -> tuple[Recipe, dict[int, int]] | None:
         """The gates, and the qubit that each bit reads at the end. None if there is no single final state."""
-        if not any(step.name in ("measure", "reset", "channel", "if", "while") for step in self.recipe.steps):
+        if not any(step.name in _NO_GATES for step in self.recipe.steps):
             return self.recipe, {}
         gates, readings = [], {}
         used, measured = set(self._prepared), set[int]()
@@ -95,7 +96,9 @@ class Reader:
             elif is_first and _prepares_amplitudes(instruction.operation):
                 self.start, self._prepared, own = np.array(instruction.params, np.complex128), qubits, []
             else:
-                own = self._operation(instruction.operation, qubits, [bits[bit] for bit in instruction.clbits])
+                own = self._operation(
+                    instruction.operation, qubits, [bits[bit] for bit in instruction.clbits]
+                )
             if noise is not None:
                 physical = self._physical()
                 errors = noise.errors(instruction, qubits, tuple(physical[qubit] for qubit in qubits))
@@ -119,7 +122,7 @@ class Reader:
         self.angles += angles
         return tuple(range(first, len(self.angles)))
 
-    def _operation(self, operation: Any, qubits: Numbers, bits: Sequence[int] = ()) -> list[Step]:
+    def _operation(self, operation: qc.Operation, qubits: Numbers, bits: Sequence[int] = ()) -> list[Step]:
         match operation:
             case qc.Measure():
                 return [Step("measure", qubits, detail=bits[0])]
@@ -147,19 +150,23 @@ class Reader:
                 return [channel(tuple(frozen(matrix) for matrix in operation.params), qubits)]
             case qc.Instruction() if operation.definition is not None:
                 return self._inner(operation.definition, qubits, bits)
-            case qc.Gate() if hasattr(operation, "__array__") or type(operation).to_matrix is not qc.Gate.to_matrix:
+            case qc.Gate() if (
+                hasattr(operation, "__array__") or type(operation).to_matrix is not qc.Gate.to_matrix
+            ):
                 return [_matrix_step(operation, qubits)]
-        raise NotImplementedError(f"ketwarp cannot run {operation.name!r}: it has no definition and no matrix")
+        raise NotImplementedError(
+            f"ketwarp cannot run {operation.name!r}: it has no definition and no matrix"
+        )
 
     def _rotation(self, word: str, qubits: Sequence[int], angle: Any) -> Step:
         if not word:
             return Step("gphase", (), self._columns([-angle / 2]))
         return Step("pauli_rotation", tuple(qubits), self._columns([angle]), word)
 
-    def _annotated(self, base: Any, modifiers: Sequence[Any], qubits: Numbers) -> list[Step]:
+    def _annotated(self, base: qc.Operation, modifiers: Sequence[Any], qubits: Numbers) -> list[Step]:
         if not modifiers:
             steps = self._operation(base, qubits)
-            if any(step.name in ("measure", "reset", "channel", "if", "while") for step in steps):
+            if any(step.name in _NO_GATES for step in steps):
                 raise ValueError(f"{base.name!r} is not unitary, so it takes no control, inverse or power")
             return steps
         *inner, last = modifiers
@@ -167,13 +174,19 @@ class Reader:
             count = last.num_ctrl_qubits
             return _controlled(self._annotated(base, inner, qubits[count:]), qubits[:count], last.ctrl_state)
         power = -1 if isinstance(last, qc.InverseModifier) else last.power
-        if power != int(power) or (abs(power) > 1 and len(qubits) <= MOST_MATRIX_QUBITS and not _has_parameters(base)):
+        if power != int(power) or (
+            abs(power) > 1 and len(qubits) <= MOST_MATRIX_QUBITS and not _has_parameters(base)
+        ):
             return [_matrix_step(qc.AnnotatedOperation(base, list(modifiers)), qubits)]
         steps = self._annotated(base, inner, qubits)
         return (steps if power > 0 else inverted(steps)) * abs(int(power))
 
     def _control_flow(
-        self, instruction: Any, qubits: Numbers, bits: Mapping[Any, int], noise: Noise | None
+        self,
+        instruction: qc.CircuitInstruction,
+        qubits: Numbers,
+        bits: Mapping[Any, int],
+        noise: Noise | None,
     ) -> list[Step]:
         operation = instruction.operation
 
@@ -183,35 +196,49 @@ class Reader:
 
         match operation:
             case qc.IfElseOp():
-                return [Step("if", detail=(condition_text(operation.condition, bits), *map(body, operation.params)))]
+                return [
+                    Step(
+                        "if", detail=(condition_text(operation.condition, bits), *map(body, operation.params))
+                    )
+                ]
             case qc.WhileLoopOp():
-                return [Step("while", detail=(condition_text(operation.condition, bits), body(operation.blocks[0])))]
+                return [
+                    Step(
+                        "while", detail=(condition_text(operation.condition, bits), body(operation.blocks[0]))
+                    )
+                ]
             case qc.SwitchCaseOp():
                 subject, rest = value_text(operation.target, bits), tuple[Step, ...]()
                 for values, block in reversed(list(operation.cases_specifier())):
-                    tests = ["true" if each is qc.CASE_DEFAULT else f"{subject} == {int(each)}" for each in values]
+                    tests = [
+                        "true" if each is qc.CASE_DEFAULT else f"{subject} == {int(each)}" for each in values
+                    ]
                     rest = (Step("if", detail=(" || ".join(tests), body(block), rest)),)
                 return list(rest)
             case qc.ForLoopOp() if isinstance(operation.params[1], qc.Parameter | None):
                 values, counter, block = operation.params
                 counts = counter is not None and counter in block.parameters
-                return _unrolled([body(block.assign_parameters({counter: k}) if counts else block) for k in values])
+                return _unrolled(
+                    [body(block.assign_parameters({counter: k}) if counts else block) for k in values]
+                )
             case qc.BoxOp():
                 return list(body(operation.blocks[0]))
             case qc.BreakLoopOp():
                 return [_BREAK]
             case qc.ContinueLoopOp():
                 return [Step("continue")]
-        raise NotImplementedError(f"ketwarp cannot run this {operation.name!r}, which needs classical variables")
+        raise NotImplementedError(
+            f"ketwarp cannot run this {operation.name!r}, which needs classical variables"
+        )
 
 
-def _does_nothing(instruction: Any, noise: Noise | None) -> bool:
+def _does_nothing(instruction: qc.CircuitInstruction, noise: Noise | None) -> bool:
     if instruction.name == "delay" and isinstance(instruction.operation, qc.Delay):
         return noise is None or not noise.has_errors_for("delay")
     return instruction.name == "barrier" and isinstance(instruction.operation, qc.Barrier)
 
 
-def _prepares_amplitudes(operation: Any) -> bool:
+def _prepares_amplitudes(operation: qc.Operation) -> bool:
     return (
         isinstance(operation, library.Initialize | library.StatePreparation)
         and operation.name in ("initialize", "state_preparation")
@@ -234,7 +261,7 @@ def _is_base_with_controls(gate: qc.ControlledGate) -> bool:
     return not gate.params or isinstance(base, library.UnitaryGate) or _is_engine_gate(base)
 
 
-def _has_parameters(operation: Any) -> bool:
+def _has_parameters(operation: qc.Operation) -> bool:
     return any(isinstance(value, qc.ParameterExpression) for value in getattr(operation, "params", ()))
 
 
@@ -242,10 +269,10 @@ def _controlled(steps: list[Step], qubits: Numbers, state: int) -> list[Step]:
     return controlled(steps, qubits, [bool(state >> k & 1) for k in range(len(qubits))])
 
 
-def _matrix_step(operation: Any, qubits: Numbers) -> Step:
+def _matrix_step(operation: qc.Operation, qubits: Numbers) -> Step:
     if len(qubits) > MOST_MATRIX_QUBITS or _has_parameters(operation):
         raise NotImplementedError(
-            f"{operation.name!r} is known only by its matrix, so ketwarp needs it free of parameters and on at "
+            f"{operation.name!r} is known only by its matrix, so it must have no parameters and at "
             f"most {MOST_MATRIX_QUBITS} qubits"
         )
     return Step("unitary", qubits, detail=frozen(Operator(operation).data))

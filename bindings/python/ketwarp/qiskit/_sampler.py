@@ -77,7 +77,9 @@ class SamplerV2(Primitive, BaseSamplerV2):  # type: ignore[misc]
             DataBin(**data, shape=pub.shape), metadata={"shots": pub.shots, **metadata(pub, backend)}
         )
 
-    def _rows(self, pub: SamplerPub, settings: Settings, rng: np.random.Generator) -> Iterator[tuple[Bits, str]]:
+    def _rows(
+        self, pub: SamplerPub, settings: Settings, rng: np.random.Generator
+    ) -> Iterator[tuple[Bits, str]]:
         reader = Reader(pub.circuit, settings.noise)
         table = angle_table(reader.angles, pub)
         # All bits stay 0, whereas the engine would sample every qubit.
