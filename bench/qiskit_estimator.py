@@ -13,11 +13,12 @@ import time
 from typing import Any
 
 import numpy as np
-from ketwarp.qiskit import EstimatorV2
 from qiskit import QuantumCircuit
 from qiskit.circuit import ParameterVector
 from qiskit.quantum_info import SparsePauliOp
 from qiskit_aer.primitives import EstimatorV2 as AerEstimator
+
+from ketwarp.qiskit import EstimatorV2
 
 QUBITS = 15
 CALLS_IN_A_TURN = 10

@@ -4,8 +4,9 @@ import os
 import sys
 from pathlib import Path
 
-import ketwarp
 import pytest
+
+import ketwarp
 
 # For its seeded circuits.
 sys.path.append(str(Path(__file__).parents[1] / "interop"))

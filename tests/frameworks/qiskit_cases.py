@@ -49,7 +49,7 @@ def holding(rng, gates, sizes=(2, 3)):
 
 
 def custom(rng, *angles):
-    inner = QuantumCircuit(2, name="rx", global_phase=angles[0] / 3)  # The name of a standard gate.
+    inner = QuantumCircuit(2, name="rzx", global_phase=angles[0] / 3)  # The name of a standard gate.
     for angle in angles:
         inner.cry(angle, 0, 1)
         inner.u(*rng.uniform(-3, 3, 3), 0)

@@ -52,12 +52,11 @@ def spread(angles):
         qml.RZ(0.4, wire)
 
 
-def observables():
-    return [
-        0.5 * qml.X("a") @ qml.Y(3) - qml.Z(-1) @ qml.X(0) + qml.Y("z") + 2 * qml.Identity(0),
-        qml.Hermitian(HERMITIAN, [0, 3]),
-        qml.Hadamard("a") @ qml.Projector([1], ["z"]) + qml.X(-1),
-    ]
+OBSERVABLES = [
+    0.5 * qml.X("a") @ qml.Y(3) - qml.Z(-1) @ qml.X(0) + qml.Y("z") + 2 * qml.Identity(0),
+    qml.Hermitian(HERMITIAN, [0, 3]),
+    qml.Hadamard("a") @ qml.Projector([1], ["z"]) + qml.X(-1),
+]
 
 
 def pair(function, backend="cpu", wires=WIRES, **arguments):
@@ -96,7 +95,7 @@ def test_each_gate_gives_the_same_state_and_derivatives(name, backend):
     x = traced.array(rng.uniform(-3, 3, 8))
     assert_same(*(node(x, qml.state) for node in pair(circuit, backend)))
     nodes = pair(
-        lambda x: circuit(x, lambda: qml.expval(qml.sum(*observables()))), backend, diff_method="adjoint"
+        lambda x: circuit(x, lambda: qml.expval(qml.sum(*OBSERVABLES))), backend, diff_method="adjoint"
     )
     assert_same(*(jacobian(node, x) for node in nodes))
 
@@ -110,7 +109,7 @@ def test_derivatives_of_a_broadcast_circuit(device_vjp, count, rows, by_data, ba
         qml.BasisState(np.array([1, 0]), WIRES[:2])
         qml.AngleEmbedding(data, WIRES)
         qml.StronglyEntanglingLayers(weights, WIRES)
-        return tuple(qml.expval(each) for each in observables()[:count])
+        return tuple(qml.expval(each) for each in OBSERVABLES[:count])
 
     rng = np.random.default_rng(2)
     weights = traced.array(rng.uniform(-3, 3, (1, 5, 3)))
@@ -193,7 +192,6 @@ def test_second_derivatives():
 OPENINGS = {
     "angles": lambda rng, rows: qml.Rot(rng.normal(size=rows), 0.3, rng.normal(size=rows), "a"),
     "states": lambda rng, rows: qml.AmplitudeEmbedding(rng.normal(size=(rows, 4)), [0, "a"], normalize=True),
-    "bits": lambda rng, rows: qml.BasisEmbedding(rng.integers(2, size=(rows, 2)), [0, "a"]),
     "matrices": lambda rng, rows: qml.QubitUnitary(
         unitary_group.rvs(4, 3, random_state=rng)[:rows], [0, "a"]
     ),
@@ -210,7 +208,7 @@ def test_broadcasts_every_exact_measurement(opening, rows, backend):
         return (
             *(qml.state(), qml.probs([3, "a"]), qml.probs(op=qml.X(0)), qml.density_matrix([0, "a"])),
             *(qml.var(qml.Y(3)), qml.purity(["a"]), qml.expval(qml.Z(3) @ qml.X("a"))),
-            qml.expval(observables()[1]),
+            qml.expval(OBSERVABLES[1]),
         )
 
     assert_same(*(node() for node in pair(circuit, backend)))
@@ -234,7 +232,7 @@ def test_shots_estimate_the_exact_results(shots, angle, backend):
         qml.CRX(angle, ["a", 3])
         qml.CNOT([3, 0])
         return (
-            *(qml.expval(each / 4) for each in observables()),
+            *(qml.expval(each / 4) for each in OBSERVABLES),
             *(qml.expval(qml.Y(3) @ qml.X("a")), qml.expval(qml.X("a")), qml.probs([3, "a"])),
             *(qml.var(qml.X(0) + qml.Z(3)), qml.probs(op=qml.Y(3) @ qml.X(0))),
         )

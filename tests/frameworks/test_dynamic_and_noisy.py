@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import qiskit_circuits
-from ketwarp.qiskit import EstimatorV2, SamplerV2
 from program import SHOTS, assert_same_distribution
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, transpile
 from qiskit.circuit import library
@@ -14,6 +13,8 @@ from qiskit_aer import AerSimulator, noise
 from qiskit_aer.primitives import EstimatorV2 as AerEstimator
 from qiskit_aer.primitives import SamplerV2 as AerSampler
 from qiskit_cases import evs, on, random_observable
+
+from ketwarp.qiskit import EstimatorV2, SamplerV2
 
 ONE_THREAD = {"max_parallel_threads": 1}
 

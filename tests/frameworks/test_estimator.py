@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 import qiskit_circuits
-from ketwarp.qiskit import EstimatorV2
 from qiskit import QuantumCircuit, transpile
 from qiskit.circuit import Gate, Parameter, library
 from qiskit.circuit.random import random_circuit
@@ -12,6 +11,8 @@ from qiskit.quantum_info import SparseObservable, SparsePauliOp, random_unitary
 from qiskit.synthesis import LieTrotter, SuzukiTrotter
 from qiskit_aer.primitives import EstimatorV2 as AerEstimator
 from qiskit_cases import STATIC, assert_estimates_agree, evs, holding, on, random_observable
+
+from ketwarp.qiskit import EstimatorV2
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -7,12 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pennylane as qml
 import pytest
-from ketwarp._frameworks import plans
-from ketwarp.qiskit import EstimatorV2, SamplerV2
 from qiskit import QuantumCircuit
 from qiskit.circuit import CircuitInstruction, Parameter, library
 from qiskit.quantum_info import SparsePauliOp, random_statevector, random_unitary
 from qiskit_cases import assert_estimates_agree, evs
+
+from ketwarp._frameworks import plans
+from ketwarp.qiskit import EstimatorV2, SamplerV2
 
 A, B = Parameter("a"), Parameter("b")
 
@@ -38,7 +39,8 @@ def replacing(place, gate, qubits):
 
 
 def nudge_matrix(circuit, _):
-    circuit.data[3].operation.params[0][0] *= np.exp(1e-8j)
+    matrix = circuit.data[3].matrix * np.exp([1e-8j, 0, 0, 0])
+    replacing(3, library.UnitaryGate(matrix), [0, 1])(circuit, None)
 
 
 def change_operator(circuit, _):

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from ketwarp.qiskit import SamplerV2
 from program import SHOTS, assert_same_distribution
 from qiskit import ClassicalRegister, QuantumCircuit
 from qiskit.circuit import Parameter
 from qiskit.primitives import StatevectorSampler
 from qiskit_aer.primitives import SamplerV2 as AerSampler
 from qiskit_cases import STATIC, on
+
+from ketwarp.qiskit import SamplerV2
 
 
 @pytest.mark.parametrize("seed", range(2))

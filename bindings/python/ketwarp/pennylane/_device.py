@@ -17,7 +17,7 @@ from .._frameworks.plans import CacheInfo, Plans
 from ._expectations import Expectations, bare, evaluate, values_alone
 from ._measuring import Exact, Sampled
 from ._preprocessing import is_traced, pipeline, suits_adjoint
-from ._reader import Gates, is_pauli_expectation, opening_amplitudes, opens_with_amplitudes
+from ._reader import Gates, is_differentiable, is_pauli_expectation, opening_amplitudes, opens_with_amplitudes
 
 _ADJOINT = ("adjoint", "best", "device")
 
@@ -91,9 +91,11 @@ class Device(qml.devices.Device):  # type: ignore[misc]
     def execute(
         self, circuits: Sequence[QuantumScript], execution_config: ExecutionConfig | None = None
     ) -> Any:
-        batched = {place: Expectations(tape) for place, tape in enumerate(circuits) if _suits_batch(tape)}
         # The product that follows then finds its plan, even if only one state fits.
         gradient = execution_config is not None and bool(execution_config.use_device_jacobian_product)
+        batched = {
+            place: Expectations(tape) for place, tape in enumerate(circuits) if _suits_batch(tape, gradient)
+        }
         with self._plans.lock:
             found = evaluate(list(batched.values()), self._plans, self._options, gradient, values_alone)
             results = {
@@ -168,12 +170,12 @@ class Device(qml.devices.Device):  # type: ignore[misc]
         return bare([bare([_stacked(each) for each in results]) for results in by_shots])
 
 
-def _suits_batch(tape: QuantumScript) -> bool:
+def _suits_batch(tape: QuantumScript, gradient: bool) -> bool:
     return (
         not tape.shots
         and not opens_with_amplitudes(tape)
         and len(tape.measurements) > 0
-        and all(map(is_pauli_expectation, tape.measurements))
+        and all(map(is_differentiable if gradient else is_pauli_expectation, tape.measurements))
     )
 
 

@@ -30,12 +30,12 @@ def _pauli_rotation(op: Operator, qubits: Numbers, angles: Numbers) -> list[Step
 
 
 def _fermionic_single(_: Operator, qubits: Numbers, angles: Numbers) -> list[Step]:
-    return [Step("excitation", qubits, angles, f"+{'Z' * (len(qubits) - 2)}-")]
+    return [Step("excitation", qubits, angles, f"-{'Z' * (len(qubits) - 2)}+")]
 
 
 def _fermionic_double(op: Operator, qubits: Numbers, angles: Numbers) -> list[Step]:
     occupied, virtual = ("Z" * (len(op.hyperparameters[key]) - 2) for key in ("wires1", "wires2"))
-    return [Step("excitation", qubits, angles, f"-{occupied}-+{virtual}+")]
+    return [Step("excitation", qubits, angles, f"+{occupied}+-{virtual}-")]
 
 
 _ENGINE_NAMES = {

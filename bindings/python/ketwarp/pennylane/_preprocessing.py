@@ -31,8 +31,14 @@ def suits_adjoint(tape: QuantumScript) -> bool:
             is_differentiable(each) and (each.obs.pauli_rep is not None or not _has_traced(each.obs))
             for each in tape.measurements
         )
-        and all(takes_angles(op) or op.has_decomposition or not _has_traced(op) for op in tape.operations)
+        and all(map(_may_have_derivatives, tape.operations))
     )
+
+
+def _may_have_derivatives(op: Operator) -> bool:
+    if isinstance(op, qml.ops.Conditional):
+        op = op.base
+    return takes_angles(op) or op.has_decomposition or not _has_traced(op)
 
 
 def _runs(op: Operator) -> bool:

@@ -128,6 +128,10 @@ class Reader:
                 return [Step("measure", qubits, detail=bits[0])]
             case qc.Reset():
                 return [Step("reset", qubits)]
+            case qc.BreakLoopOp():
+                return [_BREAK]
+            case qc.ContinueLoopOp():
+                return [Step("continue")]
             case qc.Delay():
                 return []
             case qc.Gate() if _is_engine_gate(operation):
@@ -223,10 +227,6 @@ class Reader:
                 )
             case qc.BoxOp():
                 return list(body(operation.blocks[0]))
-            case qc.BreakLoopOp():
-                return [_BREAK]
-            case qc.ContinueLoopOp():
-                return [Step("continue")]
         raise NotImplementedError(
             f"ketwarp cannot run this {operation.name!r}, which needs classical variables"
         )
