@@ -137,7 +137,7 @@ def test_derivatives_by_weights_states_and_matrices(device_vjp):
         qml.StatePrep(traced.stack([traced.cos(x[0]), traced.sin(x[0])]), 0)
         qml.QubitUnitary(qml.Rot.compute_matrix(x[1], 0.4, 0.5), 1)
         qml.CRY(x[2], [0, 1])
-        return qml.expval(x[3] * qml.X(0) + x[4] ** 2 * (qml.Z(0) @ qml.Y(1)) + x[3] * qml.Identity(0))
+        return qml.expval(qml.dot([x[3], x[4] ** 2, x[3]], [qml.X(0), qml.Z(0) @ qml.Y(1), qml.Identity()]))
 
     x = traced.array([0.3, 0.7, 1.1, 0.5, 1.5])
     nodes = pair(circuit, wires=2, diff_method="adjoint", device_vjp=device_vjp)

@@ -82,11 +82,12 @@ def _split_expectations(tape: QuantumScript) -> Any:
     measurements: list[Any] = []
     weights: list[Any] = []
     with qml.QueuingManager.stop_recording():
+        identity = qml.Identity(tape.wires[:1] or 0)  # PennyLane measures none without a wire.
         for each in tape.measurements:
             if isinstance(each, qml.measurements.ExpectationMP) and isinstance(each.obs, _WITH_TERMS):
                 factors, terms = each.obs.terms()
                 weights.append(factors)
-                measurements += [qml.expval(term) for term in terms]
+                measurements += [qml.expval(term if term.wires else identity) for term in terms]
             else:
                 weights.append(None)
                 measurements.append(each)

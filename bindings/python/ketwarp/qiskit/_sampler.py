@@ -118,4 +118,4 @@ def _shuffled(counts: Mapping[str, int], rng: np.random.Generator) -> Bits:
     """Shots are independent, so every order of them is as likely."""
     digits = np.frombuffer("".join(counts).encode(), np.uint8).reshape(len(counts), -1)
     order = rng.permutation(np.repeat(np.arange(len(counts)), list(counts.values())))
-    return (digits[:, ::-1] == ord("1")).astype(np.uint8)[order]
+    return digits[order, ::-1] & np.uint8(1)
