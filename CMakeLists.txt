@@ -76,6 +76,7 @@ if(KETWARP_TESTS)
   ketwarp_add_tests(threads ketwarp_simulator)
   # These also reach into the kernels, and choose among the instruction sets.
   target_link_libraries(ketwarp_simulator_tests PRIVATE ketwarp_kernels hwy::hwy)
+  target_sources(ketwarp_simulator_tests PRIVATE bench/circuits/workloads.cpp)
   # Only compiled, so that they keep up with the readers. scripts/fuzz runs them.
   ketwarp_sources(sources tests/fuzz)
   add_library(ketwarp_fuzz_targets OBJECT ${sources})

@@ -12,7 +12,7 @@
 #include <ketwarp/error.hpp>
 
 #include "linalg/atomic_file.hpp"
-#include "linalg/npy_header.hpp"
+#include "linalg/npy_pieces.hpp"
 
 namespace ketwarp {
 namespace {
@@ -44,15 +44,20 @@ class Reader {
     if (!file_) refuse_with_errno();
   }
 
-  Array array(Device device) {
+  // Before allocating, so that a damaged shape cannot claim memory.
+  NpyHeader checked_header() {
     NpyHeader header = read_header();
-    // Before allocating, so that a damaged shape cannot claim memory.
     auto bytes = static_cast<double>(size_of(header.dtype));
     for (const std::int64_t extent : header.shape) bytes *= static_cast<double>(extent);
     if (bytes != static_cast<double>(left_)) {
       refuse(fmt::format("a {} array of shape {} has {} bytes, but {} follow the header",
                          to_string(header.dtype), detail::shape_text(header.shape), bytes, left_));
     }
+    return header;
+  }
+
+  Array array(Device device) {
+    NpyHeader header = checked_header();
     if (header.fortran_order) std::ranges::reverse(header.shape);
     const Array result = Array::empty(header.shape, header.dtype, device);
     detail::for_each_piece(result, [&](const Array& piece) {
@@ -61,6 +66,18 @@ class Reader {
       piece.assign(host);
     });
     return header.fortran_order ? with_axes_reversed(result) : result;
+  }
+
+  void pieces(std::int64_t first, std::int64_t count, const std::function<void(const Array&)>& visit) {
+    constexpr std::int64_t kLongestPiece = 1 << 20;
+    const Array buffer = Array::empty({std::min(count, kLongestPiece)}, checked_header().dtype);
+    if (fseeko(file_.get(), first * static_cast<off_t>(size_of(buffer.dtype())), SEEK_CUR) != 0)
+      refuse_with_errno();
+    for (; count > 0; count -= buffer.size()) {
+      const Array piece = buffer.slice(0, 0, std::min(count, buffer.size()));
+      read(piece.data(), detail::byte_count(piece));
+      visit(piece);
+    }
   }
 
  private:
@@ -95,8 +112,20 @@ class Reader {
   std::uintmax_t left_ = 0;
 };
 
+template <class Read>
+auto reading(const fs::path& path, const Read& read) {
+  try {
+    Reader reader(path);
+    return read(reader);
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("cannot read {}: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace
+
 // Version 1.0, padded so that the elements start at a multiple of 64 bytes.
-std::string preamble(const NpyHeader& header) {
+std::string detail::npy_preamble(const NpyHeader& header) {
   constexpr std::size_t kAlignment = 64;
   constexpr std::size_t kBytesBeforeText = 10;
   std::string text = detail::format_npy_header(header);
@@ -107,14 +136,17 @@ std::string preamble(const NpyHeader& header) {
   return std::string(kMagic) + version_and_length + text;
 }
 
-}  // namespace
+detail::Extents detail::read_npy_shape(const fs::path& path) {
+  return reading(path, [](Reader& reader) { return reader.checked_header().shape; });
+}
+
+void detail::read_npy_pieces(const fs::path& path, std::int64_t first, std::int64_t count,
+                             const std::function<void(const Array&)>& visit) {
+  reading(path, [&](Reader& reader) { reader.pieces(first, count, visit); });
+}
 
 Array read_npy(const fs::path& path, Device device) {
-  try {
-    return Reader(path).array(device);
-  } catch (const Error& error) {
-    throw Error(error.kind(), fmt::format("cannot read {}: {}", path.string(), error.what()));
-  }
+  return reading(path, [device](Reader& reader) { return reader.array(device); });
 }
 
 void write_npy(const fs::path& path, const Array& array, Order order) {
@@ -123,7 +155,7 @@ void write_npy(const fs::path& path, const Array& array, Order order) {
     refuse(fmt::format("cannot write '{}': the format allows at most {} axes", path.string(), kMostAxes));
   const bool fortran_order = order == Order::column_major;
   detail::AtomicFile file(path);
-  file.write(preamble({array.dtype(), fortran_order, array.shape()}));
+  file.write(detail::npy_preamble({array.dtype(), fortran_order, array.shape()}));
   detail::for_each_piece(fortran_order ? with_axes_reversed(array) : array, [&](const Array& piece) {
     const Array host = piece.to(Device::cpu());
     const Array packed = host.is_contiguous() ? host : host.copy();

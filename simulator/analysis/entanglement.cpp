@@ -40,6 +40,7 @@ std::vector<int> others(std::span<const int> part, int qubits) {
 
 // A view of the state as a row-major matrix, whose row index is made of the qubits `rows`.
 Array as_matrix(ResidentState& state, std::span<const int> rows, std::span<const int> columns) {
+  require_whole_state(state.site().options, "a Schmidt spectrum or a reduced density matrix");
   Layout layout = Layout::natural(state.layout().qubits);
   u8 position = 0;
   for (const int qubit : columns) layout.position[qubit] = position++;
@@ -153,8 +154,10 @@ std::complex<double> overlap(State& left, State& right) {
   ResidentState& bra = StateAccess::resident(left);
   ResidentState& ket = StateAccess::resident(right);
   const auto describe = [](const ResidentState& state) {
-    return fmt::format("{} qubits of {} on {}", state.qubits(), to_string(state.site().backend->dtype()),
-                       to_string(state.site().backend->device()));
+    const int rank_bits = share_of(state.site().options).rank_bits;
+    return fmt::format("{} qubits of {} on {}{}", state.qubits(), to_string(state.site().backend->dtype()),
+                       to_string(state.site().backend->device()),
+                       rank_bits == 0 ? "" : fmt::format(" of {} ranks", 1 << rank_bits));
   };
   if (describe(bra) != describe(ket)) {
     throw Error(ErrorKind::invalid_input,
@@ -162,7 +165,7 @@ std::complex<double> overlap(State& left, State& right) {
   }
   const ThreadLimit limit(bra.site().options.threads);
   const Layout layout = bra.layout();
-  return linalg::inner_product(bra.stored(layout, false), ket.stored(layout, false));
+  return inner_product_over_shares(bra.site().options, bra.stored(layout, false), ket.stored(layout, false));
 }
 
 double fidelity(State& left, State& right) { return std::norm(overlap(left, right)); }

@@ -109,10 +109,11 @@ FidelityKernel detail::fidelity_in_blocks(const Circuit& feature_map, std::span<
   const auto longer = std::max<std::int64_t>({rows, columns, 1});
   // A state's overlap with another costs about as much as a gate.
   const Options chosen =
-      choose_backend(options, {.qubits = lowered.qubits,
-                               .vectors = kBlocksHeld,
-                               .gates = static_cast<double>(lowered.gate_count + std::min(rows, columns)),
-                               .rows = static_cast<std::size_t>(longer)});
+      choose_backend(with_whole_states(options, "a fidelity kernel"),
+                     {.qubits = lowered.qubits,
+                      .vectors = kBlocksHeld,
+                      .gates = static_cast<double>(lowered.gate_count + std::min(rows, columns)),
+                      .rows = static_cast<std::size_t>(longer)});
   const int block = block_rows(chosen, lowered.qubits, std::min(longer, most_rows));
   FeatureStates states(feature_map, lowered, chosen, longer, block);
 

@@ -24,13 +24,15 @@ std::vector<double> excitation_gradients(const State& state, const PauliSum& ham
   require_memory(site.options, {.qubits = resident.qubits(), .vectors = 2});
   PlanRequest request = request_for(site, lowered, resident.qubits(), 1);
   request.entry = resident.layout();
+  request.exit = request.entry;  // where the way back starts
   request.backward = true;
   Runner runner(site, plan_segment(lowered.segment, request), lowered);
 
   const Array vectors = allocate_states(runner, 1, 2);
   vectors.at(0, 0).at(0, 0).assign(resident.stored(request.entry, false));
   const Amplitudes pair = members_of(vectors, 0, 1);
-  const auto observable = site.backend->load(place_observable(hamiltonian, request.entry), pair.qubits, 1);
+  const auto observable =
+      site.backend->load(place_observable(hamiltonian, request.entry), request.entry.qubits, 1);
   std::vector<double> gradients(pool.size());
   runner.set_parameters(gradients);
   runner.bind(1);

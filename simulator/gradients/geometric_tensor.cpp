@@ -87,7 +87,10 @@ Array GeometricTensor::at(std::span<const double> parameters) {
   });
 
   // Entry (i, j) is <v_i|v_j>.
-  const Array overlaps = linalg::gram(vectors_).transposed().to(Device::cpu()).as(DType::complex128);
+  const Array products = linalg::gram(vectors_).to(Device::cpu()).as(DType::complex128).copy();
+  sum_over_shares(runner_.site().options,
+                  std::span(static_cast<double*>(products.data()), 2 * products.size()));
+  const Array overlaps = products.transposed();
   const Array with_psi = overlaps.at(1, order).slice(0, 0, order);
   return linalg::subtract(overlaps.slice(0, 0, order).slice(1, 0, order),
                           linalg::outer_product(with_psi, with_psi));

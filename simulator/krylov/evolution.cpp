@@ -71,7 +71,7 @@ Projection project(KrylovBasis& basis, double time, double error_rate) {
     linalg::add_scaled(next, -diagonal, basis[newest]);
     if (newest != 0) linalg::add_scaled(next, -projection.last_length, basis[newest - 1]);
     projection.order = newest + 1;
-    projection.last_length = linalg::norm(next);
+    projection.last_length = basis.norm(next);
     projection.log_lengths += std::log(projection.last_length);
     if (projection.last_length <= error_rate || projection.series_bound(time) <= error_rate * time ||
         projection.order + 1 == basis.capacity()) {
@@ -119,7 +119,7 @@ EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
 
   const Layout layout = resident.layout();
   const Array vector = resident.stored(layout, true);
-  const double length = linalg::norm(vector);
+  const double length = norm_over_shares(site.options, vector);
   EvolutionReport report;
   if (total == 0 || length == 0) {
     linalg::scale_in_place(vector, std::polar(1.0, -time * normalised.constant));
@@ -132,7 +132,7 @@ EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
   const double error_rate = tolerance / total / length;
   for (double left = total; left > 0;) {
     basis[0].assign(vector);
-    linalg::scale_in_place(basis[0], 1 / linalg::norm(vector));
+    linalg::scale_in_place(basis[0], 1 / basis.norm(vector));
     const Projection projection = project(basis, left, error_rate);
     const KrylovStep step = longest_step(projection, left, error_rate);
 

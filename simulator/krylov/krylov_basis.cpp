@@ -36,14 +36,13 @@ double checked_tolerance(std::optional<double> tolerance, const Options& options
 
 KrylovBasis::KrylovBasis(Site site, const PauliSum& hamiltonian, const Layout& layout, Demand demand,
                          int fewest, std::optional<int> ones)
-    : site_(std::move(site)), stored_qubits_(layout.qubits), ones_(ones) {
+    : site_(std::move(site)), local_qubits_(local_qubits(site_.options, layout.qubits)), ones_(ones) {
   demand.vectors = std::max(vectors_that_fit(site_.options, demand), fewest);
   require_memory(site_.options, demand);
-  const Array all = Array::empty({demand.vectors, std::int64_t{1} << stored_qubits_}, site_.backend->dtype(),
-                                 site_.backend->device());
+  const Array all = allocate_vectors(site_.options, {demand.vectors}, layout.qubits);
   for (int index = 0; index < demand.vectors; ++index) vectors_.push_back(all.at(0, index));
   if (site_.options.backend != Backend::reference) {
-    loaded_ = site_.backend->load(place_observable(hamiltonian, layout), stored_qubits_, 1);
+    loaded_ = site_.backend->load(place_observable(hamiltonian, layout), layout.qubits, 1);
     return;
   }
   for (const PauliTerm& term : hamiltonian.terms()) {
@@ -52,7 +51,7 @@ KrylovBasis::KrylovBasis(Site site, const PauliSum& hamiltonian, const Layout& l
 }
 
 Amplitudes KrylovBasis::amplitudes(int index) const {
-  return {.data = vectors_[index].data(), .qubits = stored_qubits_};
+  return {.data = vectors_[index].data(), .qubits = local_qubits_};
 }
 
 // Even an H that conserves the number of ones leaks by rounding, and iteration would amplify the leak.

@@ -43,6 +43,8 @@ class KrylovBasis {
   void draw_random(int index, int qubits, u64 seed);
   // Writes H times vector `index` into the next, and returns <v|H|v>.
   double multiply(int index);
+  // Of any vector of this kind, over all ranks.
+  [[nodiscard]] double norm(const Array& vector) const { return norm_over_shares(site_.options, vector); }
   // Sets `out`, which is none of them, to the sum of weights[i] times vector i.
   void combine(std::span<const std::complex<double>> weights, const Array& out) const;
 
@@ -52,7 +54,7 @@ class KrylovBasis {
 
   Site site_;
   PauliSum stored_hamiltonian_;  // on index bits, for the reference
-  int stored_qubits_;
+  int local_qubits_;
   std::optional<int> ones_;
   std::vector<Array> vectors_;
   std::unique_ptr<LoadedObservable> loaded_;

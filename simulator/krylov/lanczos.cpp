@@ -36,7 +36,7 @@ class Search {
         // The errors of earlier states add to the residual of a later one.
         target_(tolerance_ / (2 * std::sqrt(lanczos.count))),
         rounding_(dtype_of(site.options) == DType::complex64 ? 1e-7 : 2e-16),
-        basis_(site, hamiltonian.unit, Layout::natural(stored_qubits(qubits)),
+        basis_(site, hamiltonian.unit, Layout::natural(stored_qubits(site.options, qubits)),
                {.qubits = qubits, .vectors = kMostVectors, .purpose = kPurpose}, kFewestVectors,
                lanczos.electrons),
         kept_(basis_.capacity() / kFewestVectors),
@@ -59,7 +59,7 @@ class Search {
     basis_[0].assign(vector);
     found.energy = basis_.multiply(0);
     linalg::add_scaled(basis_[1], -found.energy, vector);
-    found.residual = linalg::norm(basis_[1]);
+    found.residual = basis_.norm(basis_[1]);
     found.converged = found.residual <= tolerance_;
     found.products = products_ + 1;
     earlier_.push_back(vector);
@@ -82,7 +82,7 @@ class Search {
         linalg::add_scaled(basis_[order], -couplings[i - first], basis_[i]);
       }
       orthogonalise(order);
-      const double length = linalg::norm(basis_[order]);
+      const double length = basis_.norm(basis_[order]);
 
       ProjectedMatrix::Spectrum ritz = projected.spectrum(order);
       const double residual = length * std::abs(ritz.vectors.front().back());
@@ -118,17 +118,17 @@ class Search {
   // Against the vectors before it in the basis, and the eigenstates already found.
   void orthogonalise(int index) {
     const auto remove = [&](const Array& direction) {
-      linalg::add_scaled(basis_[index], -linalg::inner_product(direction, basis_[index]), direction);
+      linalg::add_scaled(basis_[index], -inner_product_over_shares(site_.options, direction, basis_[index]),
+                         direction);
     };
     for (int i = 0; i < index; ++i) remove(basis_[i]);
     std::ranges::for_each(earlier_, remove);
   }
 
-  static void normalise(const Array& vector) { linalg::scale_in_place(vector, 1 / linalg::norm(vector)); }
+  void normalise(const Array& vector) const { linalg::scale_in_place(vector, 1 / basis_.norm(vector)); }
 
   // The residual falls about exponentially.
   void report(double residual) {
-    if (!site_.options.progress) return;
     closest_ = std::min(closest_, residual);
     const double share = std::log(closest_) / std::log(target_);
     report_progress(site_.options, (static_cast<double>(earlier_.size()) + share) / lanczos_.count);
@@ -188,7 +188,8 @@ std::vector<Eigenstate> lowest_eigenstates(const PauliSum& hamiltonian, const La
   found.reserve(lanczos.count);
   for (int i = 0; i < lanczos.count; ++i) {
     found.push_back({.state = State(qubits, chosen)});
-    static_cast<void>(found.back().state.view());  // touched now, so that the basis sees what memory is left
+    // Touched now, so that the basis sees what memory is left.
+    static_cast<void>(StateAccess::resident(found.back().state).own_part(true));
   }
   Search search(StateAccess::resident(found.front().state).site(), normalised, lanczos, qubits);
   for (Eigenstate& eigenstate : found) {

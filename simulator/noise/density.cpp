@@ -21,7 +21,7 @@ Options place_density(const Options& options, int qubits, std::size_t steps, dou
   constexpr double kGatesForStep = 3;
   const Demand demand = {
       .qubits = 2 * qubits, .gates = kGatesForStep * static_cast<double>(steps), .runs = runs};
-  Options chosen = choose_backend(options, demand);
+  Options chosen = choose_backend(with_whole_states(options, "the density method"), demand);
   try {
     require_memory(chosen, demand);
   } catch (const Error& error) {
@@ -38,7 +38,7 @@ DensityMatrix::DensityMatrix(const Options& options, std::span<const ShotStep> s
     : site_{make_backend(options), options},
       qubits_(qubits),
       initial_state_(std::move(initial_state)),
-      layout_(Layout::natural(stored_qubits(2 * qubits))),
+      layout_(Layout::natural(stored_qubits(options, 2 * qubits))),
       memory_(Array::empty({std::int64_t{1} << layout_.qubits}, site_.backend->dtype(),
                            site_.backend->device())) {
   LoweredCircuit doubled = {.qubits = 2 * qubits,

@@ -94,7 +94,7 @@ class TrajectoryEstimator final : public RowEstimator {
         sharers_(sharers),
         steps_(std::move(steps)),
         shots_(shots),
-        small_matrices_(runs_unplanned(options.backend, demand.qubits)),
+        small_matrices_(runs_unplanned(options, demand.qubits)),
         make_([=] { return std::make_unique<Trajectories>(options, demand, observables, 0); }),
         trajectories_(make_()) {}
 

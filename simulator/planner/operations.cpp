@@ -50,8 +50,8 @@ void invert(FixedGate& gate) {
 
 class Rewriter {
  public:
-  Rewriter(const Layout& entry, int widest_flip, bool backward)
-      : wires_(entry), widest_flip_(widest_flip), backward_(backward) {}
+  Rewriter(const Layout& entry, WidestFlips widest, bool backward)
+      : wires_(entry), widest_(widest), backward_(backward) {}
 
   void add(const Primitive& primitive) {
     std::visit([this](auto copy) { add_on_qubits(std::move(copy)); }, primitive);
@@ -217,7 +217,8 @@ class Rewriter {
                             .controls = rotation.controls,
                             .turn = turn_of(rotation.angle, 0.5),
                             .derivative = derivative};
-    if (rotation.is_excitation() || std::popcount(rotation.x) > widest_flip_) {
+    const int width = std::popcount(rotation.x);
+    if (rotation.is_excitation() || (width > widest_.in_tile && width <= widest_.in_sweep)) {
       return list_.operations.push_back(operation);
     }
 
@@ -267,7 +268,7 @@ class Rewriter {
   }
 
   Layout wires_;
-  int widest_flip_;
+  WidestFlips widest_;
   bool backward_;
   OperationList list_;
   Number global_ = 1;
@@ -277,18 +278,18 @@ class Rewriter {
 
 }  // namespace
 
-OperationList forward_operations(const Segment& segment, const Layout& entry, int widest_flip) {
-  Rewriter rewriter(entry, widest_flip, false);
+OperationList forward_operations(const Segment& segment, const Layout& entry, WidestFlips widest) {
+  Rewriter rewriter(entry, widest, false);
   for (const Primitive& primitive : segment) rewriter.add(primitive);
   return std::move(rewriter).finish();
 }
 
-OperationList backward_operations(const Segment& segment, const Layout& entry, int widest_flip) {
+OperationList backward_operations(const Segment& segment, const Layout& entry, WidestFlips widest) {
   const auto first_variable = std::ranges::find_if(segment, [](const Primitive& primitive) {
     const auto* rotation = std::get_if<PauliRotation>(&primitive);
     return rotation != nullptr && !rotation->angle.is_constant();
   });
-  Rewriter rewriter(entry, widest_flip, true);
+  Rewriter rewriter(entry, widest, true);
   for (auto primitive = segment.end(); primitive != first_variable;) rewriter.add(*--primitive);
   return std::move(rewriter).finish();
 }

@@ -46,10 +46,17 @@ struct OperationList {
   Layout exit_wires;  // of each qubit
 };
 
-// An excitation, or a rotation that flips more than `widest_flip` qubits, becomes a sweep.
-[[nodiscard]] OperationList forward_operations(const Segment& segment, const Layout& entry, int widest_flip);
+// An excitation becomes a sweep. So does a rotation that flips more qubits than `in_tile`, up to `in_sweep`.
+struct WidestFlips {
+  int in_tile = 0;
+  int in_sweep = 0;
+};
+
+[[nodiscard]] OperationList forward_operations(const Segment& segment, const Layout& entry,
+                                               WidestFlips widest);
 
 // Undoes the segment as far back as its first variable angle, and takes the derivative of each.
-[[nodiscard]] OperationList backward_operations(const Segment& segment, const Layout& entry, int widest_flip);
+[[nodiscard]] OperationList backward_operations(const Segment& segment, const Layout& entry,
+                                                WidestFlips widest);
 
 }  // namespace ketwarp::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <utility>
@@ -101,6 +102,9 @@ class RunFuser {
   };
 
   [[nodiscard]] bool can_fuse(const WireOperation& operation) const {
+    // A projector on a rank bit comes as phases that are not of modulus 1.
+    constexpr double kRounding = 1e-12;
+    if (std::abs(probability(operation.turn.constant) - 1) > kRounding) return false;
     return std::popcount(wires_of(operation)) <= 2 && operation.kind != Kind::sweep &&
            operation.turn.is_constant() && operation.derivative.is_constant() &&
            (operation.kind != Kind::matrix || list_.matrices[operation.matrix].unitary);

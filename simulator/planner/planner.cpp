@@ -5,6 +5,8 @@
 
 #include "simulator/planner/bits.hpp"
 #include "simulator/planner/encoder.hpp"
+#include "simulator/planner/legs.hpp"
+#include "simulator/planner/own_operations.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -32,7 +34,8 @@ Layout compose(Layout wires, const Layout& places) {
 
 class Planner {
  public:
-  Planner(const Segment& segment, const PlanRequest& request) : segment_(segment), request_(request) {}
+  Planner(const Segment& segment, const PlanRequest& request)
+      : segment_(segment), request_(request), local_bits_(request.entry.qubits - request.share.rank_bits) {}
 
   PlannedCircuit run() && {
     program_->angle_count = request_.angle_count;
@@ -53,56 +56,117 @@ class Planner {
             operations <= kShortCircuit ? steps : kStepsOfALongCircuit / operations};
   }
 
-  static int widest_flip(const ScheduleRules& rules) {
-    return rules.shape.tile_bits - rules.shape.low_bits - std::popcount(rules.pinned);
+  [[nodiscard]] WidestFlips widest_flips(const ScheduleRules& rules) const {
+    return {rules.shape.tile_bits - rules.shape.low_bits - std::popcount(rules.pinned), local_bits_};
+  }
+
+  // The wires that a step sees, each in the index bit that it is named after.
+  [[nodiscard]] Layout local_wires(const ScheduleRules& rules) const {
+    return Layout::natural(local_bits_ + std::popcount(rules.pinned));
   }
 
   void plan_forward() {
-    const ScheduleRules rules = rules_for(request_.entry.qubits, 0);
-    OperationList list = forward_operations(segment_, request_.entry, widest_flip(rules));
+    const ScheduleRules rules = rules_for(local_bits_, 0);
+    OperationList list = forward_operations(segment_, request_.entry, widest_flips(rules));
     if (!request_.global_phase) list.global_phase.clear();
     Encoder encoder(*program_, table_, plan_.derivatives, {rules.shape, request_.dtype, false});
-    const Layout places = plan_operations(list, rules, Layout::natural(request_.entry.qubits), encoder);
+    const Layout places = plan_legs(list, rules, {.from_zero = request_.only_from_zero}, encoder);
     plan_.exit = compose(list.exit_wires, places);
     if (!request_.exit) return;
-    encoder.add_passes(schedule_reordering(plan_.exit, *request_.exit, rules.shape), {}, {}, false);
+    reorder(exchange(plan_.exit, *request_.exit, rules, encoder), *request_.exit, rules, encoder);
     plan_.exit = *request_.exit;
   }
 
   void plan_backward() {
-    const int qubits = plan_.exit.qubits + 1;
+    const int qubits = local_bits_ + 1;
     const ScheduleRules rules = rules_for(qubits, bit(qubits - 1));
-    OperationList list = backward_operations(segment_, plan_.exit, widest_flip(rules));
+    OperationList list = backward_operations(segment_, plan_.exit, widest_flips(rules));
     list.global_phase.clear();
     Encoder encoder(*program_, table_, plan_.derivatives, {rules.shape, request_.dtype, true});
     program_->sums_per_overlap = bit(qubits - rules.shape.tile_bits);
-    plan_operations(list, rules, Layout::natural(qubits), encoder);
+    // Nothing looks at the vectors after the last overlap.
+    plan_legs(list, rules, {.settles = false}, encoder);
   }
 
-  // Sweeps cut the list into pieces, each scheduled on its own. Returns where the wires end up.
-  Layout plan_operations(const OperationList& list, const ScheduleRules& rules, Layout places,
-                         Encoder& encoder) {
+  struct Ends {
+    bool from_zero = false;
+    bool settles = true;  // leaves no phase or scale waiting
+  };
+
+  // Returns where the wires end up.
+  Layout plan_legs(const OperationList& list, const ScheduleRules& rules, Ends ends, Encoder& encoder) {
+    if (request_.share.rank_bits == 0) return plan_operations(list, rules, ends, encoder);
+    // An exchange costs about this many passes.
+    constexpr double kPassesInExchange = 20;
+    const std::vector<Leg> legs = split_into_legs(
+        list.operations, {.wires = request_.entry.qubits,
+                          .local_bits = local_bits_,
+                          .any_entry = ends.from_zero,
+                          .steps_per_leg = climbing_steps(kPassesInExchange * request_.seconds_per_pass)});
+    Layout places = Layout::natural(request_.entry.qubits);
+    for (const Leg& leg : legs) {
+      const bool is_first = &leg == &legs.front();
+      const Ends leg_ends{is_first && ends.from_zero, ends.settles || &leg != &legs.back()};
+      const Layout target = with_local(places, leg.mixes, local_bits_);
+      places = leg_ends.from_zero ? target : exchange(places, target, rules, encoder);
+
+      OperationList placed = operations_of(leg, list, places, local_bits_);
+      if (is_first) placed.global_phase = list.global_phase;
+      Layout moved = Layout::natural(places.qubits);
+      std::copy_n(plan_operations(placed, rules, leg_ends, encoder).position, local_bits_, moved.position);
+      places = compose(places, moved);
+    }
+    return places;
+  }
+
+  // Sweeps cut the list into pieces, each scheduled on its own. Returns where the local wires end up.
+  Layout plan_operations(const OperationList& list, const ScheduleRules& rules, Ends ends, Encoder& encoder) {
     for (const Turn& turn : list.global_phase) encoder.add_global_phase(turn);
-    const bool backward = rules.pinned != 0;
+    Layout places = local_wires(rules);
     const auto end = list.operations.end();
     for (auto first = list.operations.begin();;) {
       const auto sweep = std::ranges::find(first, end, WireOperation::Kind::sweep, &WireOperation::kind);
       const bool at_start = first == list.operations.begin();
+      std::vector<WireOperation> own;
       if (first != sweep || (at_start && !list.global_phase.empty())) {
-        const std::span<const WireOperation> piece(first, sweep);
-        const auto passes = schedule(piece, places, at_start && request_.only_from_zero && !backward, rules);
-        // Nothing looks at the vectors after the last overlap.
-        encoder.add_passes(passes, piece, list.matrices, !backward || sweep != end);
+        std::span<const WireOperation> piece(first, sweep);
+        auto passes = schedule(piece, places, at_start && ends.from_zero, rules);
+        if (request_.share.rank_bits != 0)
+          piece = own = own_operations(passes, piece, local_bits_, request_.share.rank);
+        encoder.add_passes(passes, piece, list.matrices, ends.settles || sweep != end);
         places = passes.back().after;
       }
       if (sweep == end) return places;
-      encoder.add_sweep(*sweep, places);
+      own.clear();
+      add_own_operations(*sweep, local_bits_, request_.share.rank, own);
+      if (!own.empty()) encoder.add_sweep(own.front(), places);
       first = sweep + 1;
     }
   }
 
+  // Gives the rank bits their wires of `target`. Returns the places after that.
+  Layout exchange(Layout places, const Layout& target, const ScheduleRules& rules, Encoder& encoder) {
+    for (ScheduledExchange& next : schedule_exchanges(places, target, local_bits_)) {
+      reorder(places, next.before, rules, encoder);
+      (rules.pinned == 0 ? plan_.forward_exchanges : plan_.backward_exchanges)
+          .push_back({std::move(next.trades), program_->steps.size()});
+      places = next.after;
+    }
+    return places;
+  }
+
+  // The two agree on the rank bits.
+  void reorder(const Layout& places, const Layout& target, const ScheduleRules& rules,
+               Encoder& encoder) const {
+    Layout moved = local_wires(rules);
+    for (const int wire : positions_in(low_wires(places, local_bits_)))
+      moved.position[places.position[wire]] = target.position[wire];
+    encoder.add_passes(schedule_reordering(local_wires(rules), moved, rules.shape), {}, {}, false);
+  }
+
   const Segment& segment_;
   const PlanRequest& request_;
+  int local_bits_;
   std::shared_ptr<Program> program_ = std::make_shared<Program>();
   TableWriter table_{*program_};
   PlannedCircuit plan_;

@@ -12,11 +12,13 @@
 #include "kernels/layout.hpp"
 #include "kernels/program.hpp"
 #include "simulator/lowering/segment.hpp"
+#include "simulator/planner/exchange.hpp"
 
 namespace ketwarp::detail {
 
 struct PlanRequest {
   Layout entry;  // of all stored qubits
+  Share share;   // every rank gets the same layouts and exchanges, but steps of its own
   std::function<TileShape(int qubits)> tile_shape;
   DType dtype = DType::complex128;
   std::size_t angle_count = 0;
@@ -37,6 +39,9 @@ struct PlannedCircuit {
   // The other steps run on psi with H psi directly after it. For each of their overlaps: the slot whose
   // derivative it adds to, and by what factor.
   std::vector<Angle> derivatives;
+
+  std::vector<Exchange> forward_exchanges;
+  std::vector<Exchange> backward_exchanges;  // of both vectors
 };
 
 [[nodiscard]] PlannedCircuit plan_segment(const Segment& segment, const PlanRequest& request);

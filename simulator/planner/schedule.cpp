@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "simulator/planner/backlog.hpp"
 #include "simulator/planner/bits.hpp"
 
 namespace ketwarp::detail {
@@ -18,10 +17,7 @@ constexpr u64 kNoRegister = bit(63);
 // Exchanges places so that the wires `wanted` are the low ones.
 void move_to_low_bits(Layout& places, u64 wanted) {
   const u64 low = low_wires(places, std::popcount(wanted));
-  const std::vector<int> leaving = positions_in(low & ~wanted);
-  const std::vector<int> arriving = positions_in(wanted & ~low);
-  for (std::size_t i = 0; i < leaving.size(); ++i)
-    std::swap(places.position[leaving[i]], places.position[arriving[i]]);
+  trade_places(places, low & ~wanted, wanted & ~low);
 }
 
 class Scheduler {
@@ -63,12 +59,7 @@ class Scheduler {
   }
 
   [[nodiscard]] std::vector<Tile> choose_tiles(const Layout& places, bool any_entry) const {
-    std::vector<Need> needs;
-    needs.reserve(operations_.size());
-    for (const WireOperation& operation : operations_) {
-      needs.push_back({operation.mixes, operation.reads(), static_cast<u32>(needs.size())});
-    }
-    Backlog backlog(std::move(needs), kTileWindow);
+    Backlog backlog(needs_of(operations_), kTileWindow);
     WireSearch search{.pool = bits_below(places.qubits) & ~rules_.pinned,
                       .size = rules_.shape.tile_bits - pinned_count_,
                       .shared = rules_.shape.low_bits,
@@ -139,6 +130,19 @@ u64 reordering_tile(const Layout& places, const Layout& target, TileShape shape)
 }  // namespace
 
 u64 low_wires(const Layout& places, int count) { return places.to_basis(bits_below(count)); }
+
+void trade_places(Layout& places, u64 these, u64 those) {
+  for (; these != 0; these &= these - 1, those &= those - 1)
+    std::swap(places.position[std::countr_zero(these)], places.position[std::countr_zero(those)]);
+}
+
+std::vector<Need> needs_of(std::span<const WireOperation> operations) {
+  std::vector<Need> needs;
+  needs.reserve(operations.size());
+  for (const WireOperation& operation : operations)
+    needs.push_back({operation.mixes, operation.reads(), static_cast<u32>(needs.size())});
+  return needs;
+}
 
 std::vector<ScheduledPass> schedule(std::span<const WireOperation> operations, const Layout& places,
                                     bool any_entry, const ScheduleRules& rules) {

@@ -7,6 +7,7 @@
 
 #include "kernels/layout.hpp"
 #include "kernels/program.hpp"
+#include "simulator/planner/backlog.hpp"
 #include "simulator/planner/operations.hpp"
 
 namespace ketwarp::detail {
@@ -39,6 +40,10 @@ struct ScheduleRules {
 
 // The wires in the lowest `count` index bits.
 [[nodiscard]] u64 low_wires(const Layout& places, int count);
+// Gives the wires `these` the places of as many `those`, and the other way round.
+void trade_places(Layout& places, u64 these, u64 those);
+
+[[nodiscard]] std::vector<Need> needs_of(std::span<const WireOperation> operations);
 
 // At least one pass. `operations` has no sweep. With `any_entry`, as for |0...0>, the first pass may assume
 // other places than those given.

@@ -43,7 +43,7 @@ Options place(const QaoaLoss& loss, const QaoaOptions& settings, const Options& 
   require_memory(chosen, demand);
   // Unless CVaR needs it throughout, the table of costs takes the place of the second vector.
   if (settings.cvar < 1 || demand.vectors == 1)
-    require_memory(chosen, demand, diagonal_cost_bytes(stored_qubits(loss.qubits())));
+    require_memory(chosen, demand, diagonal_cost_bytes(local_qubits(chosen, loss.qubits())));
   return chosen;
 }
 

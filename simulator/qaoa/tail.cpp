@@ -7,6 +7,7 @@
 #include "simulator/running/observable.hpp"
 #include "simulator/running/placement.hpp"
 #include "simulator/running/resident_state.hpp"
+#include "simulator/spread/spread_backend.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -14,8 +15,7 @@ namespace {
 constexpr double kTypicalEvaluations = 100;
 
 std::unique_ptr<DiagonalCost> tabulate(const Site& site, const QaoaLoss& loss, const Layout& layout) {
-  return make_diagonal_cost(*site.backend, place_observable(loss.problem().cost, layout).terms,
-                            layout.qubits);
+  return diagonal_cost_for(*site.backend, place_observable(loss.problem().cost, layout).terms, layout.qubits);
 }
 
 }  // namespace
@@ -25,7 +25,8 @@ OptimalStrings find_optimal_strings(State& state, const QaoaLoss& loss) {
   // In natural order the first string is the same on every back end, and has no bit of the padding set.
   const Layout layout = Layout::natural(resident.layout().qubits);
   const Array stored = resident.stored(layout, false);
-  const Amplitudes amplitudes{.data = stored.data(), .qubits = layout.qubits};
+  const Amplitudes amplitudes{.data = stored.data(),
+                              .qubits = local_qubits(resident.site().options, resident.qubits())};
   const std::unique_ptr<DiagonalCost> cost = tabulate(resident.site(), loss, layout);
   const double lowest = cost->split(amplitudes, -loss.bound() - 1).lowest_out;
   const CostSplit optimal = cost->split(amplitudes, lowest + loss.rounding());

@@ -16,10 +16,10 @@ double useful_bytes(const DeviceBackend& backend) {
   return backend.device().is_gpu() ? kOnGpu : kForEachThread * backend.threads_for(kMaxLoweredQubits);
 }
 
-u32 capacity_for(const DeviceBackend& backend, std::size_t rows, double member_bytes, double other_bytes) {
-  if (rows <= 1) return 1;
-  const double bytes = std::min(useful_bytes(backend),
-                                (static_cast<double>(available_bytes(backend.device())) - other_bytes) / 2);
+u32 capacity_for(const Site& site, std::size_t rows, double member_bytes, double other_bytes) {
+  if (rows <= 1 || is_spread(site.options)) return 1;
+  const double bytes =
+      std::min(useful_bytes(*site.backend), (free_bytes_for(site.options) - other_bytes) / 2);
   const auto most = static_cast<std::size_t>(std::clamp<double>(bytes / member_bytes, 1, kMaxBatch));
   const std::size_t turns = ((rows - 1) / most) + 1;
   return static_cast<u32>(((rows - 1) / turns) + 1);
@@ -45,16 +45,13 @@ Runner make_batch_runner(const Site& site, const LoweredCircuit& circuit, const 
   const double member_bytes = state_bytes(site.options, demand) + static_cast<double>(tables);
   const double other_bytes =
       state_bytes(site.options, {.qubits = circuit.qubits, .vectors = request.other_vectors});
-  return {site, std::move(plan), circuit,
-          capacity_for(*site.backend, request.rows, member_bytes, other_bytes)};
+  return {site, std::move(plan), circuit, capacity_for(site, request.rows, member_bytes, other_bytes)};
 }
 
 Array allocate_states(const Runner& runner, std::size_t members, int vectors) {
   std::vector<std::int64_t> shape = {static_cast<std::int64_t>(members)};
   if (vectors != 0) shape.push_back(vectors);
-  shape.push_back(std::int64_t{1} << runner.plan().exit.qubits);
-  const DeviceBackend& backend = *runner.site().backend;
-  return Array::empty(std::move(shape), backend.dtype(), backend.device());
+  return allocate_vectors(runner.site().options, std::move(shape), runner.plan().exit.qubits);
 }
 
 Amplitudes members_of(const Array& states, std::size_t first, u32 count) {

@@ -1,13 +1,17 @@
 #include "simulator/running/placement.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 #include <ketwarp/error.hpp>
 
 #include "linalg/memory.hpp"
+#include "simulator/ranks/communicator.hpp"
+#include "simulator/spread/spread_backend.hpp"
 
 namespace ketwarp {
 
@@ -37,7 +41,7 @@ Device device_of(const Options& options) {
 }
 
 double amplitude_bytes(const Options& options, int qubits) {
-  return std::ldexp(static_cast<double>(size_of(dtype_of(options))), stored_qubits(qubits));
+  return std::ldexp(static_cast<double>(size_of(dtype_of(options))), local_qubits(options, qubits));
 }
 
 // Sampling's tree and the partial sums of an observable take up to this much beside a state.
@@ -50,20 +54,26 @@ bool fits(const Options& options, const Demand& demand, double free_bytes) {
 double cpu_cores(const Options& options, int qubits) {
   if (options.backend == Backend::reference) return 1;
   const int threads = options.threads == 0 ? default_cpu_threads() : options.threads;
-  return std::clamp(std::ldexp(1, qubits - 13), 1.0, static_cast<double>(threads));
+  return std::clamp(std::ldexp(1, qubits - share_of(options).rank_bits - 13), 1.0,
+                    static_cast<double>(threads));
 }
 
-std::optional<double> free_gpu_bytes(int index) {
+const char* whose_memory(const Options& options) {
+  if (rank_count(options) == 1) return "";
+  return std::has_single_bit(static_cast<u32>(rank_count(options)))
+             ? " for one of them"
+             : " for one of them, and they can share a state only if their number is a power of two";
+}
+
+std::optional<double> free_gpu_bytes(const Options& gpu) {
   try {
-    return static_cast<double>(available_bytes(Device::gpu(index)));
+    return free_bytes_for(gpu);
   } catch (const Error&) {
     return std::nullopt;  // for whatever reason, the CPU it is
   }
 }
 
 }  // namespace
-
-int stored_qubits(int qubits) { return std::max(qubits, kMinStoredQubits); }
 
 DType dtype_of(const Options& options) {
   const bool single = options.precision == Precision::complex64 && options.backend != Backend::reference;
@@ -102,26 +112,37 @@ Options choose_backend(Options options, const Demand& demand) {
     throw Error(ErrorKind::invalid_input, fmt::format("cannot run on {} threads", options.threads));
   }
   static_cast<void>(to_string(options.backend));
+  if (rank_count(options) > 1) options.distribution = choose_distribution(options, demand.qubits);
   if (options.backend != Backend::automatic) return options;
 
   Options cpu = on(options, Backend::cpu);
   const Options gpu = on(options, Backend::gpu);
   const auto seconds = [&](const Options& where) {
     constexpr double kPassesAtLeast = 4;  // writing the state and reading results off it
-    const int qubits = stored_qubits(demand.qubits) + batch_bits(demand.rows);
+    const int qubits = stored_qubits(where, demand.qubits) + batch_bits(demand.rows);
     return demand.runs * ((demand.gates * seconds_per_gate(where, qubits)) +
                           (kPassesAtLeast * seconds_per_pass(where, qubits)));
   };
-  const auto cpu_bytes = static_cast<double>(available_bytes(Device::cpu()));
-  if (fits(cpu, demand, cpu_bytes) && seconds(cpu) < kGpuStartSeconds + seconds(gpu)) return cpu;
-  const std::optional<double> gpu_bytes = free_gpu_bytes(options.device);
+  const double cpu_bytes = free_bytes_for(cpu);
+  bool cpu_is_faster = seconds(cpu) < kGpuStartSeconds + seconds(gpu);
+  if (rank_count(options) > 1) cpu_is_faster = !on_any(*options.communicator, !cpu_is_faster);
+  if (fits(cpu, demand, cpu_bytes) && cpu_is_faster) return cpu;
+  const std::optional<double> gpu_bytes = free_gpu_bytes(gpu);
   // If it fits nowhere, the error should name the roomier device.
   return gpu_bytes && (fits(gpu, demand, *gpu_bytes) || *gpu_bytes > cpu_bytes) ? gpu : cpu;
 }
 
-void require_memory(const Options& options, const Demand& demand, std::uint64_t other_bytes) {
+double free_bytes_for(const Options& options) {
   const Device device = device_of(options);
-  const auto free_bytes = static_cast<double>(available_bytes(device));
+  if (!options.communicator) return static_cast<double>(available_bytes(device));
+  Communicator& ranks = *options.communicator;
+  double own = 0;
+  together(ranks, [&] { own = static_cast<double>(available_bytes(device)) / ranks.ranks_sharing(device); });
+  return std::ranges::min(gather_each(ranks, own));
+}
+
+void require_memory(const Options& options, const Demand& demand, std::uint64_t other_bytes) {
+  const double free_bytes = free_bytes_for(options);
   const double for_states = free_bytes - static_cast<double>(other_bytes);
   if (fits(options, demand, for_states)) return;
 
@@ -134,13 +155,15 @@ void require_memory(const Options& options, const Demand& demand, std::uint64_t 
       std::isfinite(states) ? format_bytes(states) : fmt::format("over 2^{} bytes", demand.qubits);
   if (states <= free_bytes) need += fmt::format(" and {} of workspace", format_bytes(workspace));
   if (demand.vectors > 1) need += fmt::format(" for the {} vectors of {}", demand.vectors, demand.purpose);
+  if (rank_count(options) > 1) need += fmt::format(" on each of {} ranks", rank_count(options));
+  const char* device = options.backend == Backend::gpu ? "GPU" : "CPU";
   throw Error(ErrorKind::out_of_memory,
-              fmt::format("{} qubits need {} but the {} has {} free; at most {} qubits fit", demand.qubits,
-                          need, device.is_gpu() ? "GPU" : "CPU", format_bytes(free_bytes), smaller.qubits));
+              fmt::format("{} qubits need {} but the {} has {} free{}; at most {} qubits fit", demand.qubits,
+                          need, device, format_bytes(free_bytes), whose_memory(options), smaller.qubits));
 }
 
 int vectors_that_fit(const Options& options, Demand demand) {
-  const auto free_bytes = static_cast<double>(available_bytes(device_of(options)));
+  const double free_bytes = free_bytes_for(options);
   while (demand.vectors > 0 && !fits(options, demand, free_bytes)) --demand.vectors;
   return demand.vectors;
 }
@@ -166,8 +189,19 @@ LoweredCircuit lower_for(const Circuit& circuit, const Options& options, int vec
 }
 
 std::shared_ptr<DeviceBackend> make_backend(const Options& options) {
-  if (options.backend == Backend::gpu) return make_gpu_backend(options.device, dtype_of(options));
-  return make_cpu_backend(dtype_of(options), options.threads);
+  std::shared_ptr<DeviceBackend> own;
+  on_every_share(options, [&] {
+    own = options.backend == Backend::gpu ? make_gpu_backend(options.device, dtype_of(options))
+                                          : make_cpu_backend(dtype_of(options), options.threads);
+  });
+  return is_spread(options) ? spread_backend(std::move(own), options) : own;
+}
+
+Array allocate_vectors(const Options& options, std::vector<std::int64_t> counts, int qubits) {
+  counts.push_back(std::int64_t{1} << local_qubits(options, qubits));
+  Array vectors;
+  on_every_share(options, [&] { vectors = Array::empty(counts, dtype_of(options), device_of(options)); });
+  return vectors;
 }
 
 }  // namespace detail

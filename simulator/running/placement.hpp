@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/options.hpp>
 
 #include "kernels/backend.hpp"
 #include "simulator/lowering/lower.hpp"
+#include "simulator/spread/shares.hpp"
 
 namespace ketwarp::detail {
 
@@ -22,8 +24,8 @@ struct Demand {
   std::size_t rows = 1;                     // states in a run, of which only one needs to fit
 };
 
-[[nodiscard]] int stored_qubits(int qubits);
 [[nodiscard]] DType dtype_of(const Options& options);
+// For a spread state, these figures and the times are those of one rank.
 [[nodiscard]] double state_bytes(const Options& options, const Demand& demand);
 
 // The cost model: fixed figures for an H100 and for one core of a recent server. `options` names a back end.
@@ -32,9 +34,13 @@ struct Demand {
 // Leaves the number of threads out: it must not change the plan, and so the last bits of a result.
 [[nodiscard]] double planning_seconds_per_pass(Options options, int qubits);
 
-// Checks `options`, and replaces Backend::automatic. Starts CUDA only if the GPU might win.
+// Checks `options`, and replaces Backend::automatic and, among ranks, Distribution::automatic. Starts CUDA
+// only if the GPU might win. Here and in the checks of a device's memory, all ranks take part and get the
+// same answer.
 [[nodiscard]] Options choose_backend(Options options, const Demand& demand);
 
+// What a rank may take of the memory of the back end that `options` names: the least of any rank.
+[[nodiscard]] double free_bytes_for(const Options& options);
 // Throws ErrorKind::out_of_memory, with the bytes needed, the bytes free and how many qubits fit.
 void require_memory(const Options& options, const Demand& demand, std::uint64_t other_bytes = 0);
 // At most those of `demand`.
@@ -48,5 +54,8 @@ void require_lowerable(int qubits, const Options& options, int vectors);
 
 // The reference keeps its states where the CPU does.
 [[nodiscard]] std::shared_ptr<DeviceBackend> make_backend(const Options& options);
+
+// Uninitialised: `counts` vectors, each this rank's share of a state of `qubits`, along one further axis.
+[[nodiscard]] Array allocate_vectors(const Options& options, std::vector<std::int64_t> counts, int qubits);
 
 }  // namespace ketwarp::detail

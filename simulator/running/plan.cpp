@@ -1,13 +1,12 @@
 #include <ketwarp/plan.hpp>
 
-#include <algorithm>
-
 #include <ketwarp/error.hpp>
 #include <ketwarp/shots.hpp>
 
 #include "simulator/running/alive.hpp"
 #include "simulator/running/placement.hpp"
 #include "simulator/running/plan_impl.hpp"
+#include "simulator/running/projection.hpp"
 #include "simulator/running/watch.hpp"
 #include "simulator/shots/shot_summary.hpp"
 
@@ -23,32 +22,21 @@ Demand demand_of(const LoweredCircuit& circuit, double runs) {
   return {.qubits = circuit.qubits, .gates = static_cast<double>(circuit.gate_count), .runs = runs};
 }
 
-// Without a program, as for the reference, each gate is a pass.
-PlanSummary describe_plan(const LoweredCircuit& circuit, const Options& options, const Program* program) {
-  PlanSummary summary{.backend = options.backend, .qubits = circuit.qubits, .gates = circuit.gate_count};
-  const double bytes = state_bytes(options, demand_of(circuit, 1));
-  summary.bytes = bytes < 0x1p64 ? static_cast<std::uint64_t>(bytes) : UINT64_MAX;
-  summary.passes = circuit.gate_count;
-  summary.estimated_seconds = static_cast<double>(summary.gates) * seconds_per_gate(options, circuit.qubits);
-  if (program == nullptr) return summary;
-  summary.bytes += std::min(table_bytes(*program), UINT64_MAX - summary.bytes);
-  summary.passes = program->steps.size();
-  summary.estimated_seconds +=
-      static_cast<double>(summary.passes) * seconds_per_pass(options, circuit.qubits);
-  return summary;
-}
-
 }  // namespace
 
-PlanSummary summarize(const Circuit& circuit, const Options& options) {
+PlanSummary summarize(const Circuit& circuit, const Options& options, const Cluster& cluster) {
   const ProgressWatch watch = watch_progress(options);
-  if (!has_final_state(circuit)) return summarize_shot(circuit, options);
+  if (!has_final_state(circuit)) return summarize_shot(circuit, options, cluster);
   const LoweredCircuit lowered = lower_for(circuit, options, 1);
-  const Options chosen = choose_backend(options, demand_of(lowered, 1));
-  if (chosen.backend == Backend::reference) return describe_plan(lowered, chosen, nullptr);
-  PlanRequest request = request_for({make_backend(chosen), chosen}, lowered, lowered.qubits, 1);
-  request.only_from_zero = true;
-  return describe_plan(lowered, chosen, plan_segment(lowered.segment, request).program.get());
+  Projection projection(options, demand_of(lowered, 1), cluster);
+  if (projection.has_plans()) {
+    PlanRequest request = projection.request(lowered.angles.size());
+    request.only_from_zero = true;
+    projection.add(plan_segment(lowered.segment, request));
+  } else {
+    projection.add_passes(lowered.gate_count);
+  }
+  return projection.summary(lowered.gate_count);
 }
 
 void Plan::Impl::prepare(const LoweredCircuit& lowered, const Options& chosen) {
@@ -62,7 +50,9 @@ void Plan::Impl::prepare(const LoweredCircuit& lowered, const Options& chosen) {
     runner.emplace(std::move(prepared));
   }
   options = chosen;
-  summary = describe_plan(lowered, chosen, runner ? runner->plan().program.get() : nullptr);
+  Projection projection(chosen, demand_of(lowered, 1));
+  runner ? projection.add(runner->plan()) : projection.add_passes(lowered.gate_count);
+  summary = projection.summary(lowered.gate_count);
 }
 
 Plan::Plan(const Circuit& circuit, const Options& options)

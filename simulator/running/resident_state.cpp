@@ -6,21 +6,15 @@
 
 #include <ketwarp/error.hpp>
 
+#include "simulator/ranks/communicator.hpp"
+#include "simulator/running/batch_runner.hpp"
 #include "simulator/running/observable.hpp"
 #include "simulator/running/placement.hpp"
 
 namespace ketwarp::detail {
 namespace {
 
-// Single precision is converted on the host, a piece at a time. Calls `move(piece of array, buffer, first)`.
-template <class Move>
-void in_single_pieces(const Array& array, const Move& move) {
-  constexpr std::int64_t kPiece = 1 << 20;
-  std::vector<std::complex<float>> buffer(std::min(kPiece, array.size()));
-  for (std::int64_t first = 0; first < array.size(); first += std::ssize(buffer)) {
-    move(array.slice(0, first, first + std::ssize(buffer)), std::span(buffer), first);
-  }
-}
+constexpr std::int64_t kLongestPiece = 1 << 20;
 
 // A byte at a time: bit by bit, a million shots took longer than drawing them.
 void translate_to_basis(const Layout& layout, std::span<u64> indices) {
@@ -42,14 +36,10 @@ void translate_to_basis(const Layout& layout, std::span<u64> indices) {
 ResidentState::ResidentState(Site site, int qubits)
     : site_(std::move(site)),
       qubits_(qubits),
-      layout_(Layout::natural(stored_qubits(qubits))),
-      array_(Array::empty({1, std::int64_t{1} << layout_.qubits}, site_.backend->dtype(),
-                          site_.backend->device())) {}
+      layout_(Layout::natural(stored_qubits(site_.options, qubits))),
+      array_(allocate_vectors(site_.options, {1}, qubits)) {}
 
-Amplitudes ResidentState::memory() const {
-  return {
-      .data = array_.data(), .qubits = layout_.qubits, .stride = static_cast<u64>(array_.strides().front())};
-}
+Amplitudes ResidentState::memory() const { return members_of(array_, 0, 1); }
 
 Amplitudes ResidentState::contents() {
   if (holds_ == Holds::zero_unwritten) {
@@ -67,26 +57,50 @@ void ResidentState::reset() {
 
 void ResidentState::assign(std::span<const std::complex<double>> amplitudes) {
   reset();
-  const Array array = view();
-  if (array.dtype() == DType::complex128) return array.copy_from_host(std::as_bytes(amplitudes));
-  in_single_pieces(array, [&](const Array& piece, std::span<std::complex<float>> buffer, std::size_t first) {
+  const Array part = own_part(true);
+  amplitudes = amplitudes.subspan(own_range().first, part.size());
+  if (amplitudes.empty()) return;
+  if (part.dtype() == DType::complex128) return part.copy_from_host(std::as_bytes(amplitudes));
+  // Single precision is converted on the host.
+  std::vector<std::complex<float>> buffer(std::min(kLongestPiece, part.size()));
+  for (std::int64_t first = 0; first < part.size(); first += std::ssize(buffer)) {
     std::ranges::transform(amplitudes.subspan(first, buffer.size()), buffer.begin(),
                            [](std::complex<double> z) { return std::complex<float>(z); });
-    piece.copy_from_host(std::as_bytes(buffer));
-  });
+    part.slice(0, first, first + std::ssize(buffer)).copy_from_host(std::as_bytes(std::span(buffer)));
+  }
 }
 
 void ResidentState::copy_to(std::span<std::complex<double>> amplitudes) {
-  const Array array = stored(Layout::natural(layout_.qubits), false).slice(0, 0, std::ssize(amplitudes));
-  if (array.dtype() == DType::complex128) return array.copy_to_host(std::as_writable_bytes(amplitudes));
-  in_single_pieces(array, [&](const Array& piece, std::span<std::complex<float>> buffer, std::size_t first) {
-    piece.copy_to_host(std::as_writable_bytes(buffer));
-    std::ranges::copy(buffer, amplitudes.subspan(first).begin());
+  if (array_.dtype() == DType::complex128 && !is_spread(site_.options))
+    return own_part(false).copy_to_host(std::as_writable_bytes(amplitudes));
+  for_each_host_piece([&](const Array& piece) {
+    piece.as(DType::complex128).copy_to_host(std::as_writable_bytes(amplitudes.first(piece.size())));
+    amplitudes = amplitudes.subspan(piece.size());
   });
 }
 
 Array ResidentState::view() {
-  return stored(Layout::natural(layout_.qubits), true).slice(0, 0, std::int64_t{1} << qubits_);
+  require_whole_state(site_.options, "a view of the amplitudes");
+  return own_part(true);
+}
+
+Array ResidentState::own_part(bool for_writing) {
+  return stored(Layout::natural(layout_.qubits), for_writing).slice(0, 0, own_range().count);
+}
+
+void ResidentState::for_each_host_piece(const std::function<void(const Array&)>& visit) {
+  const Array part = own_part(false);
+  const Share share = share_of(site_.options);
+  const std::int64_t each = range_of({share.rank_bits, 0}, qubits_).count;
+  const Array piece = Array::empty({std::min(kLongestPiece, each)}, part.dtype());
+  const std::span bytes(static_cast<std::byte*>(piece.data()), piece.size() * size_of(piece.dtype()));
+  for (std::int64_t first = 0; first < std::int64_t{1} << qubits_; first += piece.size()) {
+    const auto owner = static_cast<int>(first / each);
+    if (std::cmp_equal(owner, share.rank))
+      part.slice(0, first % each, (first % each) + piece.size()).copy_to_host(bytes);
+    if (share.rank_bits != 0) site_.options.communicator->broadcast(bytes, owner);
+    visit(piece);
+  }
 }
 
 Array ResidentState::stored(const Layout& layout, bool for_writing) {

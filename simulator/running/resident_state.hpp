@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include <ketwarp/state.hpp>
 
 #include "simulator/running/runner.hpp"
+#include "simulator/spread/shares.hpp"
 
 namespace ketwarp::detail {
 
@@ -36,7 +38,13 @@ class ResidentState {
   void copy_to(std::span<std::complex<double>> amplitudes);
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
-  // All stored amplitudes, padding included, moved into that layout. To be written only if `for_writing`.
+  // This rank's entries of the vector in natural order.
+  [[nodiscard]] IndexRange own_range() const { return range_of(share_of(site_.options), qubits_); }
+  [[nodiscard]] Array own_part(bool for_writing);
+  // Shows every rank the whole vector in natural order, a piece at a time.
+  void for_each_host_piece(const std::function<void(const Array&)>& visit);
+  // This rank's stored amplitudes, padding included, moved into that layout. To be written only if
+  // `for_writing`.
   [[nodiscard]] Array stored(const Layout& layout, bool for_writing);
 
  private:

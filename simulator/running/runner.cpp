@@ -5,6 +5,7 @@
 
 #include "linalg/interruption.hpp"
 #include "simulator/running/placement.hpp"
+#include "simulator/spread/spread_backend.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -22,10 +23,13 @@ constexpr double kSecondsForEachStep = 0.01;
 
 }  // namespace
 
-void report_progress(const Options& options, double done) { ask_progress(options.progress, done); }
+void report_progress(const Options& options, double done) {
+  on_every_share(options, [&] { ask_progress(options.progress, done); });
+}
 
 PlanRequest request_for(const Site& site, const LoweredCircuit& circuit, int qubits, double runs) {
-  return {.entry = Layout::natural(stored_qubits(qubits)),
+  return {.entry = Layout::natural(stored_qubits(site.options, qubits)),
+          .share = share_of(site.options),
           .tile_shape = [backend = site.backend](int size) { return backend->tile_shape(size); },
           .dtype = site.backend->dtype(),
           .angle_count = circuit.angles.size(),
@@ -91,18 +95,44 @@ bool Runner::count_run(bool backward) {
   return true;
 }
 
+bool Runner::first_step_makes_zero() const {
+  const std::vector<Exchange>& exchanges = plan_.forward_exchanges;
+  return plan_.forward_steps != 0 && std::holds_alternative<Pass>(plan_.program->steps.front().work) &&
+         share_of(site_.options).rank == 0 && (exchanges.empty() || exchanges.front().before_step != 0);
+}
+
 void Runner::run_forward(const Amplitudes& state, bool from_zero, bool then_backward) {
   bind(state.batch);
-  const auto& steps = plan_.program->steps;
-  if (from_zero && (plan_.forward_steps == 0 || !std::holds_alternative<Pass>(steps.front().work))) {
+  if (from_zero && !first_step_makes_zero()) {
     site_.backend->set_zero(state);
     from_zero = false;
   }
-  run_steps(0, plan_.forward_steps, state, from_zero, then_backward);
+  if (!is_spread(site_.options)) return run_steps(0, plan_.forward_steps, state, from_zero, then_backward);
+  run_legs(Half::forward, state, from_zero, then_backward);
 }
 
 void Runner::run_backward(const Amplitudes& state) {
+  if (is_spread(site_.options)) return run_legs(Half::backward, state, false, true);
   run_steps(plan_.forward_steps, plan_.program->steps.size(), state, false, true);
+}
+
+// Ranks differ in their steps, so only the end of a leg tells them whether one has failed or cancelled.
+void Runner::run_legs(Half half, const Amplitudes& state, bool from_zero, bool backward) {
+  const bool goes_forward = half == Half::forward;
+  std::size_t first = goes_forward ? 0 : plan_.forward_steps;
+  Amplitudes traded = state;
+  if (!goes_forward) ++traded.qubits;
+  const auto run_up_to = [&](std::size_t step) {
+    on_every_share(site_.options, [&] {
+      run_steps(std::exchange(first, step), step, state, std::exchange(from_zero, false), backward);
+      site_.backend->synchronize();
+    });
+  };
+  for (const Exchange& exchange : goes_forward ? plan_.forward_exchanges : plan_.backward_exchanges) {
+    run_up_to(exchange.before_step);
+    exchange_bits(*site_.backend, *site_.options.communicator, exchange.trades, traded);
+  }
+  run_up_to(goes_forward ? plan_.forward_steps : plan_.program->steps.size());
 }
 
 void Runner::run_steps(std::size_t first, std::size_t end, const Amplitudes& state, bool from_zero,
@@ -117,7 +147,8 @@ void Runner::run_steps(std::size_t first, std::size_t end, const Amplitudes& sta
     unreported = 0;
     if (tier_ == Tier::compiling) loaded_->adopt_compiled();
     site_.backend->synchronize();
-    report_progress(site_.options, (turns_done_ + (static_cast<double>(step + 1) / total)) / turn_count_);
+    ask_progress(site_.options.progress,
+                 (turns_done_ + (static_cast<double>(step + 1) / total)) / turn_count_);
   }
 }
 
@@ -127,6 +158,7 @@ void Runner::read_gradient(std::span<double> gradient, u32 member) {
   for (std::size_t i = 0; i < plan_.derivatives.size(); ++i) {
     angle_derivatives_[plan_.derivatives[i].slot] += plan_.derivatives[i].factor * overlaps[i];
   }
+  sum_over_shares(site_.options, angle_derivatives_);
   angles_[member].pull_back(angle_derivatives_, gradient);
 }
 

@@ -21,7 +21,7 @@ struct Site {
   Options options;
 };
 
-// Throws ErrorKind::cancelled if the callback asks to stop.
+// Throws ErrorKind::cancelled if the callback asks to stop. On a spread state, all ranks call it together.
 void report_progress(const Options& options, double done);
 
 // A request to plan `circuit` for states of `qubits` at `site`, in natural order, to be run `runs` times.
@@ -64,6 +64,9 @@ class Runner {
   void read_gradient(std::span<double> gradient, u32 member = 0);
 
  private:
+  [[nodiscard]] bool first_step_makes_zero() const;
+  enum class Half { forward, backward };
+  void run_legs(Half half, const Amplitudes& state, bool from_zero, bool backward);
   void run_steps(std::size_t first, std::size_t end, const Amplitudes& state, bool from_zero, bool backward);
 
   Site site_;

@@ -13,6 +13,7 @@
 #include "simulator/running/placement.hpp"
 #include "simulator/running/plan_impl.hpp"
 #include "simulator/running/resident_state.hpp"
+#include "simulator/running/state_file.hpp"
 #include "simulator/running/watch.hpp"
 
 namespace ketwarp {
@@ -58,13 +59,16 @@ namespace {
 constexpr double kTypicalGates = 1000;
 
 bool same_place(const Options& a, const Options& b) {
-  return a.backend == b.backend && dtype_of(a) == dtype_of(b) &&
+  return a.backend == b.backend && dtype_of(a) == dtype_of(b) && is_spread(a) == is_spread(b) &&
+         (!is_spread(a) || a.communicator == b.communicator) &&
          (a.backend != Backend::gpu || a.device == b.device);
 }
 
 std::string place_name(const Options& options) {
   const std::string index = options.backend == Backend::gpu ? fmt::format(" {}", options.device) : "";
-  return fmt::format("{} on {}{}", to_string(dtype_of(options)), to_string(options.backend), index);
+  const std::string ranks =
+      is_spread(options) ? fmt::format(" of {} ranks", 1 << share_of(options).rank_bits) : "";
+  return fmt::format("{} on {}{}{}", to_string(dtype_of(options)), to_string(options.backend), index, ranks);
 }
 
 }  // namespace
@@ -103,6 +107,9 @@ void State::assign(std::span<const std::complex<double>> amplitudes) {
   self.resident.assign(amplitudes);
 }
 
+void State::load(const std::filesystem::path& path) { load_state(alive(impl_, "state").resident, path); }
+void State::save(const std::filesystem::path& path) { save_state(alive(impl_, "state").resident, path); }
+
 void State::apply(const Circuit& circuit, std::span<const double> parameters) {
   Impl& self = alive(impl_, "state");
   const ProgressWatch watch = watch_progress(self.options());
@@ -132,6 +139,8 @@ void State::apply(Plan& plan, std::span<const double> parameters) {
     moved.backend = self.options().backend;
     moved.device = self.options().device;
     moved.precision = self.options().precision;
+    moved.communicator = self.options().communicator;
+    moved.distribution = self.options().distribution;
     planned.prepare(lower(planned.circuit), moved);
   }
   if (!planned.runner) return self.apply_reference(planned.circuit, parameters);

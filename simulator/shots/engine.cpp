@@ -5,6 +5,7 @@
 
 #include "simulator/running/observable.hpp"
 #include "simulator/running/placement.hpp"
+#include "simulator/spread/spread_backend.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -20,24 +21,28 @@ constexpr u64 kChannelsBetweenRuns = 128;
 
 ShotEngine::ShotEngine(const Site& site, int qubits, std::span<const PauliSum> observables)
     : backend_(site.backend),
+      options_(site.options),
       qubits_(qubits),
-      is_planned_(!runs_unplanned(site.options.backend, qubits)),
-      kernels_(make_shot_kernels(*backend_, qubits)),
+      local_qubits_(local_qubits(options_, qubits)),
+      is_planned_(!runs_unplanned(site.options, qubits)),
+      kernels_(shot_kernels_for(*backend_, qubits)),
       segments_(site, qubits) {
-  const Layout layout = Layout::natural(stored_qubits(qubits));
+  const Layout layout = Layout::natural(stored_qubits(options_, qubits));
   for (const PauliSum& observable : observables)
     observables_.push_back(backend_->load(place_observable(observable, layout), layout.qubits, 1));
 }
 
 Amplitudes ShotEngine::amplitudes(const ShotState& state) const {
-  return {.data = state.memory.data(), .qubits = stored_qubits(qubits_)};
+  return {.data = state.memory.data(), .qubits = local_qubits_};
 }
 
 std::unique_ptr<ShotState> ShotEngine::allocate() {
   auto state = std::make_unique<ShotState>();
-  state->memory = Buffer(backend_->device(), size_of(backend_->dtype()) << stored_qubits(qubits_));
+  on_every_share(options_, [&] {
+    state->memory = Buffer(backend_->device(), size_of(backend_->dtype()) << local_qubits_);
+  });
   // Copies leave the padding out.
-  if (stored_qubits(qubits_) != qubits_) backend_->set_zero(amplitudes(*state));
+  if (local_qubits_ > qubits_) backend_->set_zero(amplitudes(*state));
   return state;
 }
 
@@ -78,6 +83,15 @@ void ShotEngine::apply(ShotState& state, const Primitive& gate) {
 
 void ShotEngine::apply(ShotState& state, BitPair targets, std::span<const HostComplex> matrix, bool unitary) {
   if (!is_planned_) return state.fuser.add(targets, matrix, unitary, state.ready);
+  if ((targets.mask() >> local_qubits_) != 0 && targets.order() == 2 && matrix[1] == 0.0 &&
+      matrix[2] == 0.0) {
+    // As a factor for each value of the qubit, a projector on a rank bit needs no exchange.
+    state.waiting.emplace_back(
+        FixedGate{.matrix = {matrix[0]}, .controls = {.zeros = targets.mask()}, .unitary = unitary});
+    state.waiting.emplace_back(
+        FixedGate{.matrix = {matrix[3]}, .controls = {.ones = targets.mask()}, .unitary = unitary});
+    return;
+  }
   FixedGate gate = {.targets = {targets.first}, .matrix = {matrix.begin(), matrix.end()}, .unitary = unitary};
   if (targets.order() == 4) gate.targets.push_back(targets.second);
   state.waiting.emplace_back(std::move(gate));
@@ -125,7 +139,7 @@ void ShotEngine::queue_ending(ShotState& state, std::span<const double> randoms,
   run_waiting(state);
   state.fuser.release(~u64{0}, state.ready);
   StateJob job = {.density = density, .diagonal_is_enough = true};
-  if (qubits_ <= kMaxSmallQubits) {
+  if (qubits_ <= kMaxSmallQubits && !is_spread(options_)) {
     job.randoms = randoms;
     job.drawn = drawn;
   } else if (!drawn.empty()) {

@@ -13,12 +13,13 @@
 #include "linalg/memory.hpp"
 #include "simulator/shots/fuser.hpp"
 #include "simulator/shots/segment_cache.hpp"
+#include "simulator/spread/shares.hpp"
 
 namespace ketwarp::detail {
 
 // Whether gates run one by one, without a plan. They must then be as as_small_matrix() gives them.
-[[nodiscard]] inline bool runs_unplanned(Backend backend, int qubits) {
-  return backend != Backend::reference && qubits <= kMaxSmallQubits;
+[[nodiscard]] inline bool runs_unplanned(const Options& options, int qubits) {
+  return options.backend != Backend::reference && qubits <= kMaxSmallQubits && !is_spread(options);
 }
 
 struct ShotState {
@@ -63,7 +64,9 @@ class ShotEngine {
   void queue(ShotState& state, StateJob job);
 
   std::shared_ptr<DeviceBackend> backend_;
+  Options options_;
   int qubits_;
+  int local_qubits_;
   bool is_planned_;
   std::unique_ptr<ShotKernels> kernels_;
   SegmentCache segments_;

@@ -1,34 +1,27 @@
 #include "simulator/shots/shot_summary.hpp"
 
-#include <algorithm>
-#include <utility>
-
+#include "simulator/running/projection.hpp"
 #include "simulator/shots/trajectories.hpp"
 
 namespace ketwarp::detail {
 
-PlanSummary summarize_shot(const Circuit& circuit, const Options& options) {
+PlanSummary summarize_shot(const Circuit& circuit, const Options& options, const Cluster& cluster) {
   const int qubits = circuit.qubits();
   require_lowerable(qubits, options, 1);
   const ShotPaths paths(circuit, std::vector<double>(circuit.parameter_names().size(), 1), {}, false);
   const Stretch& stretch = *paths.first();
-  const Options chosen = choose_backend(options, demand_of_shots(options, stretch, qubits, 1));
-  const double bytes = state_bytes(chosen, {.qubits = qubits});
-  PlanSummary summary = {.backend = chosen.backend,
-                         .qubits = qubits,
-                         .gates = stretch.gates,
-                         .bytes = bytes < 0x1p64 ? static_cast<u64>(bytes) : UINT64_MAX,
-                         .is_one_shot = true,
-                         .is_partial = stretch.awaits.has_value()};
+  Projection projection(options, demand_of_shots(options, stretch, qubits, 1), cluster);
 
   // Each collapse ends a segment, and reads the state once.
-  const Site site = {make_backend(chosen), chosen};
   Segment segment;
   const auto end_segment = [&] {
-    if (chosen.backend == Backend::reference || segment.empty()) {
-      summary.passes += segment.size();
+    if (!projection.has_plans() || segment.empty()) {
+      projection.add_passes(segment.size());
     } else {
-      summary.passes += plan_segment(segment, request_for(site, {}, qubits, 1)).program->steps.size();
+      PlanRequest request = projection.request(0);
+      // The way back to natural order is small beside a segment, unless it takes an exchange.
+      if (projection.is_spread()) request.exit = request.entry;
+      projection.add(plan_segment(segment, request));
     }
     segment.clear();
   };
@@ -36,13 +29,14 @@ PlanSummary summarize_shot(const Circuit& circuit, const Options& options) {
   for (const ShotStep& step : stretch.steps) {
     if (const int count = collapses.before(step); count != 0) {
       end_segment();
-      summary.passes += count;
+      projection.add_passes(count);
     }
     if (step.kind == ShotStep::Kind::gate) segment.push_back(step.gate);
   }
   end_segment();
-  summary.estimated_seconds = (static_cast<double>(summary.gates) * seconds_per_gate(chosen, qubits)) +
-                              (static_cast<double>(summary.passes) * seconds_per_pass(chosen, qubits));
+  PlanSummary summary = projection.summary(stretch.gates);
+  summary.is_one_shot = true;
+  summary.is_partial = stretch.awaits.has_value();
   return summary;
 }
 

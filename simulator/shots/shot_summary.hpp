@@ -7,6 +7,7 @@
 namespace ketwarp::detail {
 
 // What summarize() gives for a circuit that is dynamic or holds noise.
-[[nodiscard]] PlanSummary summarize_shot(const Circuit& circuit, const Options& options);
+[[nodiscard]] PlanSummary summarize_shot(const Circuit& circuit, const Options& options,
+                                         const Cluster& cluster);
 
 }  // namespace ketwarp::detail

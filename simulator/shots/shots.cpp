@@ -9,10 +9,10 @@
 #include <ketwarp/npy.hpp>
 #include <ketwarp/operations.hpp>
 
-#include "circuits/text/characters.hpp"
 #include "simulator/noise/density.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/running/observable.hpp"
+#include "simulator/running/state_file.hpp"
 #include "simulator/running/watch.hpp"
 #include "simulator/shots/trajectories.hpp"
 
@@ -21,19 +21,9 @@ namespace {
 
 using namespace detail;
 
-constexpr double kNormTolerance = 1e-6;
-
 void check_state(const Array& state, int qubits, std::string_view name) {
-  if (qubits > kMaxLoweredQubits || state.shape() != std::vector{std::int64_t{1} << qubits}) {
-    throw Error(ErrorKind::invalid_input,
-                fmt::format("{} has shape ({}), but a state of {} is a vector of 2^{} amplitudes", name,
-                            fmt::join(state.shape(), ", "), counted(qubits, "qubit"), qubits));
-  }
-  if (const double length = linalg::norm(state); !(std::abs(length - 1) <= kNormTolerance)) {
-    throw Error(
-        ErrorKind::invalid_input,
-        fmt::format("{} has norm {:.9g}, but a state has norm 1; divide it by its norm", name, length));
-  }
+  check_state_shape(state.shape(), qubits, name);
+  check_state_norm(linalg::norm(state), name);
 }
 
 void check_request(const ShotRequest& request, int qubits, const Options& options) {
@@ -60,8 +50,11 @@ ShotResults run_trajectories(ShotPaths& paths, int qubits, const ShotRequest& re
   Array initial;
   if (request.initial_state) {
     const Device device = chosen.backend == Backend::gpu ? Device::gpu(chosen.device) : Device::cpu();
-    initial = Array::empty(request.initial_state->shape(), dtype_of(chosen), device);
-    initial.assign(*request.initial_state);
+    const auto [first, count] = range_of(share_of(chosen), qubits);
+    on_every_share(chosen, [&] {
+      initial = Array::zeros({std::int64_t{1} << local_qubits(chosen, qubits)}, dtype_of(chosen), device);
+    });
+    if (count != 0) initial.slice(0, 0, count).assign(request.initial_state->slice(0, first, first + count));
   }
   auto [counts, means] = trajectories->run({.first = paths.first(),
                                             .paths = &paths,
@@ -144,7 +137,7 @@ ShotResults run_shots(const Circuit& circuit, std::span<const double> parameters
   const ProgressWatch watch = watch_progress(options);
   check_request(request, qubits, options);
   const bool by_density = request.method == NoiseMethod::density;
-  ShotPaths paths(circuit, parameters, request.noise, !by_density && runs_unplanned(options.backend, qubits));
+  ShotPaths paths(circuit, parameters, request.noise, !by_density && runs_unplanned(options, qubits));
   ShotResults results = by_density ? run_density(paths, qubits, request, options)
                                    : run_trajectories(paths, qubits, request, options);
   std::ranges::move(paths.rules().warnings(), std::back_inserter(results.warnings));

@@ -90,7 +90,7 @@ Demand demand_of_shots(const Options& options, const Stretch& first, int qubits,
   }
   const auto all = static_cast<double>(shots);
   double runs = std::min(all, std::exp2(splits) + (errors * all));
-  if (runs_unplanned(options.backend, qubits)) runs /= kSmallStateGain * cpu_threads(options);
+  if (runs_unplanned(options, qubits)) runs /= kSmallStateGain * cpu_threads(options);
   return {.qubits = qubits,
           .gates = static_cast<double>(first.steps.size()) + (first.awaits ? kLaterGates : 0),
           .runs = runs};
@@ -98,16 +98,14 @@ Demand demand_of_shots(const Options& options, const Stretch& first, int qubits,
 
 Trajectories::Shape Trajectories::shape_for(const Options& options, const Demand& demand, u64 memory_budget) {
   const bool on_gpu = options.backend == Backend::gpu;
-  const Device device = on_gpu ? Device::gpu(options.device) : Device::cpu();
-  const double free_bytes = static_cast<double>(available_bytes(device)) /
-                            (options.communicator ? options.communicator->ranks_sharing(device) : 1);
+  const double free_bytes = free_bytes_for(options);
   constexpr double kMostOfMemory = 0.9;
   const double budget = memory_budget == 0
                             ? free_bytes / 2
                             : std::min(static_cast<double>(memory_budget), kMostOfMemory * free_bytes);
   const auto affordable = static_cast<std::size_t>(budget / state_bytes(options, {.qubits = demand.qubits}));
   Shape shape;
-  if (runs_unplanned(options.backend, demand.qubits)) {
+  if (runs_unplanned(options, demand.qubits)) {
     const std::size_t branches = std::max<std::size_t>(affordable / kUsualStatesForBranch, 1);
     // Starting threads costs about as much as a thousand small gates.
     constexpr double kWorthThreads = 200;
@@ -123,7 +121,8 @@ Trajectories::Shape Trajectories::shape_for(const Options& options, const Demand
 
 Trajectories::Trajectories(const Options& options, const Demand& demand,
                            std::span<const PauliSum> observables, u64 memory_budget)
-    : observable_count_(observables.size()),
+    : options_(options),
+      observable_count_(observables.size()),
       shape_(shape_for(options, demand, memory_budget)),
       pool_(shape_.states) {
   require_memory(options, demand);
@@ -154,7 +153,11 @@ Trajectories::Results Trajectories::run(const ShotCourse& course, u64 shots, u64
       report_progress({.progress = progress},
                       static_cast<double>(begun - pool_.shots_left()) / static_cast<double>(shots));
     };
-    const auto walk = [&] { run_round(course, progress ? std::function<void()>(report) : nullptr); };
+    std::function<void()> between_batches;
+    if (progress) between_batches = report;
+    // Clocks and callbacks differ between ranks, which must stop after the same batch.
+    if (is_spread(options_)) between_batches = [&] { on_every_share(options_, report); };
+    const auto walk = [&] { run_round(course, between_batches); };
     sharers != nullptr ? together(*sharers, walk) : walk();
 
     std::vector<BranchValues> branches;

@@ -50,6 +50,7 @@ class Trajectories {
   static Shape shape_for(const Options& options, const Demand& demand, u64 memory_budget);
   void run_round(const ShotCourse& course, const std::function<void()>& between_batches);
 
+  Options options_;
   std::size_t observable_count_;
   Shape shape_;
   BranchPool pool_;

@@ -21,10 +21,22 @@ struct PlanSummary {
   /// A dynamic or noisy circuit is described by one shot without errors, with every parameter 1.
   bool is_one_shot = false;
   bool is_partial = false;  ///< Then, whether the figures stop where a measured bit first decides the path.
+  /// On several ranks, the passes and bytes are those of each.
+  int ranks = 1;
+  std::uint64_t exchanges = 0;   ///< All-to-all, each of one qubit or several.
+  std::uint64_t bytes_sent = 0;  ///< By each rank, which receives as many; up to 2^64 - 1.
 };
 
-/// Plans `circuit` without allocating a state, so it may be larger than any device at hand.
-[[nodiscard]] PlanSummary summarize(const Circuit& circuit, const Options& options = {});
+/// Ranks to spread a state over, each with one device. Set fields by name: later releases add more.
+struct Cluster {
+  int ranks = 1;                        ///< A power of two.
+  double link_bytes_per_second = 25e9;  ///< What a rank can send while it receives as much.
+};
+
+/// Plans `circuit` without allocating a state, so it may be larger than any device at hand. For a cluster
+/// of several ranks, it needs neither a communicator nor a GPU.
+[[nodiscard]] PlanSummary summarize(const Circuit& circuit, const Options& options = {},
+                                    const Cluster& cluster = {});
 
 /// A circuit prepared once, to be applied to states many times with any parameter values.
 /// One thread at a time may use it.

@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -25,7 +26,8 @@ struct BasisProbability {
 };
 
 /// A state vector that stays on its device. Qubit 0 is the least significant bit of a basis index.
-/// One thread at a time may use it. Every call returns with its work done.
+/// One thread at a time may use it. Every call returns with its work done. With Options::communicator
+/// it may be spread over the ranks.
 class State {
  public:
   /// |0...0>. Throws ErrorKind::out_of_memory, before allocating, if it does not fit.
@@ -46,6 +48,11 @@ class State {
   void reset();
   /// Replaces all 2^n amplitudes, as given: they are not normalised.
   void assign(std::span<const std::complex<double>> amplitudes);
+  /// Takes the amplitudes of a NumPy file, whose norm must be within 1e-6 of 1. Each rank reads its own part.
+  /// A file of the wrong shape leaves the state as it was; a later failure leaves it at |0...0>.
+  void load(const std::filesystem::path& path);
+  /// Writes a NumPy file, which appears whole or not at all. Of several ranks, only the first writes.
+  void save(const std::filesystem::path& path);
 
   /// Applies the gates, with `parameters` in order of declaration; final measurements are ignored.
   /// Wrong input leaves the state as it was; a cancelled call does too, or else leaves |0...0>.
@@ -60,7 +67,7 @@ class State {
   [[nodiscard]] double expectation(const PauliSum& observable) const;
 
   /// The amplitudes in index order, on the state's device, without a copy. The view shows this state
-  /// until the state is next changed.
+  /// until the state is next changed. Throws ErrorKind::unsupported for a state that is spread over ranks.
   [[nodiscard]] Array view();
   /// A copy of the amplitudes on the host, in index order.
   [[nodiscard]] std::vector<std::complex<double>> to_vector();

@@ -26,7 +26,7 @@ class Shots : public ShotsOnEachBackend {
   static Trajectories::Effort effort_of(const std::string& qasm, std::uint64_t shots,
                                         std::uint64_t budget = 0) {
     const Circuit circuit = parse_circuit(qasm);
-    detail::ShotPaths paths(circuit, {}, {}, detail::runs_unplanned(options().backend, circuit.qubits()));
+    detail::ShotPaths paths(circuit, {}, {}, detail::runs_unplanned(options(), circuit.qubits()));
     Trajectories trajectories(options(1), {.qubits = circuit.qubits()}, {}, budget);
     static_cast<void>(
         trajectories.run({.first = paths.first(), .paths = &paths, .counts = true}, shots, 1, nullptr));

@@ -1,0 +1,270 @@
+#include "simulator/spread/spread_backend.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include <ketwarp/error.hpp>
+
+#include "kernels/random.hpp"
+#include "simulator/planner/bits.hpp"
+#include "simulator/ranks/communicator.hpp"
+#include "simulator/spread/shares.hpp"
+#include "simulator/spread/spread_pauli_sum.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+Amplitudes member_of(const Amplitudes& state, u32 member, DType dtype) {
+  return {.data = static_cast<std::byte*>(state.data) + (member * state.stride * size_of(dtype)),
+          .qubits = state.qubits};
+}
+
+class SpreadBackend final : public DeviceBackend, public std::enable_shared_from_this<SpreadBackend> {
+ public:
+  SpreadBackend(std::shared_ptr<DeviceBackend> local, const Options& options)
+      : local_(std::move(local)),
+        options_(options),
+        ranks_(*options.communicator),
+        share_(share_of(options)) {
+    // Tiles decide the layouts, on which the ranks must agree.
+    const TileShape largest = local_->tile_shape(kMaxLoweredQubits);
+    const std::array kind = {largest.tile_bits, largest.register_bits, static_cast<int>(local_->dtype())};
+    if (std::ranges::count(gather_each(ranks_, kind), kind) == ranks_.size()) return;
+    throw Error(ErrorKind::unsupported,
+                "ranks that share a state need the same precision, and devices of the same kind");
+  }
+
+  [[nodiscard]] DeviceBackend& local() const { return *local_; }
+  [[nodiscard]] Communicator& ranks() const { return ranks_; }
+  [[nodiscard]] Share share() const { return share_; }
+
+  [[nodiscard]] Device device() const override { return local_->device(); }
+  [[nodiscard]] DType dtype() const override { return local_->dtype(); }
+  [[nodiscard]] TileShape tile_shape(int qubits) const override { return local_->tile_shape(qubits); }
+  [[nodiscard]] int threads_for(int qubits) const override { return local_->threads_for(qubits); }
+
+  std::unique_ptr<LoadedProgram> load(std::shared_ptr<const Program> program, u32 batch) override {
+    std::unique_ptr<LoadedProgram> loaded;
+    together(ranks_, [&] { loaded = local_->load(program, batch); });
+    return loaded;
+  }
+
+  std::unique_ptr<LoadedPauliSum> load(const PauliTable& table, int qubits, u32 batch) override {
+    if (batch != 1) throw Error(ErrorKind::internal, "spread states are measured one at a time");
+    return load_spread_pauli_sum({shared_from_this(), options_}, *local_, table, qubits);
+  }
+
+  // Messages cannot be recorded.
+  std::function<void()> record(std::function<void()> work) override { return work; }
+  void synchronize() override { local_->synchronize(); }
+
+  void set_zero(const Amplitudes& state) override {
+    if (share_.rank == 0) return local_->set_zero(state);
+    for (u32 member = 0; member < state.batch; ++member) clear(member_of(state, member, dtype()));
+  }
+
+  void fill_random(const Amplitudes& state, int qubits, u64 seed) override {
+    if (range_of(share_, qubits).count == 0) return clear(state);
+    local_->fill_random(state, qubits, own_seed(seed));
+  }
+
+  void keep_sector(const Amplitudes& state, int ones) override {
+    local_->keep_sector(state, ones - std::popcount(share_.rank));
+  }
+
+  std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {
+    std::vector<u64> owners;
+    std::vector<u64> own;
+    for (const u64 index : indices) {
+      if (owners.emplace_back(index >> state.qubits) == share_.rank) own.push_back(index % state.size());
+    }
+    return in_order_asked(owners, local_->gather(state, own));
+  }
+
+  // Each shot first draws its rank, and then that rank draws all its shots.
+  std::vector<u64> sample(const Amplitudes& state, std::size_t shots, u64 seed) override {
+    std::vector<double> sums = gather_each(ranks_, own_probability(state));
+    std::partial_sum(sums.begin(), sums.end(), sums.begin());
+    std::vector<u64> owners(shots);
+    for (u64 shot = 0; shot < shots; ++shot)
+      owners[shot] = std::ranges::lower_bound(sums, (1 - uniform(seed, shot)) * sums.back()) - sums.begin();
+    std::vector<u64> own = local_->sample(state, std::ranges::count(owners, share_.rank), own_seed(seed));
+    for (u64& index : own) index |= share_.rank << state.qubits;
+    return in_order_asked(owners, own);
+  }
+
+  std::vector<RankedState> likeliest(const Amplitudes& state, const Layout& layout,
+                                     std::size_t count) override {
+    // The local qubits alone, in their order, which keeps that of equally likely states.
+    Layout own_layout;
+    for (const int qubit : positions_in(layout.to_basis(state.size() - 1)))
+      own_layout.position[own_layout.qubits++] = layout.position[qubit];
+    count = std::min<u64>(count, state.size());
+    std::vector<RankedState> own = local_->likeliest(state, own_layout, count);
+    std::ranges::sort(own, &RankedState::comes_before);
+    own.resize(count);
+    for (RankedState& each : own)
+      each.basis = layout.to_basis(own_layout.to_stored(each.basis) | (share_.rank << state.qubits));
+    return concatenate<RankedState>(ranks_, own);
+  }
+
+ private:
+  // No index has so few ones.
+  void clear(const Amplitudes& state) { local_->keep_sector(state, -1); }
+
+  [[nodiscard]] u64 own_seed(u64 seed) const { return split_mix(split_mix(seed, 1), share_.rank); }
+
+  double own_probability(const Amplitudes& state) {
+    const PlacedPauli identity{.coefficient = 1};
+    const auto norm = local_->load(group_by_flips({&identity, 1}), state.qubits, 1);
+    norm->measure(state, false);
+    local_->synchronize();
+    return norm->values().front();
+  }
+
+  // Each rank gives, in order, the answers to the questions that it owns.
+  template <class T>
+  std::vector<T> in_order_asked(std::span<const u64> owners, const std::vector<T>& own) {
+    const std::vector<T> by_rank = concatenate<T>(ranks_, own);
+    std::vector<std::size_t> next(ranks_.size());
+    for (const u64 owner : owners) ++next[owner];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
+    std::vector<T> answers;
+    answers.reserve(owners.size());
+    for (const u64 owner : owners) answers.push_back(by_rank[next[owner]++]);
+    return answers;
+  }
+
+  std::shared_ptr<DeviceBackend> local_;
+  Options options_;
+  Communicator& ranks_;
+  Share share_;
+};
+
+// A spread state is always planned, so its jobs only copy and weigh.
+class SpreadShotKernels final : public ShotKernels {
+ public:
+  SpreadShotKernels(SpreadBackend& backend, int local_bits)
+      : backend_(backend), local_bits_(local_bits), local_(make_shot_kernels(backend.local(), local_bits)) {}
+
+  void run(std::span<const StateJob> jobs) override {
+    for (const StateJob& job : jobs) job.density == nullptr ? local_->run({&job, 1}) : weigh(job);
+  }
+
+ private:
+  // High local bits stand in for rank bits. They are really traded only for entries off the diagonal.
+  void weigh(StateJob job) {
+    std::vector<Trade> trades;
+    int decided = 0;  // the bits of the matrix's index that are rank bits
+    int values = 0;
+    for (const int place : {0, 1}) {
+      int& position = place == 0 ? job.weighed.first : job.weighed.second;
+      if (position < local_bits_) continue;
+      const auto stand_in =
+          static_cast<int>(std::bit_width(bits_below(local_bits_) & ~job.weighed.mask())) - 1;
+      trades.push_back({stand_in, std::exchange(position, stand_in) - local_bits_});
+      decided |= 1 << place;
+      values |= has_bit(backend_.share().rank, trades.back().rank_bit) ? 1 << place : 0;
+    }
+    if (job.diagonal_is_enough) {
+      local_->run({&job, 1});
+      const PackedHermitian own = std::exchange(*job.density, {});
+      constexpr std::size_t kAlongDiagonal = 5;
+      for (int k = 0; k < job.weighed.order(); ++k)
+        (*job.density)[kAlongDiagonal * ((k & ~decided) | values)] += own[kAlongDiagonal * k];
+    } else {
+      const Amplitudes state{.data = job.state, .qubits = local_bits_};
+      exchange_bits(backend_, backend_.ranks(), trades, state);
+      local_->run({&job, 1});
+      exchange_bits(backend_, backend_.ranks(), trades, state);
+    }
+    sum_over(backend_.ranks(), *job.density);
+  }
+
+  SpreadBackend& backend_;
+  int local_bits_;
+  std::unique_ptr<ShotKernels> local_;
+};
+
+class SpreadDiagonalCost final : public DiagonalCost {
+ public:
+  SpreadDiagonalCost(SpreadBackend& backend, std::vector<SignedTerm> terms, int local_bits)
+      : ranks_(backend.ranks()), first_index_(backend.share().rank << local_bits) {
+    keep_local_signs(terms, local_bits, backend.share().rank);
+    together(ranks_, [&] { local_ = make_diagonal_cost(backend.local(), terms, local_bits); });
+  }
+
+  CostSplit split(const Amplitudes& state, double threshold) override {
+    CostSplit own = local_->split(state, threshold);
+    own.first_in |= first_index_;
+    CostSplit whole;
+    for (const CostSplit& part : gather_each(ranks_, own)) whole.merge(part);
+    return whole;
+  }
+
+  void write_shortfall(const Amplitudes& state, double threshold) override {
+    local_->write_shortfall(state, threshold);
+  }
+
+ private:
+  Communicator& ranks_;
+  u64 first_index_;
+  std::unique_ptr<DiagonalCost> local_;
+};
+
+}  // namespace
+
+std::shared_ptr<DeviceBackend> spread_backend(std::shared_ptr<DeviceBackend> local, const Options& options) {
+  return std::make_shared<SpreadBackend>(std::move(local), options);
+}
+
+// A rank trades with each peer the amplitudes whose traded bits spell that peer. In each turn all ranks pair
+// up by the same difference, so none waits for a busy one.
+void exchange_bits(DeviceBackend& backend, Communicator& ranks, std::span<const Trade> trades,
+                   const Amplitudes& state) {
+  backend.synchronize();
+  u64 traded = 0;
+  for (const Trade& trade : trades) traded |= bit(trade.index_bit);
+  const u64 run = lowest_bit(traded);
+  const std::size_t amplitude_bytes = size_of(backend.dtype());
+  for (u64 turn = 1; turn < u64{1} << trades.size(); ++turn) {
+    int peer = ranks.rank();
+    u64 pattern = 0;
+    for (int k = 0; k < std::ssize(trades); ++k) {
+      if (has_bit(turn, k)) peer ^= 1 << trades[k].rank_bit;
+      if (has_bit(peer, trades[k].rank_bit)) pattern |= bit(trades[k].index_bit);
+    }
+    for (u32 member = 0; member < state.batch; ++member) {
+      auto* first = static_cast<std::byte*>(member_of(state, member, backend.dtype()).data);
+      for (u64 done = 0; done < state.size() >> trades.size(); done += run) {
+        std::byte* place = first + ((insert_zeros(done, traded) | pattern) * amplitude_bytes);
+        ranks.exchange(peer, backend.device(), place, place, run * amplitude_bytes);
+      }
+    }
+  }
+}
+
+void keep_local_signs(std::span<SignedTerm> terms, int local_bits, u64 rank) {
+  for (SignedTerm& term : terms) {
+    if (has_odd_parity((term.signs >> local_bits) & rank)) term.coefficient = -term.coefficient;
+    term.signs &= bits_below(local_bits);
+  }
+}
+
+std::unique_ptr<ShotKernels> shot_kernels_for(DeviceBackend& backend, int qubits) {
+  auto* spread = dynamic_cast<SpreadBackend*>(&backend);
+  if (spread == nullptr) return make_shot_kernels(backend, qubits);
+  return std::make_unique<SpreadShotKernels>(*spread, local_qubits(qubits, spread->share().rank_bits));
+}
+
+std::unique_ptr<DiagonalCost> diagonal_cost_for(DeviceBackend& backend, std::vector<SignedTerm> terms,
+                                                int qubits) {
+  auto* spread = dynamic_cast<SpreadBackend*>(&backend);
+  if (spread == nullptr) return make_diagonal_cost(backend, terms, qubits);
+  return std::make_unique<SpreadDiagonalCost>(*spread, std::move(terms), qubits - spread->share().rank_bits);
+}
+
+}  // namespace ketwarp::detail
