@@ -18,6 +18,8 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kPatienceAfterFailure = 3s;
 constexpr auto kTimeForClaims = 300ms;
 constexpr auto kPatienceWithClaimant = 20s;
+// The launcher forwards output by another way than the abort, whose report would overtake it.
+constexpr auto kTimeForOutput = 300ms;
 constexpr int kClaimTag = 1;
 
 // MPI's own waits spin, and have no time limit.
@@ -89,6 +91,7 @@ void MpiSession::claim_last_word(int status) {
 }
 
 void MpiSession::abort(int status) {
+  std::this_thread::sleep_for(kTimeForOutput);
   MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);
 }
