@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <ketwarp/plan.hpp>
 
 #include "cli/parameters.hpp"
@@ -8,20 +10,45 @@
 namespace ketwarp::cli {
 namespace {
 
-std::string as_json(JsonWriter json, const PlanSummary& summary) {
+constexpr std::uint64_t kMostRanks = std::uint64_t{1} << 30;
+constexpr double kGigabyte = 1e9;
+
+std::optional<Cluster> read_cluster(const Arguments& arguments) {
+  const std::optional<std::uint64_t> ranks = arguments.integer("--ranks", 1, kMostRanks);
+  const std::optional<double> bandwidth = arguments.positive("--link-bandwidth");
+  if (bandwidth && !ranks) refuse("--link-bandwidth needs --ranks");
+  if (!ranks) return std::nullopt;
+  Cluster cluster = {.ranks = static_cast<int>(*ranks)};
+  if (bandwidth) cluster.link_bytes_per_second = *bandwidth * kGigabyte;
+  return cluster;
+}
+
+std::string as_json(JsonWriter json, const PlanSummary& summary, const std::optional<Cluster>& cluster) {
   json.key("gates").integer(summary.gates);
   json.key("passes").integer(summary.passes);
   json.key("bytes").integer(summary.bytes);
+  if (cluster) {
+    json.key("ranks").integer(summary.ranks);
+    json.key("link_bandwidth").number(cluster->link_bytes_per_second / kGigabyte);
+    json.key("exchanges").integer(summary.exchanges);
+    json.key("bytes_sent").integer(summary.bytes_sent);
+  }
   json.key("estimated_seconds").number(summary.estimated_seconds);
   if (summary.is_one_shot) json.key("one_shot").boolean(true).key("partial").boolean(summary.is_partial);
   return json.finish();
 }
 
-std::string as_text(const PlanSummary& summary) {
+std::string as_text(const PlanSummary& summary, const std::optional<Cluster>& cluster) {
   Table table;
   table.add({"gates", std::to_string(summary.gates)});
   table.add({"passes", std::to_string(summary.passes)});
-  table.add({"memory", detail::format_bytes(static_cast<double>(summary.bytes))});
+  table.add({cluster ? "memory a rank" : "memory", detail::format_bytes(static_cast<double>(summary.bytes))});
+  if (cluster) {
+    table.add({"ranks",
+               fmt::format("{}, at {:g} GB/s", summary.ranks, cluster->link_bytes_per_second / kGigabyte)});
+    table.add({"exchanges", std::to_string(summary.exchanges)});
+    table.add({"sent by a rank", detail::format_bytes(static_cast<double>(summary.bytes_sent))});
+  }
   table.add({"estimated time", format_seconds(summary.estimated_seconds)});
   if (!summary.is_one_shot) return table.render();
   return table.render() + "These are for one shot" +
@@ -33,11 +60,13 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const Simulation simulation(arguments, console);
   // A plan holds for all values, so none are needed; but wrong ones should not pass here and fail in the run.
   if (has_parameters(arguments)) static_cast<void>(simulation.parameters());
-  const PlanSummary summary = summarize(simulation.circuit(), simulation.options());
+  const std::optional<Cluster> cluster = read_cluster(arguments);
+  const PlanSummary summary =
+      summarize(simulation.circuit(), simulation.options(), cluster.value_or(Cluster()));
   if (simulation.wants_json()) {
-    console.print(as_json(simulation.start_json(summary.backend), summary));
+    console.print(as_json(simulation.start_json(summary.backend), summary, cluster));
   } else {
-    simulation.print_text(as_text(summary), summary.backend);
+    simulation.print_text(as_text(summary, cluster), summary.backend);
   }
   return ExitStatus::done;
 }
@@ -48,8 +77,13 @@ Command plan_command() {
   return with_simulation_options(
       {.name = "plan",
        .summary = "Show the passes, memory and time a circuit would take, without running it",
-       .options = {circuit_argument()},
-       .examples = "  ketwarp plan examples/lih.hea.qasm\n",
+       .options = {circuit_argument(),
+                   {"--ranks", "N", "For a state spread over N MPI ranks, a power of two"},
+                   {"--link-bandwidth", "GBPS",
+                    fmt::format("Gigabytes a second that a rank can send (default {:g})",
+                                Cluster().link_bytes_per_second / kGigabyte)}},
+       .examples = "  ketwarp plan examples/lih.hea.qasm\n"
+                   "  ketwarp plan examples/lih.hea.qasm --ranks 4 --link-bandwidth 50 --backend gpu\n",
        .run = run,
        .uses_ranks = false});
 }

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include <ketwarp/npy.hpp>
 #include <ketwarp/shots.hpp>
 #include <ketwarp/state.hpp>
 
+#include "cli/job.hpp"
 #include "cli/noise_options.hpp"
 #include "cli/output_file.hpp"
 #include "cli/run/results.hpp"
@@ -45,11 +45,13 @@ RunRequest read_request(const Arguments& arguments, const Simulation& simulation
   request.observables = simulation.observables("--observable");
   request.noise = read_noise(arguments);
   request.method = read_noise_method(arguments);
-  if (arguments.has("--initial-state"))
-    request.initial_state = read_state(arguments.text("--initial-state"), circuit.qubits());
+  // Only shots need it whole. A single state loads the file by itself, of which each rank reads its part.
+  if (arguments.has("--initial-state")) request.initial_state.emplace();
   // A script that scans from no noise upwards gets the same fields every time.
   request.by_shots = arguments.has("--noise") || request.method == NoiseMethod::density ||
                      !has_final_state(circuit, request);
+  if (request.initial_state && request.by_shots)
+    request.initial_state = read_state(arguments.text("--initial-state"), circuit.qubits());
   for (const std::string option : {"--amplitude", "--top", "--save-state"}) {
     if (!request.by_shots || !arguments.has(option)) continue;
     // Throws for a dynamic circuit, and points at what makes it so.
@@ -66,19 +68,21 @@ RunRequest read_request(const Arguments& arguments, const Simulation& simulation
   return request;
 }
 
-State final_state(const RunRequest& request, const Simulation& simulation) {
+State final_state(const Arguments& arguments, const Simulation& simulation) {
   const std::vector<double> parameters = simulation.parameters();
-  if (!request.initial_state) return simulate(simulation.circuit(), parameters, simulation.options());
+  if (!arguments.has("--initial-state"))
+    return simulate(simulation.circuit(), parameters, simulation.options());
   State state(simulation.circuit().qubits(), simulation.options());
-  state.view().assign(*request.initial_state);
+  state.load(arguments.text("--initial-state"));
   state.apply(simulation.circuit(), parameters);
   return state;
 }
 
 RunResults from_final_state(const Arguments& arguments, const RunRequest& request, Simulation& simulation) {
   const bool saves = arguments.has("--save-state");
-  if (saves) detail::require_writable(arguments.text("--save-state"));
-  State state = final_state(request, simulation);
+  if (saves)
+    detail::on_first_rank(job_ranks(), [&] { detail::require_writable(arguments.text("--save-state")); });
+  State state = final_state(arguments, simulation);
   RunResults results = {.backend = state.backend()};
   if (request.counts)
     results.counts = sample_counts(state, simulation.circuit(), request.shots, simulation.seed());
@@ -92,7 +96,7 @@ RunResults from_final_state(const Arguments& arguments, const RunRequest& reques
   for (const PauliSum& observable : request.observables)
     results.expectations.push_back(state.expectation(observable));
   // Last, since it reorders the state, which would change the shots of a seed.
-  if (saves) write_npy(arguments.text("--save-state"), state.view());
+  if (saves) state.save(arguments.text("--save-state"));
   simulation.warn(state.warnings());
   return results;
 }
