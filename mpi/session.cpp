@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include <ketwarp/error.hpp>
 #include <ketwarp/mpi.hpp>
 
 #include "mpi/mpi_communicator.hpp"
@@ -48,12 +49,16 @@ bool barrier(const MpiCommunicator& ranks, bool has_failed) {
 MpiSession::MpiSession() {
   int granted = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted), "starting");
+  if (granted < MPI_THREAD_FUNNELED)
+    throw Error(ErrorKind::unsupported, "this MPI library allows no threads in its processes");
   world_ = std::make_unique<MpiCommunicator>(MPI_COMM_WORLD);
+  arrivals_ = std::make_unique<MpiCommunicator>(MPI_COMM_WORLD);
   endings_ = std::make_unique<MpiCommunicator>(MPI_COMM_WORLD);
 }
 
 MpiSession::~MpiSession() {
   world_.reset();
+  arrivals_.reset();
   endings_.reset();
   MPI_Finalize();
 }
@@ -62,7 +67,7 @@ Communicator& MpiSession::world() const { return *world_; }
 Communicator& MpiSession::endings() const { return *endings_; }
 Options MpiSession::with_all_ranks(Options options) { return with_ranks(MPI_COMM_WORLD, std::move(options)); }
 
-bool MpiSession::all_arrive(bool has_failed) { return barrier(*world_, has_failed); }
+bool MpiSession::all_arrive(bool has_failed) { return barrier(*arrivals_, has_failed); }
 bool MpiSession::all_finish(bool has_failed) { return barrier(*endings_, has_failed); }
 
 // The first to claim it wins, and of claims that cross, the lowest rank's.

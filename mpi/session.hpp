@@ -34,6 +34,7 @@ class MpiSession {
 
  private:
   std::unique_ptr<MpiCommunicator> world_;
+  std::unique_ptr<MpiCommunicator> arrivals_;
   std::unique_ptr<MpiCommunicator> endings_;
 };
 
