@@ -137,7 +137,9 @@ def test_derivatives_by_weights_states_and_matrices(device_vjp):
         qml.StatePrep(traced.stack([traced.cos(x[0]), traced.sin(x[0])]), 0)
         qml.QubitUnitary(qml.Rot.compute_matrix(x[1], 0.4, 0.5), 1)
         qml.CRY(x[2], [0, 1])
-        return qml.expval(qml.dot([x[3], x[4] ** 2, x[3]], [qml.X(0), qml.Z(0) @ qml.Y(1), qml.Identity()]))
+        return qml.expval(
+            qml.dot([x[3], x[4] ** 2, x[3]], [qml.X(0), qml.Hermitian(HERMITIAN, [0, 1]), qml.Identity()])
+        )
 
     x = traced.array([0.3, 0.7, 1.1, 0.5, 1.5])
     nodes = pair(circuit, wires=2, diff_method="adjoint", device_vjp=device_vjp)
@@ -160,10 +162,15 @@ def test_jacobians_and_products_of_a_tape():
     measurements = [qml.expval(qml.Z(1)), qml.expval(qml.Y(0))]
     ours, theirs = qml.device("ketwarp.qubit"), qml.device("default.qubit")
     for trainable in ([1], [0, 2]):
-        for count, cotangents in [(1, 2.0), (2, (2.0, -1.0))]:
+        for count, cotangents in [
+            (1, 2.0),
+            (2, (2.0, -1.0)),
+            (1, np.arange(3.0)),
+            (2, (0.0, np.arange(3.0))),
+        ]:
             tape = qml.tape.QuantumScript(operators, measurements[:count], trainable_params=trainable)
             assert_same(*(each.execute_and_compute_derivatives(tape) for each in (ours, theirs)))
-            assert_same(*(each.execute_and_compute_vjp(tape, cotangents) for each in (ours, theirs)))
+            assert_same(*(each.execute_and_compute_vjp([tape], [cotangents]) for each in (ours, theirs)))
     weighted = qml.tape.QuantumScript(operators[:1], [qml.expval(2.0 * qml.Z(0))])
     assert ours.compute_derivatives(weighted) == pytest.approx((-2 * np.sin(0.3), np.nan), nan_ok=True)
 
@@ -178,6 +185,12 @@ def test_what_the_adjoint_method_cannot_do_goes_to_parameter_shifts(measure):
     assert_same(*(jacobian(node, traced.array(0.4)) for node in pair(circuit, wires=2)))
     with pytest.raises(QuantumFunctionError, match="does not support adjoint"):
         pair(circuit, wires=2, diff_method="adjoint")[0](0.4)
+
+
+def test_a_derivative_by_an_observables_matrix_is_refused():
+    node = pair(lambda x: qml.expval(qml.Hermitian(x * HERMITIAN, [0, 1])), wires=2)[0]
+    with pytest.raises(DeviceError, match="entries of Hermitian"):
+        qml.grad(node)(traced.array(0.4))
 
 
 def test_second_derivatives():

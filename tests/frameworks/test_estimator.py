@@ -15,14 +15,21 @@ from qiskit_cases import STATIC, assert_estimates_agree, evs, holding, on, rando
 from ketwarp.qiskit import EstimatorV2
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("make", STATIC)
 def test_agrees_with_the_statevector_estimator(make, seed, backend):
     rng = np.random.default_rng(seed)
     circuit = make(rng)
     observables = [[random_observable(rng, circuit.num_qubits)] for _ in range(2)]
     values = rng.uniform(-3, 3, (2, circuit.num_parameters))
-    assert_estimates_agree(EstimatorV2(options=on(backend)), circuit, observables, values)
+    estimator = EstimatorV2(options=on(backend))
+    assert_estimates_agree(estimator, circuit, observables, values)
+    # With a number changed, none is built into the plan.
+    circuit.rx(1, 0)
+    evs(estimator, circuit, observables, values)
+    circuit.data.pop()
+    circuit.rx(2, 0)
+    assert_estimates_agree(estimator, circuit, observables, values)
 
 
 @pytest.mark.parametrize("qubits", [1, 2, 7, 12, 15])

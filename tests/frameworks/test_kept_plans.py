@@ -53,7 +53,7 @@ def change_weight(_, observable):
 
 QISKIT_CHANGES = {
     "nothing": (lambda *_: None, True),
-    "a constant angle": (replacing(2, library.CRYGate(0.5), [0, 1]), True),
+    "a constant angle": (replacing(2, library.CRYGate(0.5), [0, 1]), False),
     "an expression": (replacing(1, library.RXGate(B * A), [1]), True),
     "parameters exchanged": (lambda circuit, _: circuit.assign_parameters({A: B, B: A}, inplace=True), True),
     "a gate added": (lambda circuit, _: circuit.h(0), False),
@@ -81,11 +81,11 @@ def test_the_estimator_follows_a_change_in_place(name):
 def test_bound_copies_and_new_opening_states_share_a_plan():
     estimator = EstimatorV2()
     circuit, observable = qiskit_case()
-    for seed in range(3):
+    for seed in range(5):
         opening = QuantumCircuit(2)
         opening.initialize(random_statevector(4, seed=seed))
         assert_estimates_agree(estimator, opening.compose(circuit.assign_parameters([seed, 1])), observable)
-    assert estimator.cache_info() == (2, 1, 1)
+    assert estimator.cache_info() == (3, 2, 2)  # The first has its numbers built in.
 
 
 def flip(qubits, measured=0):

@@ -47,6 +47,7 @@ class Plans:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self._kept: dict[Hashable, tuple[Any, int]] = {}
+        self._constants: dict[int, tuple[float | None, ...]] = {}
         self._hits = 0
         self._misses = 0
 
@@ -56,6 +57,17 @@ class Plans:
 
     def info(self) -> CacheInfo:
         return CacheInfo(self._hits, self._misses, len(self._kept))
+
+    def with_constants(self, recipe: Recipe, numbers: tuple[float | None, ...]) -> Recipe:
+        """Constant gates fuse, so `numbers` are built in, unless these gates have been seen with others."""
+        if numbers.count(None) == len(numbers):
+            return recipe
+        key = hash(recipe)  # A collision only leaves numbers out.
+        constants = numbers if self._constants.pop(key, numbers) == numbers else ()
+        self._constants[key] = constants
+        if len(self._constants) > MOST_PLANS:
+            del self._constants[next(iter(self._constants))]
+        return recipe._replace(constants=constants)
 
     def circuit(self, recipe: Recipe) -> Circuit:
         return self._find(recipe, recipe, 0, recipe.to_circuit)

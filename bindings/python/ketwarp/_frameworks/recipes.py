@@ -34,21 +34,28 @@ class Step(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """The classical bits form one register, named c."""
+    """The classical bits form one register, named c.
+
+    `constants`, unless empty, has for each angle the number to build in, or None to take it from the table.
+    """
 
     steps: tuple[Step, ...]
     qubits: int
     angles: int
     bits: int = 0
+    constants: tuple[float | None, ...] = ()
 
     def to_circuit(self) -> Circuit:
+        names = [f"angle{k}" for k in range(self.angles)]
+        constants = self.constants or (None,) * self.angles
+        angles = [name if number is None else number for name, number in zip(names, constants, strict=True)]
         # Only the readers make channels and loops, so this goes by way of text.
         document = {
             "format": 1,
             "qubits": self.qubits,
-            "parameters": [f"angle{k}" for k in range(self.angles)],
+            "parameters": names,
             "registers": [{"name": "c", "size": self.bits}] if self.bits else [],
-            "operations": _written(self.steps),
+            "operations": _written(self.steps, angles),
         }
         return Circuit.parse(json.dumps(document))
 
@@ -84,20 +91,24 @@ def to_pauli_sum(terms: Terms) -> PauliSum:
     return PauliSum.from_terms(terms or [("", 0)])
 
 
-def _written(steps: Iterable[Step]) -> list[dict[str, Any]]:
-    return [{"gate": step.name, **_fields(step)} for step in steps]
+def _written(steps: Iterable[Step], angles: Sequence[str | float]) -> list[dict[str, Any]]:
+    return [{"gate": step.name, **_fields(step, angles)} for step in steps]
 
 
-def _fields(step: Step) -> dict[str, Any]:
+def _fields(step: Step, angles: Sequence[str | float]) -> dict[str, Any]:
     match step.name:
         case "break" | "continue":
             return {}
         case "if":
             condition, then, otherwise = step.detail
-            return {"condition": condition, "then": _written(then), "else": _written(otherwise)}
+            return {
+                "condition": condition,
+                "then": _written(then, angles),
+                "else": _written(otherwise, angles),
+            }
         case "while":
             condition, body = step.detail
-            return {"condition": condition, "body": _written(body)}
+            return {"condition": condition, "body": _written(body, angles)}
         case "measure":
             return {"qubits": step.qubits, "bits": [step.detail]}
         case "reset":
@@ -107,7 +118,7 @@ def _fields(step: Step) -> dict[str, Any]:
         case "unitary":
             own: dict[str, Any] = {"matrix": _rows(_made_unitary(_thawed(step.detail)))}
         case _:
-            own = {"params": [f"angle{k}" for k in step.angles]}
+            own = {"params": [angles[k] for k in step.angles]}
             if step.detail is not None:
                 own["ladder" if step.name == "excitation" else "paulis"] = step.detail
     modifiers = {

@@ -135,24 +135,23 @@ class Device(qml.devices.Device):  # type: ignore[misc]
     def _jacobians(self, circuits: Sequence[QuantumScript]) -> tuple[Any, Any]:
         tapes = [Expectations(tape) for tape in circuits]
         with self._plans.lock:
-            found = list(
-                zip(tapes, evaluate(tapes, self._plans, self._options, True, Batch.jacobians), strict=True)
-            )
-        return tuple(tape.result(each[0]) for tape, each in found), tuple(
-            tape.jacobian(each[1]) for tape, each in found
-        )
+            found = evaluate(tapes, self._plans, self._options, True, Batch.jacobians)
+        results, jacobians = [], []
+        for tape, (values, derivatives) in zip(tapes, found, strict=True):
+            results.append(tape.result(values))
+            jacobians.append(tape.jacobian(derivatives))
+        return tuple(results), tuple(jacobians)
 
     def _products(self, circuits: Sequence[QuantumScript], cotangents: Sequence[Any]) -> tuple[Any, Any]:
         tapes = [Expectations(tape) for tape in circuits]
         weights = [tape.weights(each) for tape, each in zip(tapes, cotangents, strict=True)]
         with self._plans.lock:
-            arrays = evaluate(
-                tapes, self._plans, self._options, True, Batch.vector_jacobian_products, weights
-            )
-        found = list(zip(tapes, arrays, strict=True))
-        return tuple(tape.result(each[0]) for tape, each in found), tuple(
-            tape.product(each[1]) for tape, each in found
-        )
+            found = evaluate(tapes, self._plans, self._options, True, Batch.vector_jacobian_products, weights)
+        results, products = [], []
+        for tape, factors, (values, rows) in zip(tapes, weights, found, strict=True):
+            results.append(tape.result(values))
+            products.append(tape.product(rows.reshape(*factors.shape[:-1], rows.shape[-1])))
+        return tuple(results), tuple(products)
 
     def _simulate(self, tape: QuantumScript) -> Any:
         tape = tape.map_to_standard_wires()

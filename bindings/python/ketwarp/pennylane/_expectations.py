@@ -1,5 +1,6 @@
 """Exact expectation values and their derivatives. Tapes that differ only in angles run as one batch."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -29,27 +30,28 @@ class Expectations:
         self._columns = gates.columns
 
     def result(self, values: Reals) -> Any:
-        return bare(self._rows(values.T))
+        return bare(self._rows(values[: len(self.table)].T))
 
     def jacobian(self, derivatives: Reals) -> Any:
         by_observable = np.moveaxis(self._trainable(derivatives), 0, -1)
         return bare([bare([np.asarray(each) for each in self._rows(rows)]) for rows in by_observable])
 
     def weights(self, cotangents: Any) -> Reals:
-        weights = np.empty((len(self.table), len(self.observables)))
+        """[..., row, observable]. JAX puts an axis in front, to get many products at once."""
         listed = [cotangents] if len(self.observables) == 1 else cotangents
-        for column, cotangent in zip(weights.T, listed, strict=True):
-            column[:] = np.ravel(cotangent)
-        return weights
+        rows = () if self.tape.batch_size is None else (self.tape.batch_size,)
+        weights = np.stack(np.broadcast_arrays(*listed, np.empty(rows))[:-1], axis=-1, dtype=np.float64)
+        return weights if rows else weights[..., None, :]
 
     def product(self, products: Reals) -> tuple[Any, ...]:
         """The rows add up, but for a parameter that has a value in each."""
-        pairs = zip(self.tape.get_parameters(), self._trainable(products).T, strict=True)
-        is_batch = self.tape.batch_size is not None
-        return tuple(
-            rows if is_batch and np.shape(value) == rows.shape else np.full(np.shape(value), rows.sum())
-            for value, rows in pairs
-        )
+        by_parameter = np.moveaxis(self._trainable(products), -1, 0)
+        results = []
+        for value, rows in zip(self.tape.get_parameters(), by_parameter, strict=True):
+            shape = np.shape(value)
+            is_broadcast = shape == (self.tape.batch_size,)
+            results.append(rows if is_broadcast else np.multiply.outer(rows.sum(axis=-1), np.ones(shape)))
+        return tuple(results)
 
     def _rows(self, array: Reals) -> list[Any]:
         return list(array[:, 0] if self.tape.batch_size is None else array)
@@ -77,14 +79,17 @@ def evaluate(
 
     results: list[Sequence[Reals]] = [()] * len(tapes)
     for (recipe, observables), places in groups.items():
-        inputs = [np.concatenate([tapes[place].table for place in places])]
+        tables = [tapes[place].table for place in places]
+        factors = []
         if weights is not None:
-            inputs.append(np.concatenate([weights[place] for place in places]))
-        arrays = call(plans.batch(recipe, observables, len(inputs[0]), options, gradient), *inputs)
+            tables = [np.tile(tapes[k].table, (math.prod(weights[k].shape[:-2]), 1)) for k in places]
+            factors = [np.concatenate([weights[k].reshape(-1, len(observables)) for k in places])]
+        points = np.concatenate(tables)
+        arrays = call(plans.batch(recipe, observables, len(points), options, gradient), points, *factors)
         first = 0
-        for place in places:
-            end = first + len(tapes[place].table)
-            results[place], first = [array[first:end] for array in arrays], end
+        for place, table in zip(places, tables, strict=True):
+            results[place] = [array[first : first + len(table)] for array in arrays]
+            first += len(table)
     return results
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import pennylane as qml
 from pennylane.devices import preprocess
+from pennylane.exceptions import DeviceError
 from pennylane.measurements import MeasurementProcess
 from pennylane.operation import Operator
 from pennylane.tape import QuantumScript
@@ -11,8 +12,6 @@ from pennylane.tape import QuantumScript
 from ._gates import TARGET_GATES, runs_as_matrix, takes_angles
 from ._measuring import SHADOWS
 from ._reader import is_differentiable, opens_with_amplitudes
-
-_WITH_TERMS = (qml.ops.Sum, qml.ops.SProd, qml.ops.Prod)
 
 
 def is_traced(value: Any) -> bool:
@@ -27,10 +26,7 @@ def _has_traced(op: Operator) -> bool:
 def suits_adjoint(tape: QuantumScript) -> bool:
     return (
         not tape.shots
-        and all(
-            is_differentiable(each) and (each.obs.pauli_rep is not None or not _has_traced(each.obs))
-            for each in tape.measurements
-        )
+        and all(map(is_differentiable, tape.measurements))
         and all(map(_may_have_derivatives, tape.operations))
     )
 
@@ -67,14 +63,24 @@ def _decompose(tape: QuantumScript, adjoint: bool, wires: Any, name: str) -> Any
 
 def _split_sums(tape: QuantumScript, adjoint: bool) -> Any:
     """The terms of a sum are sampled apart. A weight with a derivative is left to the interface."""
-    if tape.shots:
-        expectations = [
-            each for each in tape.measurements if isinstance(each, qml.measurements.ExpectationMP)
-        ]
-        splits = any(isinstance(each.obs, qml.ops.Sum) for each in expectations)
-    else:
-        splits = adjoint and any(_has_traced(each.obs) for each in tape.measurements)
-    return _split_expectations(tape) if splits else _unchanged(tape)
+    if tape.shots and any(map(_has_terms, tape.measurements)):
+        return _split_expectations(tape)
+    if not adjoint or not any(_has_traced(each.obs) for each in tape.measurements):
+        return _unchanged(tape)
+    (split,), postprocess = _split_expectations(tape)
+    for each in split.measurements:
+        # Parameter shifts would fare no better: PennyLane shifts all entries of a matrix as one.
+        if _has_traced(each.obs):
+            raise DeviceError(
+                f"a derivative by the entries of {each.obs.name} is not supported; train the weights of a sum"
+            )
+    return (split,), postprocess
+
+
+def _has_terms(measurement: MeasurementProcess) -> bool:
+    return isinstance(measurement, qml.measurements.ExpectationMP) and isinstance(
+        measurement.obs, qml.ops.Sum | qml.ops.SProd | qml.ops.Prod
+    )
 
 
 def _split_expectations(tape: QuantumScript) -> Any:
@@ -84,7 +90,7 @@ def _split_expectations(tape: QuantumScript) -> Any:
     with qml.QueuingManager.stop_recording():
         identity = qml.Identity(tape.wires[:1] or 0)  # PennyLane measures none without a wire.
         for each in tape.measurements:
-            if isinstance(each, qml.measurements.ExpectationMP) and isinstance(each.obs, _WITH_TERMS):
+            if _has_terms(each):
                 factors, terms = each.obs.terms()
                 weights.append(factors)
                 measurements += [qml.expval(term if term.wires else identity) for term in terms]

@@ -91,6 +91,7 @@ class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
         self, recipe: Recipe, reader: Reader, request: _Request, settings: Settings
     ) -> tuple[Reals, str]:
         table, observables, rows, columns = request
+        recipe = self._plans.with_constants(recipe, reader.numbers)
         # A batch starts from zero, and takes every observable at every row.
         if reader.start is None and len(table) * len(observables) <= 4 * len(rows):
             batch = self._plans.batch(recipe, observables, len(table), settings.engine)
@@ -106,7 +107,7 @@ class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
     def _averaged(
         self, reader: Reader, measured: Set[int], request: _Request, settings: Settings
     ) -> tuple[Reals, Reals, str]:
-        recipe = reader.recipe
+        recipe = self._plans.with_constants(reader.recipe, reader.numbers)
         # The engine ignores a measurement that nothing follows, and Aer does not.
         flips = tuple(Step("x", (qubit,)) for qubit in sorted(measured))
         circuit = self._plans.circuit(recipe._replace(steps=recipe.steps + flips + flips))

@@ -53,6 +53,13 @@ class Reader:
         if self.start is not None:
             self.start = np.pad(self.start, (0, (1 << self.recipe.qubits) - len(self.start)))
 
+    @property
+    def numbers(self) -> tuple[float | None, ...]:
+        """The angles that are no expressions."""
+        return tuple(
+            [None if isinstance(each, qc.ParameterExpression) else float(each) for each in self.angles]
+        )
+
     def without_measurements(self) -> tuple[Recipe, dict[int, int]] | None:
         """The gates, and the qubit that each bit reads at the end. None if there is no single final state."""
         if not any(step.name in _NO_GATES for step in self.recipe.steps):

@@ -90,7 +90,7 @@ class SamplerV2(Primitive, BaseSamplerV2):  # type: ignore[misc]
 
         if static and readout is None:
             recipe, readings = static
-            runner = self._plans.runner(recipe, settings.engine)
+            runner = self._plans.runner(self._plans.with_constants(recipe, reader.numbers), settings.engine)
             for angles in table:
                 state = runner.run(angles, reader.start)
                 indices = state.sample(pub.shots, draw_seed(rng))
@@ -100,7 +100,7 @@ class SamplerV2(Primitive, BaseSamplerV2):  # type: ignore[misc]
                 yield bits, state.backend
             return
 
-        circuit = self._plans.circuit(reader.recipe)
+        circuit = self._plans.circuit(self._plans.with_constants(reader.recipe, reader.numbers))
         for angles in table:
             found = run_shots(
                 circuit,
