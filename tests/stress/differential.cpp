@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <map>
+#include <stdexcept>
+
+#include <fmt/core.h>
+#include <hwy/targets.h>
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "simulator/gradients/resident_objective.hpp"
+#include "tests/stress/checks.hpp"
+#include "tests/stress/programs.hpp"
+
+namespace ketwarp::test {
+namespace {
+
+using namespace detail;
+using Kind = Engine::Kind;
+
+std::vector<Engine> engines_for(Backend backend, const RandomProgram& program, std::uint64_t seed) {
+  if (backend == Backend::cpu) {
+    const auto cpu_shape = program.largest_cpu_tile ? std::optional(cpu_tile_shape(30)) : std::nullopt;
+    return {{Kind::cpu, program.precision, cpu_shape},
+            {Kind::body_on_host, program.precision, program.gpu_shape}};
+  }
+  std::vector<Engine> engines = {{Kind::interpreted, program.precision, program.gpu_shape}};
+  // Compiling takes seconds a pass.
+  constexpr int kSeedsForOneCompiled = 64;
+  constexpr int kLongestCompiled = 60;
+  if (seed % kSeedsForOneCompiled == 0 && program.length <= kLongestCompiled)
+    engines.push_back({Kind::compiled, program.precision, program.gpu_shape});
+  return engines;
+}
+
+Site site_of(const Engine& engine) {
+  Site site = engine.site();
+  if (engine.kind == Kind::cpu && engine.shape) {
+    const auto choose = [shape = *engine.shape](int qubits) {
+      return qubits >= shape.tile_bits ? shape : cpu_tile_shape(qubits);
+    };
+    site.backend = engine.precision == Precision::complex64 ? make_host_backend<float>(choose, nullptr)
+                                                            : make_host_backend<double>(choose, nullptr);
+  }
+  return site;
+}
+
+// The amplitudes, or else the values of all points and then their gradients.
+Vector expected_of(const RandomProgram& program) {
+  if (!program.observable) {
+    const Vector once = run_reference(program.circuit, program.points[0], program.amplitudes);
+    if (program.start != RandomProgram::Start::own_result) return once;
+    return run_reference(program.circuit, program.points[0], once);
+  }
+  Vector results(program.points.size());
+  for (std::size_t row = 0; row < program.points.size(); ++row) {
+    const auto derivatives = reference_derivatives(program.circuit, *program.observable, program.points[row]);
+    results[row] = derivatives[0];
+    results.insert(results.end(), derivatives.begin() + 1, derivatives.end());
+  }
+  return results;
+}
+
+Vector state_on(const Site& site, const RandomProgram& program, const LoweredCircuit& lowered) {
+  ResidentState state(site, lowered.qubits);
+  PlanRequest request = request_for(site, lowered, lowered.qubits, program.runs);
+  request.only_from_zero = program.amplitudes.empty();
+  if (!request.only_from_zero) state.assign(program.amplitudes);
+  Runner runner(site, plan_segment(lowered.segment, request), lowered);
+  state.apply(runner, program.points[0]);
+  if (program.start == RandomProgram::Start::own_result) state.apply(lowered, program.points[0]);
+  return contents(state);
+}
+
+Vector derivatives_on(const Site& site, const RandomProgram& program, const LoweredCircuit& lowered) {
+  const std::size_t rows = program.points.size();
+  ResidentObjective objective(site, lowered, {&*program.observable, 1},
+                              {.evaluations = static_cast<std::uint64_t>(program.runs)}, rows);
+  std::vector<double> points;
+  for (const std::vector<double>& row : program.points) points.insert(points.end(), row.begin(), row.end());
+  std::vector<double> results(rows + points.size());
+  objective.evaluate({.rows = rows,
+                      .points = points,
+                      .values = std::span(results).first(rows),
+                      .wanted = Evaluation::Derivatives::jacobians,
+                      .derivatives = std::span(results).subspan(rows)});
+  return {results.begin(), results.end()};
+}
+
+class Trials {
+ public:
+  explicit Trials(Backend backend) : backend_(backend) {}
+
+  // Throws at the first engine that is wrong.
+  void run(std::uint64_t seed) {
+    const RandomProgram program = random_program(seed);
+    const Vector expected = expected_of(program);
+    const LoweredCircuit lowered = lower(program.circuit);
+    const std::int64_t target = instruction_sets_[seed % instruction_sets_.size()];
+    hwy::SetSupportedTargetsForTest(target);
+    for (const Engine& engine : engines_for(backend_, program, seed)) {
+      if (!sites_.contains(engine.name())) sites_.emplace(engine.name(), site_of(engine));
+      const Site& site = sites_.at(engine.name());
+      if (engine.needs_gpu() && !fits_gpu(engine)) continue;
+      const double error =
+          distance((program.observable ? derivatives_on : state_on)(site, program, lowered), expected);
+      const std::string check = engine.name() + (program.observable ? " gradient" : " state");
+      if (std::isnan(error) || error >= engine.tolerance()) {
+        throw std::runtime_error(fmt::format("{} is off by {:.2e} ({}, {} qubits, about {} gates, {})", check,
+                                             error, program.family, lowered.qubits, program.length,
+                                             hwy::TargetName(target)));
+      }
+      Tally& tally = tallies_[check];
+      ++tally.count;
+      if (error >= tally.worst) tally = {tally.count, error, seed};
+    }
+  }
+
+  // scripts/stress adds these lines up.
+  void print() const {
+    for (const auto& [check, tally] : tallies_)
+      fmt::print("{:<38} {:>7} agree, worst {:.2e} at seed {}\n", check, tally.count, tally.worst, tally.seed);
+  }
+
+ private:
+  struct Tally {
+    std::uint64_t count = 0;
+    double worst = 0;
+    std::uint64_t seed = 0;
+  };
+
+  static bool fits_gpu(const Engine& engine) {
+    static const std::size_t shared_bytes = describe(Device::gpu()).shared_memory_per_block;
+    const DType dtype = engine.precision == Precision::complex64 ? DType::complex64 : DType::complex128;
+    return engine.tile_bits() <= gpu_tile_shape(30, dtype, shared_bytes).tile_bits;
+  }
+
+  Backend backend_;
+  std::vector<std::int64_t> instruction_sets_ = hwy::SupportedAndGeneratedTargets();
+  std::map<std::string, Site> sites_;
+  std::map<std::string, Tally> tallies_;
+};
+
+}  // namespace
+
+bool check_random_programs(Backend backend, std::uint64_t first_seed, std::uint64_t count) {
+  constexpr int kMostFailures = 10;
+  Trials trials(backend);
+  int failures = 0;
+  for (std::uint64_t seed = first_seed; seed - first_seed < count && failures < kMostFailures; ++seed) {
+    const int assertions = testing::UnitTest::GetInstance()->ad_hoc_test_result().total_part_count();
+    try {
+      trials.run(seed);
+      if (testing::UnitTest::GetInstance()->ad_hoc_test_result().total_part_count() != assertions)
+        throw std::runtime_error("a pass is too large for a GPU");
+    } catch (const std::exception& error) {
+      fmt::print("FAILED seed {}: {}\n", seed, error.what());
+      std::fflush(stdout);
+      ++failures;
+    }
+  }
+  trials.print();
+  return failures == 0;
+}
+
+}  // namespace ketwarp::test
