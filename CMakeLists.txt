@@ -77,6 +77,7 @@ if(KETWARP_TESTS)
   # These also reach into the kernels, and choose among the instruction sets.
   target_link_libraries(ketwarp_simulator_tests PRIVATE ketwarp_kernels hwy::hwy)
   target_sources(ketwarp_simulator_tests PRIVATE bench/circuits/workloads.cpp)
+  include(tests/stress/stress.cmake)
   # Only compiled, so that they keep up with the readers. scripts/fuzz runs them.
   ketwarp_sources(sources tests/fuzz)
   add_library(ketwarp_fuzz_targets OBJECT ${sources})

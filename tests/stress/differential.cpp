@@ -119,7 +119,8 @@ class Trials {
   // scripts/stress adds these lines up.
   void print() const {
     for (const auto& [check, tally] : tallies_)
-      fmt::print("{:<38} {:>7} agree, worst {:.2e} at seed {}\n", check, tally.count, tally.worst, tally.seed);
+      fmt::print("{:<38} {:>7} agree, worst {:.2e} at seed {}\n", check, tally.count, tally.worst,
+                 tally.seed);
   }
 
  private:

@@ -150,9 +150,9 @@ bool check_known_states(const Options& options, int qubits) {
     const double in_order = worst_error(state, known, indices);
     const double norm = state.expectation(PauliSum().add(1, "")) - 1;
     const bool passed = as_left < tolerance && in_order == as_left && std::abs(norm) < tolerance;
-    fmt::print("{}{} of {} qubits, {}: worst of {} amplitudes {:.1e}, reordered {:.1e}; norm^2 - 1 = {:.1e}\n",
-               verdict(passed), known.name, qubits, precision_of(options), indices.size(), as_left, in_order,
-               norm);
+    fmt::print(
+        "{}{} of {} qubits, {}: worst of {} amplitudes {:.1e}, reordered {:.1e}; norm^2 - 1 = {:.1e}\n",
+        verdict(passed), known.name, qubits, precision_of(options), indices.size(), as_left, in_order, norm);
     all_passed &= passed;
   }
   return all_passed;
@@ -161,11 +161,12 @@ bool check_known_states(const Options& options, int qubits) {
 bool check_norm_drift(const Options& options, int qubits, int gates) {
   const double epsilon =
       is_single(options) ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
-  const detail::Site site = detail::make_site(options);
+  const detail::Site site{detail::make_backend(options), options};
   bool all_passed = true;
   for (const bool same_angles : {false, true}) {
     const detail::LoweredCircuit lowered = detail::lower(unfusable(qubits, gates, same_angles));
-    detail::Runner runner(site, plan_segment(lowered.segment, request_for(site, lowered, qubits, 1)), lowered);
+    detail::Runner runner(site, plan_segment(lowered.segment, request_for(site, lowered, qubits, 1)),
+                          lowered);
     detail::ResidentState state(site, qubits);
     state.apply(runner, {});
     const double drift = state.expectation(PauliSum().add(1, "")) - 1;

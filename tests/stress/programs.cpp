@@ -212,9 +212,9 @@ RandomProgram random_program(std::uint64_t seed) {
   RandomProgram program;
   const bool single = random.between(0, 1) == 0;
   program.precision = single ? Precision::complex64 : Precision::complex128;
-  program.gpu_shape = detail::gpu_tile_shape(pick(std::array{17, 18, 20}),
-                                             single ? DType::complex64 : DType::complex128,
-                                             std::numeric_limits<std::size_t>::max());
+  program.gpu_shape =
+      detail::gpu_tile_shape(pick(std::array{17, 18, 20}), single ? DType::complex64 : DType::complex128,
+                             std::numeric_limits<std::size_t>::max());
   program.largest_cpu_tile = random.between(0, 3) == 0;
   program.runs = pick(std::array{1.0, 1.0, 1e3, 1e5});
 
