@@ -89,12 +89,16 @@ Vector derivatives_on(const Site& site, const RandomProgram& program, const Lowe
 
 class Trials {
  public:
-  explicit Trials(Backend backend) : backend_(backend) {}
+  explicit Trials(Backend backend) : backend_(backend) {
+    std::erase(instruction_sets_, HWY_SSSE3);  // it has no kernels of its own
+  }
 
   // Throws at the first engine that is wrong.
   void run(std::uint64_t seed) {
     const RandomProgram program = random_program(seed);
     const Vector expected = expected_of(program);
+    // A state has length 1, but a parameter that is in many gates may have a large derivative.
+    const double size = std::max(1.0, distance(expected, Vector(expected.size())));
     const LoweredCircuit lowered = lower(program.circuit);
     const std::int64_t target = instruction_sets_[seed % instruction_sets_.size()];
     hwy::SetSupportedTargetsForTest(target);
@@ -103,7 +107,7 @@ class Trials {
       const Site& site = sites_.at(engine.name());
       if (engine.needs_gpu() && !fits_gpu(engine)) continue;
       const double error =
-          distance((program.observable ? derivatives_on : state_on)(site, program, lowered), expected);
+          distance((program.observable ? derivatives_on : state_on)(site, program, lowered), expected) / size;
       const std::string check = engine.name() + (program.observable ? " gradient" : " state");
       if (std::isnan(error) || error >= engine.tolerance()) {
         throw std::runtime_error(fmt::format("{} is off by {:.2e} ({}, {} qubits, about {} gates, {})", check,

@@ -6,6 +6,8 @@
 #include <limits>
 #include <numbers>
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 #include "tests/simulator/engine/random_inputs.hpp"
 
@@ -28,6 +30,7 @@ class Writer {
       case 3:
         if (size() >= 4) random_.add_excitation(circuit_, random_.between(1, 2));
         break;
+      case 4: add_with_many_controls(); break;
       default: circuit_.append(random_.circuit(size(), 1));
     }
     return 2;
@@ -48,21 +51,23 @@ class Writer {
     const auto local = [&] {
       return style == 0 ? random_.between(0, 7) * kPi / 4 : style <= 2 ? hard_angle() : random_.angle();
     };
+    // A real matrix has no phases that rounding could spoil, so even its steepest factors are accurate.
+    const bool real = one_in(3);
     Circuit block(2);
     const auto add_locals = [&] {
       for (const int qubit : {0, 1}) {
-        if (!one_in(4)) block.gate("u", {qubit}, {local(), local(), local()});
+        if (!one_in(4)) block.gate("u", {qubit}, {local(), real ? 0 : local(), real ? 0 : local()});
       }
     };
     add_locals();
-    for (const char* name : {"rxx", "ryy", "rzz"})
-      block.gate(name, {0, 1}, {style == 4 ? random_.angle() : style == 3 ? hard_angle() : local()});
+    for (const char* paulis : real ? std::array{"XY", "YX", "ZY"} : std::array{"XX", "YY", "ZZ"})
+      block.pauli_rotation(paulis, {0, 1}, style == 3 ? hard_angle() : local());
     add_locals();
     const std::vector<int> pair = one_in(4) ? qubits(2) : of_crowd(2);
-    if (one_in(3)) {
-      circuit_.append(block, pair);
-    } else {
-      circuit_.unitary(pair, matrix_of(block), {.inverse = one_in(4)});
+    switch (random_.between(0, 3)) {
+      case 0: circuit_.append(block, pair); break;
+      case 1: circuit_.unitary(pair, givens_chain(real)); break;
+      default: circuit_.unitary(pair, matrix_of(block), {.inverse = one_in(4)});
     }
     if (one_in(8)) circuit_.gate(one_in(2) ? "rx" : "ry", qubits(1), {parameter()});
     if (one_in(16)) anything();
@@ -159,6 +164,37 @@ class Writer {
                               .power = whole ? Expression(random_.between(-3, 3)) : angle()};
     on.resize(gate.qubits);
     circuit_.gate(gate.name, on, arguments, modifiers);
+  }
+
+  void add_with_many_controls() {
+    if (size() < 3) return;
+    const int low = random_.between(0, size() - 2);
+    Modifiers modifiers;
+    for (const int qubit : qubits(size() - random_.between(0, 2))) {
+      if (qubit != low && qubit != low + 1)
+        (one_in(2) ? modifiers.controls : modifiers.negative_controls).push_back(qubit);
+    }
+    switch (random_.between(0, 2)) {
+      case 0: circuit_.excitation({low}, {low + 1}, angle(), modifiers); break;
+      case 1: circuit_.gate("u", {low}, {angle(), angle(), angle()}, modifiers); break;
+      default: circuit_.gate("iswap", {low, low + 1}, {}, modifiers);
+    }
+  }
+
+  // Already in the form that the planner looks for.
+  Vector givens_chain(bool real) {
+    Vector matrix = matrix_of(Circuit(2));
+    for (int rotation = 0; rotation < detail::kGivensRotations; ++rotation) {
+      const double half = (one_in(2) ? kPi + hard_angle() : random_.angle()) / 2;
+      const std::complex<double> sine = std::sin(half) * std::polar(1.0, real ? 0 : random_.angle());
+      for (int column = 0; column < 4; ++column) {
+        auto& upper = matrix[(4 * detail::givens_pair(rotation)) + column];
+        auto& lower = matrix[(4 * detail::givens_pair(rotation)) + 4 + column];
+        std::tie(upper, lower) = std::pair((std::cos(half) * upper) + (sine * lower),
+                                           (std::cos(half) * lower) - (std::conj(sine) * upper));
+      }
+    }
+    return matrix;
   }
 
   static Vector matrix_of(const Circuit& block) {

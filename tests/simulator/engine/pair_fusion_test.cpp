@@ -1,5 +1,6 @@
 // Runs of constant gates on two qubits, and the cheap form of their matrices.
 #include <algorithm>
+#include <cmath>
 
 #include "simulator/gradients/resident_objective.hpp"
 #include "simulator/planner/givens.hpp"
@@ -71,6 +72,23 @@ TEST_P(OnEveryEngine, FusedPairsAgreeWithTheReference) {
               engine().tolerance())
         << "seed " << seed;
   }
+}
+
+// Single precision could not put the smallest of these cosines back, were they left out.
+TEST_P(OnEveryEngine, AGivensRotationMayBeAsSteepAsItLikes) {
+  RandomInputs random(2);
+  Circuit circuit = RandomInputs::blank_circuit(2);
+  for (int bits = 2; bits < 50; bits += 3) {
+    const double c = std::ldexp(1.0, -bits);
+    const double s = std::sqrt(1 - (c * c));
+    circuit.unitary({0, 1}, {c, s, 0, 0, -s, c, 0, 0, 0, 0, 0.6, 0.8, 0, 0, -0.8, 0.6});
+    circuit.gate("rx", {0}, {circuit.parameter("p0")});  // keeps the matrices apart
+  }
+  const std::vector<double> parameters = random.angles();
+  const Vector start = random.state(2);
+  EXPECT_LT(
+      distance(run(engine().site(), circuit, parameters, start), run_reference(circuit, parameters, start)),
+      engine().tolerance());
 }
 
 TEST_P(OnEveryEngine, DerivativesPassThroughFusedPairs) {
