@@ -1,5 +1,8 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 #include <cstdio>
 #include <map>
 #include <stdexcept>
@@ -48,7 +51,7 @@ Site site_of(const Engine& engine) {
 // The amplitudes, or else the values of all points and then their gradients.
 Vector expected_of(const RandomProgram& program) {
   if (!program.observable) {
-    const Vector once = run_reference(program.circuit, program.points[0], program.amplitudes);
+    Vector once = run_reference(program.circuit, program.points[0], program.amplitudes);
     if (program.start != RandomProgram::Start::own_result) return once;
     return run_reference(program.circuit, program.points[0], once);
   }
@@ -146,13 +149,23 @@ class Trials {
   std::map<std::string, Tally> tallies_;
 };
 
+std::string last_words;
+
+void name_seed_and_die(int signal) {
+  [[maybe_unused]] const auto written = write(STDOUT_FILENO, last_words.data(), last_words.size());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
 }  // namespace
 
 bool check_random_programs(Backend backend, std::uint64_t first_seed, std::uint64_t count) {
   constexpr int kMostFailures = 10;
   Trials trials(backend);
   int failures = 0;
+  for (const int signal : {SIGSEGV, SIGABRT}) std::signal(signal, name_seed_and_die);
   for (std::uint64_t seed = first_seed; seed - first_seed < count && failures < kMostFailures; ++seed) {
+    last_words = fmt::format("FAILED seed {}: a crash\n", seed);
     const int assertions = testing::UnitTest::GetInstance()->ad_hoc_test_result().total_part_count();
     try {
       trials.run(seed);
