@@ -73,7 +73,7 @@ void check_list(const void* data, std::int64_t count, std::string_view name, std
 
 template <class T>
 std::span<T> list(T* data, std::int64_t count, std::string_view name, std::int64_t most = kLongestList) {
-  check_list(data, count, name, most, alignof(T));
+  check_list(static_cast<const void*>(data), count, name, most, alignof(T));
   return {data, static_cast<std::size_t>(count)};
 }
 

@@ -43,9 +43,8 @@ std::uint64_t Settings::number(std::string_view name, std::uint64_t otherwise, s
   const std::string_view word = take(name);
   if (word.empty()) return otherwise;
   std::uint64_t value = 0;
-  const char* const end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, value);
-  if (error != std::errc() || stop != end || value > most)
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error != std::errc() || stop != word.data() + word.size() || value > most)
     refuse(name, fmt::format("must be a whole number from 0 to {}, not '{}'", most, word));
   return value;
 }
