@@ -6,6 +6,7 @@
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 #include "simulator/planner/one_qubit.hpp"
 #include "simulator/planner/pair_fusion.hpp"
@@ -54,6 +55,7 @@ class Rewriter {
       : wires_(entry), widest_(widest), backward_(backward) {}
 
   void add(const Primitive& primitive) {
+    poll_progress();
     std::visit([this](auto copy) { add_on_qubits(std::move(copy)); }, primitive);
   }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "linalg/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 #include "simulator/planner/givens.hpp"
 
@@ -89,7 +90,10 @@ class RunFuser {
   explicit RunFuser(OperationList& list) : list_(list) {}
 
   void fuse() && {
-    for (u32 index = 0; index < list_.operations.size(); ++index) add(index);
+    for (u32 index = 0; index < list_.operations.size(); ++index) {
+      poll_progress();
+      add(index);
+    }
     for (int wire = 0; wire < Layout::kCapacity; ++wire) end_run(wire);
     splice();
   }
