@@ -12,21 +12,25 @@ namespace {
 
 using GraphPointer = std::unique_ptr<std::remove_pointer_t<cudaGraph_t>, void (*)(cudaGraph_t)>;
 
+// Null if the capture was spoilt, as it is in any mode when another thread waits for the whole device.
 GraphPointer capture(cudaStream_t stream, const std::function<void()>& work) {
   const auto own = [](cudaGraph_t graph) {
     return GraphPointer(graph, [](cudaGraph_t owned) { tolerate_cuda(cudaGraphDestroy(owned)); });
   };
-  // Relaxed, so that what the host's other threads ask of CUDA meanwhile is none of our business.
+  // Relaxed, so that the host's other threads may allocate meanwhile.
   check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "recording a graph");
-  cudaGraph_t graph = nullptr;
+  const auto end = [&] {
+    cudaGraph_t graph = nullptr;
+    const bool is_whole = tolerate_cuda(cudaStreamEndCapture(stream, &graph));
+    return own(is_whole ? graph : nullptr);
+  };
   try {
     work();
   } catch (...) {
-    if (tolerate_cuda(cudaStreamEndCapture(stream, &graph))) own(graph);
-    throw;
+    if (end()) throw;
+    return own(nullptr);
   }
-  check_cuda(cudaStreamEndCapture(stream, &graph), "recording a graph");
-  return own(graph);
+  return end();
 }
 
 template <class Real>
@@ -67,7 +71,8 @@ class GpuBackend final : public DeviceBackend {
     const DeviceScope scope = queue_.make_current();
     const GraphPointer graph = capture(queue_.stream(), work);
     cudaGraphExec_t instance = nullptr;
-    check_cuda(cudaGraphInstantiate(&instance, graph.get(), 0), "preparing a graph");
+    // A graph only saves time, and a lasting fault shows at the next launch.
+    if (!graph || !tolerate_cuda(cudaGraphInstantiate(&instance, graph.get(), 0))) return work;
     const std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> owned(
         instance, [](cudaGraphExec_t executable) { tolerate_cuda(cudaGraphExecDestroy(executable)); });
     return [this, owned] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,7 @@ class GpuPauliSum final : public LoadedPauliSum {
       : queue_(queue),
         batch_(batch),
         weights_(queue.allocate<double>(batch)),
+        sent_weights_(batch),
         values_(batch * sizeof(double)) {
     // Gives each multiprocessor two tiles.
     constexpr u64 kFewestForTrips = u64{1} << 20;
@@ -41,8 +43,9 @@ class GpuPauliSum final : public LoadedPauliSum {
                         std::span<const double> weights) override {
     const DeviceScope scope = queue_.make_current();
     if (!weights.empty()) {
-      // From pageable memory, the call returns once the source has been read.
-      check_cuda(cudaMemcpyAsync(weights_.data(), weights.data(), weights.size_bytes(),
+      // Even pageable memory may be read after the call returns, and the caller soon reuses its own.
+      std::ranges::copy(weights, sent_weights_.begin());
+      check_cuda(cudaMemcpyAsync(weights_.data(), sent_weights_.data(), weights.size_bytes(),
                                  cudaMemcpyHostToDevice, queue_.stream()),
                  "copying weights to the GPU");
     }
@@ -72,6 +75,7 @@ class GpuPauliSum final : public LoadedPauliSum {
   Buffer terms_;
   Buffer parts_;
   Buffer weights_;
+  std::vector<double> sent_weights_;
   PinnedBuffer values_;
 };
 

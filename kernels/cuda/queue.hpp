@@ -20,7 +20,11 @@ class Queue {
 
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
-  [[nodiscard]] DeviceScope make_current() const { return DeviceScope(device_.index()); }
+  [[nodiscard]] DeviceScope make_current() const {
+    // A launch reports through the thread's last error, where the host may have left one of its own.
+    static_cast<void>(cudaGetLastError());
+    return DeviceScope(device_.index());
+  }
   void synchronize() const { stream_.synchronize(); }
   // For destructors: memory must not be freed under work that an exception left queued.
   void drain() const noexcept { tolerate_cuda(cudaStreamSynchronize(stream())); }

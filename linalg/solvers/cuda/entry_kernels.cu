@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
 #include "linalg/cuda/runtime.hpp"
 
@@ -72,26 +73,29 @@ __global__ void keep_kernel(RealRuns runs, std::int64_t rows, int parts, Triangl
   }
 }
 
-unsigned blocks_for(std::int64_t threads) {
+template <class... Parameters>
+void launch(void (*kernel)(Parameters...), std::int64_t threads, cudaStream_t stream, const char* what,
+            std::type_identity_t<Parameters>... arguments) {
   constexpr std::int64_t kMostBlocks = 16384;
-  return static_cast<unsigned>(std::min((threads + kThreads - 1) / kThreads, kMostBlocks));
+  const auto blocks = static_cast<unsigned>(std::min((threads + kThreads - 1) / kThreads, kMostBlocks));
+  static_cast<void>(cudaGetLastError());  // The host program may have left one.
+  kernel<<<blocks, kThreads, 0, stream>>>(arguments...);
+  check_cuda(cudaGetLastError(), what);
 }
 
 }  // namespace
 
 void launch_measure(cudaStream_t stream, RealRuns runs, std::int64_t pieces, Magnitude* results) {
-  measure_kernel<<<blocks_for(runs.matrices * pieces * kWarp), kThreads, 0, stream>>>(runs, pieces, results);
-  check_cuda(cudaGetLastError(), "measuring matrices");
+  launch(measure_kernel, runs.matrices * pieces * kWarp, stream, "measuring matrices", runs, pieces, results);
 }
 
 void launch_scale(cudaStream_t stream, RealRuns runs, const double* factors) {
-  scale_kernel<<<blocks_for(runs.matrices * runs.length), kThreads, 0, stream>>>(runs, factors);
-  check_cuda(cudaGetLastError(), "scaling matrices");
+  launch(scale_kernel, runs.matrices * runs.length, stream, "scaling matrices", runs, factors);
 }
 
 void launch_keep(cudaStream_t stream, RealRuns runs, std::int64_t rows, int parts, Triangle triangle) {
-  keep_kernel<<<blocks_for(runs.matrices * runs.length), kThreads, 0, stream>>>(runs, rows, parts, triangle);
-  check_cuda(cudaGetLastError(), "clearing a triangle");
+  launch(keep_kernel, runs.matrices * runs.length, stream, "clearing a triangle", runs, rows, parts,
+         triangle);
 }
 
 }  // namespace ketwarp::detail
