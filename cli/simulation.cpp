@@ -11,6 +11,7 @@
 #include "cli/job.hpp"
 #include "cli/parameters.hpp"
 #include "cli/table.hpp"
+#include "linalg/gpu_sharing.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -44,7 +45,10 @@ Options read_options(const Arguments& arguments, Console& console) {
       return true;
     };
   }
-  return with_job_ranks(std::move(options));
+  options = with_job_ranks(std::move(options));
+  const bool may_use_gpu = options.backend == Backend::gpu || options.backend == Backend::automatic;
+  if (may_use_gpu && options.device != 0) detail::settle_on_gpu(options.device);
+  return options;
 }
 
 }  // namespace

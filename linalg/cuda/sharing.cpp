@@ -26,4 +26,6 @@ void with_current_gpu(int index, const std::function<void()>& work) {
   work();
 }
 
+void settle_on_gpu(int index) noexcept { tolerate_cuda(cudaSetDevice(index)); }
+
 }  // namespace ketwarp::detail
