@@ -11,6 +11,7 @@
 
 #include <ketwarp/error.hpp>
 
+#include "simulator/running/placement.hpp"
 #include "simulator/variational/optimizers/optimizers.hpp"
 
 namespace ketwarp::detail {
@@ -23,6 +24,19 @@ constexpr double kLargestValue = 1e100;    // NLopt squares values, and a NaN ca
 nlopt_algorithm algorithm_of(Optimizer optimizer) {
   if (optimizer == Optimizer::cobyla) return NLOPT_LN_COBYLA;
   return optimizer == Optimizer::bobyqa ? NLOPT_LN_BOBYQA : NLOPT_LN_NELDERMEAD;
+}
+
+// NLopt counts its square tables in an int. If that wraps round, it writes outside them.
+void require_room(Optimizer optimizer, std::size_t parameters) {
+  constexpr std::size_t kMostParameters = 16000;
+  if (parameters > kMostParameters) {
+    throw Error(ErrorKind::unsupported,
+                fmt::format("{} takes at most {} parameters, not {}; use lbfgs or spsa", to_string(optimizer),
+                            kMostParameters, parameters));
+  }
+  const double tables = optimizer == Optimizer::nelder_mead ? 1 : 7.5;
+  require_host_memory(tables * static_cast<double>(parameters * parameters * sizeof(double)),
+                      fmt::format("the tables of {}", to_string(optimizer)));
 }
 
 class NloptSearch {
@@ -119,6 +133,9 @@ class NloptSearch {
 
 }  // namespace
 
-StopReason run_nlopt(SearchProbe& probe) { return NloptSearch(probe).run(); }
+StopReason run_nlopt(SearchProbe& probe) {
+  require_room(probe.options().optimizer, probe.start().size());
+  return NloptSearch(probe).run();
+}
 
 }  // namespace ketwarp::detail
