@@ -77,6 +77,16 @@ void apply_group_limits(const std::string& root, std::string group, const GroupF
   apply_group_limit(mount, files, memory);
 }
 
+// Linux counts a page only once it is written, and a new state is not. At least so much is owed to buffers.
+std::uint64_t promised_bytes(const std::string& root) {
+  const std::uint64_t granted = pool_statistics(Device::cpu()).bytes_in_use;
+  if (granted < kCheckedBytes) return 0;
+  const std::string status = root + "/proc/self/status";
+  const std::optional<std::uint64_t> resident_kib = read_number(status, "RssAnon:");
+  if (!resident_kib) return 0;
+  return granted - std::min(granted, (*resident_kib + read_number(status, "VmSwap:").value_or(0)) * 1024);
+}
+
 std::string processor_name() {
   const std::string field = read_field("/proc/cpuinfo", "model name").value_or("");
   const std::size_t start = field.find_first_not_of(" \t:");
@@ -107,6 +117,7 @@ HostMemory read_host_memory(const std::string& root) {
       apply_group_limits(root, line.substr(at + kVersion1Marker.size()), kVersion1, memory);
     }
   }
+  memory.available -= std::min(memory.available, promised_bytes(root));
   return memory;
 }
 

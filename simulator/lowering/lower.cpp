@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "circuits/expansion/expand.hpp"
+#include "simulator/running/placement.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -36,6 +37,7 @@ class Lowering {
         [&](const Operation& operation) {
           add(operation);
           length = segment_.size();
+          if (length >= next_check_) require_room_to_plan();
         },
         calls);
     LoweredCircuit lowered = {.qubits = tree_->qubits,
@@ -47,6 +49,16 @@ class Lowering {
   }
 
  private:
+  static constexpr std::size_t kBetweenChecks = 1 << 17;
+
+  // Plans grow by small allocations, which Linux grants until it kills the process.
+  void require_room_to_plan() {
+    constexpr double kUsualBytesForEach = 300;
+    require_host_memory(kUsualBytesForEach * static_cast<double>(segment_.size()),
+                        fmt::format("the plans for the first {} gates", segment_.size()));
+    next_check_ = segment_.size() + kBetweenChecks;
+  }
+
   void add(const Operation& operation) {
     const GateInfo* gate = operation.gate;
     if (operation.is_pauli_rotation()) {
@@ -134,6 +146,7 @@ class Lowering {
   const CircuitTree* tree_;
   AngleGraph graph_;
   Segment segment_;
+  std::size_t next_check_ = kBetweenChecks;
   std::vector<AngleProgram::Output> outputs_;
   std::vector<int> slot_of_node_;
 };

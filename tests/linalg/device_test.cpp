@@ -74,5 +74,16 @@ TEST_F(HostMemory, ObeysAVersion1GroupThatIsMountedAsTheRoot) {
   expect(40000, 0);
 }
 
+TEST_F(HostMemory, CountsBuffersThatAreNotWrittenYet) {
+  constexpr std::uint64_t kMebibyte = 1 << 20;
+  root.write("proc/meminfo", "MemTotal: 1048576 kB\nMemAvailable: 524288 kB\n");
+  const detail::Buffer buffer(Device::cpu(), 128 * kMebibyte);
+  const std::uint64_t granted = pool_statistics(Device::cpu()).bytes_in_use;
+  root.write("proc/self/status", "RssAnon:\t 2048 kB\nVmSwap:\t 1024 kB\n");
+  expect(1024 * kMebibyte, (515 * kMebibyte) - granted);
+  root.write("proc/self/status", "RssAnon:\t 262144 kB\n");
+  expect(1024 * kMebibyte, 512 * kMebibyte);
+}
+
 }  // namespace
 }  // namespace ketwarp::test
