@@ -1,4 +1,9 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <array>
+#include <atomic>
+#include <cstdlib>
 #include <exception>
 #include <new>
 #include <string>
@@ -71,12 +76,31 @@ ExitStatus dispatch_and_report(int argc, const char* const* argv) {
   return ending.status;
 }
 
+// Otherwise the next file to be opened would take the place of a closed stream, and get its output. Opened
+// the wrong way round, the streams still fail.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+std::atomic<bool> has_ended = false;
+
+// OpenMP exits with 1 if it cannot start a thread, which scripts would take for a difference that verify
+// found.
+void correct_foreign_exit(int status, void* /*unused*/) {
+  if (status == EXIT_FAILURE && !has_ended) _exit(static_cast<int>(ExitStatus::resource_failure));
+}
+
 }  // namespace
 }  // namespace ketwarp::cli
 
 int main(int argc, char** argv) {
+  ketwarp::cli::occupy_closed_streams();
+  on_exit(ketwarp::cli::correct_foreign_exit, nullptr);
   ketwarp::cli::install_signal_handlers();
   const ketwarp::cli::ExitStatus status = ketwarp::cli::dispatch_and_report(argc, argv);
+  ketwarp::cli::has_ended = true;
   // Only once all is printed, since a launcher ends the job as soon as one rank exits with a failure.
   ketwarp::cli::leave_job();
   return static_cast<int>(status);

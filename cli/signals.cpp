@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "cli/command.hpp"
+#include "linalg/atomic_file.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -16,6 +17,7 @@ bool on_terminal = false;
 
 void on_interrupt(int /*signal*/) {
   if (defer && !pending.exchange(true)) return;
+  detail::remove_unfinished_file();
   // Keeps the shell's prompt off the line of a progress bar.
   if (on_terminal) [[maybe_unused]]
     const ssize_t written = write(STDERR_FILENO, "\n", 1);

@@ -20,6 +20,9 @@ using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
 // Refuses a path that AtomicFile could not write, so that no long work is lost to it. Creates nothing.
 void require_writable(const std::filesystem::path& path);
 
+// For a signal handler that ends the process: removes what an AtomicFile has written so far.
+void remove_unfinished_file() noexcept;
+
 // Writes beside the target, and takes its name only when whole and on the disk. A link stays one.
 class AtomicFile {
  public:
@@ -35,8 +38,9 @@ class AtomicFile {
  private:
   std::filesystem::path given_;
   std::filesystem::path target_;
-  std::filesystem::path partial_;
+  std::filesystem::path partial_;  // Empty while the file has no name.
   OpenFile file_;
+  bool is_noted_ = false;
   bool is_committed_ = false;
 };
 

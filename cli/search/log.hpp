@@ -16,17 +16,23 @@ class SearchLog {
  public:
   // Leaves an old file alone until the first row, since the run may yet be refused.
   SearchLog(std::string path, std::string quantity, double sign);
+  SearchLog(const SearchLog&) = delete;
+  SearchLog& operator=(const SearchLog&) = delete;
+  ~SearchLog();
 
   void add(std::uint64_t search, const SearchPoint& point);
   void flush();
 
  private:
-  void write(const std::string& line);
+  // If that fails, the file is cut back to its last whole row, and errno says why.
+  bool write_waiting_rows() noexcept;
 
   std::string path_;
   std::string column_;
   double sign_;
   detail::OpenFile file_;
+  std::string waiting_;  // The stream's own buffer would be written out in the middle of a row.
+  std::size_t bytes_written_ = 0;
   std::chrono::steady_clock::time_point next_flush_;
 };
 
