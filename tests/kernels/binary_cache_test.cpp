@@ -1,5 +1,7 @@
 #include "kernels/compiler/binary_cache.hpp"
 
+#include <unistd.h>
+
 #include <chrono>
 #include <fstream>
 #include <random>
@@ -7,6 +9,8 @@
 #include <thread>
 
 #include <gtest/gtest.h>
+
+#include "tests/support/file_size_limit.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -63,6 +67,29 @@ TEST_F(Cache, AFolderThatCannotBeMadeOnlyLosesTheCache) {
   const BinaryCache cache(folder_ / "below");
   cache.store("key", binary_);
   EXPECT_TRUE(cache.find("key").empty());
+}
+
+TEST_F(Cache, AFullDiskLeavesNoFile) {
+  {
+    const test::FileSizeLimit limit(500);
+    BinaryCache(folder_).store("key", binary_);
+  }
+  EXPECT_TRUE(files().empty());
+}
+
+TEST_F(Cache, AReadOnlyFolderStillServesWhatItHas) {
+  const BinaryCache cache(folder_);
+  cache.store("old", binary_);
+  constexpr auto kReadOnly = static_cast<fs::perms>(0555);
+  for (const fs::path& path : {files().front(), folder_}) fs::permissions(path, kReadOnly);
+  constexpr uid_t kNobody = 65534;
+  const bool is_root = geteuid() == 0;
+  if (is_root && seteuid(kNobody) != 0) GTEST_SKIP() << "root may write anywhere";
+  cache.store("new", binary_);
+  EXPECT_EQ(cache.find("old"), binary_);
+  EXPECT_TRUE(cache.find("new").empty());
+  ASSERT_TRUE(!is_root || seteuid(0) == 0);
+  fs::permissions(folder_, fs::perms::owner_all);
 }
 
 TEST_F(Cache, AReaderNeverMeetsAHalfWrittenFile) {

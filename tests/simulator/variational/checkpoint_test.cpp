@@ -1,14 +1,12 @@
 #include <ketwarp/checkpoint.hpp>
 
-#include <sys/resource.h>
-
-#include <csignal>
 #include <iterator>
 
 #include "simulator/variational/checkpoints/digest.hpp"
 #include "simulator/variational/checkpoints/format.hpp"
 #include "tests/simulator/variational/bowl.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/file_size_limit.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace ketwarp::test {
@@ -107,16 +105,10 @@ TEST_F(Checkpoints, SurviveANaN) {
 TEST_F(Checkpoints, SurviveAFullDisk) {
   search(bowl_cost(), {.max_iterations = 2});
   const std::string before = bytes();
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit full = {before.size(), usual.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &full);
-  const auto failed =
-      fails_with(ErrorKind::out_of_memory, "cannot write", [&] { return search(bowl_cost(), {}); });
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
-  EXPECT_TRUE(failed);
+  EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, "cannot write", [&] {
+    const FileSizeLimit limit(before.size());
+    return search(bowl_cost(), {});
+  }));
   EXPECT_EQ(bytes(), before);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_.path()), {}), 1);
 }
