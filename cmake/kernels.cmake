@@ -23,4 +23,5 @@ endforeach()
 string(SHA256 embedded_digest "${embedded_texts}")
 configure_file(${CMAKE_CURRENT_LIST_DIR}/embedded_headers.hpp.in generated/embedded_headers.hpp @ONLY)
 
-target_include_directories(ketwarp_kernels SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
+# Not for nvcc: ccache cannot make its form of this path relative, so no other build folder could reuse its work.
+target_include_directories(ketwarp_kernels SYSTEM PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${PROJECT_BINARY_DIR}/generated>)
