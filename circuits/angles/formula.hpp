@@ -48,7 +48,7 @@ enum class Op : std::uint8_t {
   shift_left,
   shift_right,
 
-  // The rest are classical: an Evaluator takes them, and an AngleGraph does not. No operand:
+  // The rest are classical: a FormulaEvaluator takes them, and an AngleGraph does not. No operand:
   wide_integer,  // Of the tree's wide_integers.
   variable,      // Of the tree's variables.
   bits,          // A wire list that holds bits.

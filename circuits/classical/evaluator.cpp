@@ -18,8 +18,8 @@ bool is_fixed(const Formula& formula) {
   return !reads_memory(formula) && std::ranges::count(formula, Op::local, &Term::op) == 0;
 }
 
-Evaluator::Evaluator(const CircuitTree& tree, AngleGraph& graph, WorkBudget& budget, ShotMemory& memory,
-                     const std::vector<double>* parameters)
+FormulaEvaluator::FormulaEvaluator(const CircuitTree& tree, AngleGraph& graph, WorkBudget& budget,
+                                   ShotMemory& memory, const std::vector<double>* parameters)
     : tree_(&tree),
       graph_(&graph),
       budget_(&budget),
@@ -27,12 +27,12 @@ Evaluator::Evaluator(const CircuitTree& tree, AngleGraph& graph, WorkBudget& bud
       parameters_(parameters),
       arithmetic_(graph, budget) {}
 
-std::optional<Datum> Evaluator::evaluate(const Formula& formula, Locals locals) {
+std::optional<Datum> FormulaEvaluator::evaluate(const Formula& formula, Locals locals) {
   if (!run(formula, locals) || !load(stack_.back(), position_of(formula))) return {};
   return std::move(stack_.back().value);
 }
 
-Value Evaluator::number(const Formula& formula, Locals locals) {
+Value FormulaEvaluator::number(const Formula& formula, Locals locals) {
   // Most angles in a large file.
   if (formula.size() == 1 && formula[0].op == Op::real) {
     budget_->spend(1);
@@ -43,17 +43,17 @@ Value Evaluator::number(const Formula& formula, Locals locals) {
   return arithmetic_.to_value(*value, position_of(formula));
 }
 
-std::optional<bool> Evaluator::test(const Formula& condition, Locals locals) {
+std::optional<bool> FormulaEvaluator::test(const Formula& condition, Locals locals) {
   const std::optional<Datum> value = evaluate(condition, locals);
   if (!value) return {};
   return arithmetic_.truth(*value, position_of(condition));
 }
 
-bool Evaluator::is_ready(const Formula& formula, Locals locals) {
+bool FormulaEvaluator::is_ready(const Formula& formula, Locals locals) {
   return !reads_memory(formula) || evaluate(formula, locals).has_value();
 }
 
-bool Evaluator::run(const Formula& formula, Locals locals) {
+bool FormulaEvaluator::run(const Formula& formula, Locals locals) {
   budget_->spend(formula.size());
   stack_.clear();
   for (std::size_t at = 0; at < formula.size(); ++at) {
@@ -84,7 +84,7 @@ bool Evaluator::run(const Formula& formula, Locals locals) {
   return true;
 }
 
-Evaluator::Item Evaluator::leaf(const Term& term, Locals locals) {
+FormulaEvaluator::Item FormulaEvaluator::leaf(const Term& term, Locals locals) {
   switch (term.op) {
     case Op::integer: return {.value = Datum::of_integer(term.integer)};
     case Op::real: return {.value = Datum::of_value(Value::of_real(term.real))};
@@ -105,7 +105,7 @@ Evaluator::Item Evaluator::leaf(const Term& term, Locals locals) {
 }
 
 // Returns the last term that is dealt with: the marker, or the operator if the left operand decides it.
-std::size_t Evaluator::short_circuit(const Formula& formula, std::size_t at) {
+std::size_t FormulaEvaluator::short_circuit(const Formula& formula, std::size_t at) {
   Datum& left = stack_.back().value;
   const bool truth = arithmetic_.truth(left, formula[at].position);
   left = Datum::of_truth(truth);
@@ -117,7 +117,7 @@ std::size_t Evaluator::short_circuit(const Formula& formula, std::size_t at) {
   return at;
 }
 
-void Evaluator::select(Op op, std::span<Item> operands, Position position) {
+void FormulaEvaluator::select(Op op, std::span<Item> operands, Position position) {
   Reference& whole = operands[0].reference;
   if (whole.is_array()) {
     if (op == Op::slice) {
@@ -157,7 +157,7 @@ void Evaluator::select(Op op, std::span<Item> operands, Position position) {
   }
 }
 
-void Evaluator::select_from_value(Datum& value, const Reference& part, Position position) {
+void FormulaEvaluator::select_from_value(Datum& value, const Reference& part, Position position) {
   ClassicalArithmetic::require_constant(value, position);
   const WideInteger bits = value.widened();
   budget_->spend(32 + bits.limbs() + part.count);
@@ -168,7 +168,8 @@ void Evaluator::select_from_value(Datum& value, const Reference& part, Position 
   value = Datum::of_wide(WideInteger::of_limbs(std::move(limbs)), part.type());
 }
 
-int Evaluator::place_of(const Datum& index, int size, const Reference& whole, Position position) const {
+int FormulaEvaluator::place_of(const Datum& index, int size, const Reference& whole,
+                               Position position) const {
   ClassicalArithmetic::require_constant(index, position);
   const Value value = arithmetic_.to_value(index, position);
   if (!value.is_whole())

@@ -14,13 +14,13 @@ namespace ketwarp::detail {
 
 // A call that needs an open bit changes nothing and returns nothing or false, and awaited() then names the
 // measurement.
-class Evaluator {
+class FormulaEvaluator {
  public:
   using Locals = std::span<const Value>;
 
   // Without `parameters`, what depends on them becomes nodes of `graph`.
-  Evaluator(const CircuitTree& tree, AngleGraph& graph, WorkBudget& budget, ShotMemory& memory,
-            const std::vector<double>* parameters = nullptr);
+  FormulaEvaluator(const CircuitTree& tree, AngleGraph& graph, WorkBudget& budget, ShotMemory& memory,
+                   const std::vector<double>* parameters = nullptr);
 
   [[nodiscard]] std::optional<Datum> evaluate(const Formula& formula, Locals locals);
   // For a formula that reads no open bit.

@@ -14,32 +14,32 @@ using Kind = ClassicalType::Kind;
 
 }  // namespace
 
-int Evaluator::Reference::elements() const {
+int FormulaEvaluator::Reference::elements() const {
   int product = 1;
   for (const int size : std::span(variable->dimensions).subspan(rank)) product *= size;
   return product;
 }
 
-ClassicalType Evaluator::Reference::type() const {
+ClassicalType FormulaEvaluator::Reference::type() const {
   return variable == nullptr || is_part ? ClassicalType{.kind = Kind::bits, .width = count} : variable->type;
 }
 
-std::string Evaluator::Reference::name() const {
+std::string FormulaEvaluator::Reference::name() const {
   return is_set() ? printable(variable != nullptr ? variable->name : list->name) : "the value";
 }
 
-Evaluator::Reference Evaluator::refer_to(int variable) const {
+FormulaEvaluator::Reference FormulaEvaluator::refer_to(int variable) const {
   const Variable& found = tree_->variables[variable];
   return {.variable = &found, .count = found.type.stored_bits()};
 }
 
-int Evaluator::address_of(const Reference& reference, int k) const {
+int FormulaEvaluator::address_of(const Reference& reference, int k) const {
   const int place = reference.first + (k * reference.stride);
   if (reference.list != nullptr) return memory_->wires_of(*reference.list)[place];
   return memory_->address_of(*reference.variable, reference.element) + place;
 }
 
-bool Evaluator::load(Item& item, Position position) {
+bool FormulaEvaluator::load(Item& item, Position position) {
   const Reference source = std::exchange(item.reference, {});
   if (!source.is_set()) return true;
   if (source.is_array())
@@ -80,17 +80,17 @@ bool Evaluator::load(Item& item, Position position) {
   return true;
 }
 
-bool Evaluator::assign(const Formula& target, const Formula& value, Locals locals) {
+bool FormulaEvaluator::assign(const Formula& target, const Formula& value, Locals locals) {
   if (!run(target, locals)) return false;
   const Reference place = stack_.back().reference;
   return run(value, locals) && store(place, stack_.back(), target.front().position);
 }
 
-bool Evaluator::assign(int variable, const Formula& value, Locals locals, Position position) {
+bool FormulaEvaluator::assign(int variable, const Formula& value, Locals locals, Position position) {
   return run(value, locals) && store(refer_to(variable), stack_.back(), position);
 }
 
-void Evaluator::copy(int from_variable, int to_variable) {
+void FormulaEvaluator::copy(int from_variable, int to_variable) {
   const Reference source = refer_to(from_variable);
   const Reference target = refer_to(to_variable);
   if (source.variable->has_reals())
@@ -98,7 +98,7 @@ void Evaluator::copy(int from_variable, int to_variable) {
   copy_bits(target, source);
 }
 
-void Evaluator::clear(int variable) {
+void FormulaEvaluator::clear(int variable) {
   const Variable& cleared = tree_->variables[variable];
   const int words = cleared.elements() * cleared.words_per_element();
   budget_->spend(cleared.elements() + (2 * words));
@@ -108,7 +108,7 @@ void Evaluator::clear(int variable) {
     std::fill_n(memory_->reals.begin() + cleared.first_real, cleared.elements(), Value());
 }
 
-bool Evaluator::find_bits(const Formula& target, Locals locals, std::vector<int>& addresses) {
+bool FormulaEvaluator::find_bits(const Formula& target, Locals locals, std::vector<int>& addresses) {
   if (!run(target, locals)) return false;
   const Reference place = stack_.back().reference;
   if (place.is_array() || place.count == 0) {
@@ -123,7 +123,7 @@ bool Evaluator::find_bits(const Formula& target, Locals locals, std::vector<int>
 }
 
 // NOLINTBEGIN(misc-no-recursion): an element is no array.
-bool Evaluator::store(const Reference& target, Item& source, Position position) {
+bool FormulaEvaluator::store(const Reference& target, Item& source, Position position) {
   if (target.is_array()) return store_array(target, source.reference, position);
   const Reference& from = source.reference;
   if (from.is_set() && !from.is_array() && from.type().kind == Kind::bits && from.count == target.count) {
@@ -142,7 +142,7 @@ bool Evaluator::store(const Reference& target, Item& source, Position position) 
   return true;
 }
 
-bool Evaluator::store_array(const Reference& target, const Reference& source, Position position) {
+bool FormulaEvaluator::store_array(const Reference& target, const Reference& source, Position position) {
   const auto shape = [](const Reference& array) {
     return std::span(array.variable->dimensions).subspan(array.rank);
   };
@@ -165,7 +165,7 @@ bool Evaluator::store_array(const Reference& target, const Reference& source, Po
 
 // NOLINTEND(misc-no-recursion)
 
-void Evaluator::store_value(const Reference& target, const Datum& value) {
+void FormulaEvaluator::store_value(const Reference& target, const Datum& value) {
   budget_->spend(WorkBudget::kStepsPerCall);
   if (!value.is_integer()) {
     memory_->reals[target.variable->first_real + target.element] = value.number;
@@ -186,7 +186,7 @@ void Evaluator::store_value(const Reference& target, const Datum& value) {
 }
 
 // Through a buffer, since the two may overlap.
-void Evaluator::copy_bits(const Reference& target, const Reference& source) {
+void FormulaEvaluator::copy_bits(const Reference& target, const Reference& source) {
   budget_->spend(WorkBudget::kStepsPerCall + (4ULL * target.count));
   copied_.clear();
   for (int k = 0; k < source.count; ++k)
@@ -199,7 +199,7 @@ void Evaluator::copy_bits(const Reference& target, const Reference& source) {
 }
 
 // An angle that depended on parameters is about to have bits instead.
-void Evaluator::forget_node(const Reference& target, Position position) {
+void FormulaEvaluator::forget_node(const Reference& target, Position position) {
   if (target.variable == nullptr || !target.variable->has_reals()) return;
   Value& real = memory_->reals[target.variable->first_real + target.element];
   if (target.is_part) ClassicalArithmetic::require_constant({.number = real}, position);

@@ -75,11 +75,11 @@ class TreeInterpreter {
   void rehearse(const Statement& statement);
   [[nodiscard]] bool are_ready(std::span<const Formula> formulas);
   [[nodiscard]] bool are_ready(std::span<const Operand> operands);
-  [[nodiscard]] Evaluator::Locals locals() const { return progress_.memory.own_locals(); }
+  [[nodiscard]] FormulaEvaluator::Locals locals() const { return progress_.memory.own_locals(); }
 
   const CircuitTree* tree_;
   ShotProgress progress_;
-  Evaluator evaluator_;
+  FormulaEvaluator evaluator_;
   Expander expander_;
   QuantumListener* listener_ = nullptr;
   std::vector<int> qubits_;

@@ -4,8 +4,8 @@
 
 namespace ketwarp::detail {
 
-Expander::Expander(const CircuitTree& tree, AngleGraph& angles, Evaluator& evaluator, WorkBudget& budget,
-                   const ShotMemory& memory)
+Expander::Expander(const CircuitTree& tree, AngleGraph& angles, FormulaEvaluator& evaluator,
+                   WorkBudget& budget, const ShotMemory& memory)
     : tree_(&tree),
       angles_(&angles),
       evaluator_(&evaluator),

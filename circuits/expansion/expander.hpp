@@ -42,7 +42,7 @@ struct ValueRange {
 // A `depth` counts the gate definitions that are open. No formula that it is given may read an open bit.
 class Expander {
  public:
-  Expander(const CircuitTree& tree, AngleGraph& angles, Evaluator& evaluator, WorkBudget& budget,
+  Expander(const CircuitTree& tree, AngleGraph& angles, FormulaEvaluator& evaluator, WorkBudget& budget,
            const ShotMemory& memory);
 
   void expand_call(const GateCall& call, Position position, QuantumListener& listener);
@@ -101,7 +101,7 @@ class Expander {
 
   const CircuitTree* tree_;
   AngleGraph* angles_;
-  Evaluator* evaluator_;
+  FormulaEvaluator* evaluator_;
   WorkBudget* budget_;
   const ShotMemory* memory_;
   QuantumListener* listener_ = nullptr;

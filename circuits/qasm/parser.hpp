@@ -175,7 +175,7 @@ class QasmParser final : private ExpressionScope {
   AngleGraph constants_;
   WorkBudget budget_;
   ShotMemory no_memory_;
-  Evaluator evaluator_;
+  FormulaEvaluator evaluator_;
   int version_ = 3;
 
   std::unordered_map<std::string_view, Gate> gates_;  // Those defined, and the built-in ones in use.

@@ -21,7 +21,7 @@ bool mentions(const Formula& formula, Op op) { return std::ranges::count(formula
 Value evaluate_closed(const CircuitTree& tree, AngleGraph& graph, const Formula& formula) {
   WorkBudget budget(tree);
   ShotMemory none;
-  return Evaluator(tree, graph, budget, none).number(formula, {});
+  return FormulaEvaluator(tree, graph, budget, none).number(formula, {});
 }
 
 KnownValues::KnownValues(const CircuitTree& tree)
