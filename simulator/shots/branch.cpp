@@ -19,7 +19,7 @@ T pop(std::vector<T>& stack) {
 
 BranchShare::BranchShare(int rank, int ranks, std::size_t shots) : rank_(rank), ranks_(ranks) {
   // More would even out the ranks' loads, but all would walk more of the same branches.
-  constexpr std::size_t kBranchesForRank = 4;
+  constexpr std::size_t kBranchesForRank = 16;
   most_own_ = std::min(std::max<std::size_t>(shots / (kBranchesForRank * ranks_), 1), shots - 1);
 }
 

@@ -1,6 +1,7 @@
 // Shots that have had the same history so far, and the pool in which such branches wait for a thread.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <exception>
@@ -34,6 +35,7 @@ struct ShotBranch {
   std::vector<ShotKey> shots;  // in the order of their numbers
   ShotHistory history = {};
   std::unique_ptr<ShotState> state = nullptr;
+  std::size_t place = 0;  // of its first shot, were the round's shots lined up by branch
 
   bool is_ending = false;
   bool is_foreign = false;  // then, whether another rank gives its results
@@ -49,9 +51,9 @@ class BranchShare {
   BranchShare(int rank, int ranks, std::size_t shots);
 
   [[nodiscard]] bool is_common(std::size_t shots) const { return shots > most_own_; }
-  // For a common branch that ends, or a smaller one that splits off it.
-  [[nodiscard]] bool is_foreign(std::span<const ShotKey> shots) const {
-    return shots.front().bits % ranks_ != rank_;
+  // For a common branch that ends, or a smaller one that splits off it. Places are dealt out in runs.
+  [[nodiscard]] bool is_foreign(const ShotBranch& branch) const {
+    return (branch.place + (branch.shots.size() / 2)) / std::max<std::size_t>(most_own_, 1) % ranks_ != rank_;
   }
 
  private:

@@ -235,7 +235,8 @@ void ShotWalker::split(ShotBranch& branch) {
     (choices_[k] == smallest ? branch.shots.emplace_back() : others->shots[kept++]) = others->shots[k];
   }
   others->shots.resize(kept);
-  if (leave_to_others(branch, others->shots)) return;
+  others->place = branch.place + branch.shots.size();
+  if (leave_to_others(branch, *others)) return;
   others->state = pool_.spare_state(engine_);
   if (others->state) {
     others->history = branch.history;
@@ -245,23 +246,26 @@ void ShotWalker::split(ShotBranch& branch) {
 }
 
 // Whether either party of a split goes to another rank. If just one does, the branch goes on with the other.
-bool ShotWalker::leave_to_others(ShotBranch& branch, std::vector<ShotKey>& others) {
+bool ShotWalker::leave_to_others(ShotBranch& branch, ShotBranch& others) {
   const BranchShare& share = pool_.share();
-  if (!share.is_common(branch.shots.size() + others.size())) return false;
-  const auto leaves = [&](std::span<const ShotKey> party) {
-    return !share.is_common(party.size()) && share.is_foreign(party);
+  if (!share.is_common(branch.shots.size() + others.shots.size())) return false;
+  const auto leaves = [&](const ShotBranch& party) {
+    return !share.is_common(party.shots.size()) && share.is_foreign(party);
   };
-  if (leaves(branch.shots)) std::swap(branch.shots, others);
+  if (leaves(branch)) {
+    std::swap(branch.shots, others.shots);
+    std::swap(branch.place, others.place);
+  }
   if (!leaves(others)) return false;
-  pool_.forget(others.size());
-  branch.is_ending = branch.is_foreign = leaves(branch.shots);
+  pool_.forget(others.shots.size());
+  branch.is_ending = branch.is_foreign = leaves(branch);
   return true;
 }
 
 void ShotWalker::begin_ending(ShotBranch& branch) {
   ShotHistory& history = branch.history;
   branch.is_ending = true;
-  branch.is_foreign = pool_.share().is_common(branch.shots.size()) && pool_.share().is_foreign(branch.shots);
+  branch.is_foreign = pool_.share().is_common(branch.shots.size()) && pool_.share().is_foreign(branch);
   if (branch.is_foreign) return;
   if (course_->counts && history.open_qubits != 0) {
     branch.randoms.reserve(branch.shots.size());

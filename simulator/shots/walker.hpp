@@ -56,7 +56,7 @@ class ShotWalker {
   std::optional<std::size_t> agree(ShotBranch& branch, std::size_t choices, const Choose& choose);
 
   void split(ShotBranch& branch);
-  bool leave_to_others(ShotBranch& branch, std::vector<ShotKey>& others);
+  bool leave_to_others(ShotBranch& branch, ShotBranch& others);
   void rescale(ShotBranch& branch, int qubit);
   void begin_ending(ShotBranch& branch);
 
