@@ -30,6 +30,7 @@ LAYOUTS = {
     "records": in_wider_records,
     "swapped": lambda a: a.astype(a.dtype.newbyteorder()),
     "read_only": read_only,
+    "array": linalg.Array,
     "gpu": lambda a: linalg.Array(a).to("gpu"),
 }
 

@@ -80,7 +80,7 @@ class State(Resident, Exporter):
     def apply(self, circuit: Circuit | Plan, parameters: Parameters = ()) -> Self:
         """Applies the gates. Final measurements are ignored.
 
-        Wrong input leaves the state as it was; an interrupted run leaves it at |0...0>.
+        Wrong input leaves the state as it was; an interrupted call does too, or else leaves |0...0>.
         """
         if isinstance(circuit, Plan):
             self._native.apply_plan(circuit._native, bound(parameters, circuit._names))
