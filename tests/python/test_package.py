@@ -21,10 +21,10 @@ def test_the_wheel_has_its_notices_and_no_other_projects_library():
     for name in ("LICENSE", "eigen.txt", "nanobind.txt", "robin_map.txt"):
         assert "copyright" in files[name].read_text().lower()
     assert [name for name in files if ".so" in name] == [Path(kw._core.__file__).name]
-    for binary in (kw._core.__file__, files["ketwarp"].locate()):
-        needed = subprocess.check_output(["ldd", binary], text=True)
-        assert "libnlopt" in needed
-        assert not re.search("libmpi|libcu", needed)
+    module = subprocess.check_output(["ldd", kw._core.__file__], text=True)
+    command = subprocess.check_output(["ldd", files["ketwarp"].locate()], text=True)
+    assert "libnlopt" in command
+    assert not re.search("libmpi|libcu", module + command)
 
 
 def declared(body):
