@@ -139,12 +139,12 @@ void Runner::run_steps(std::size_t first, std::size_t end, const Amplitudes& sta
                        bool backward) {
   const auto total = static_cast<double>(backward ? plan_.program->steps.size() : plan_.forward_steps);
   const bool pauses = is_long(backward) && (site_.options.progress || tier_ == Tier::compiling);
-  double unreported = 0;
+  if (first == 0 || first == plan_.forward_steps) unreported_seconds_ = 0;
   for (std::size_t step = first; step < end; ++step) {
     loaded_->run_step(step, state, from_zero && step == first);
-    unreported += estimated_seconds(backward) / total;
-    if (!pauses || unreported < kSecondsBetweenReports) continue;
-    unreported = 0;
+    unreported_seconds_ += estimated_seconds(backward) / total;
+    if (!pauses || unreported_seconds_ < kSecondsBetweenReports) continue;
+    unreported_seconds_ = 0;
     if (tier_ == Tier::compiling) loaded_->adopt_compiled();
     site_.backend->synchronize();
     ask_progress(site_.options.progress,

@@ -77,6 +77,7 @@ class Runner {
   double gate_seconds_;
   double pass_seconds_;
   std::unique_ptr<LoadedProgram> loaded_;
+  double unreported_seconds_ = 0;  // carries over from leg to leg
   double turns_done_ = 0;
   double turn_count_ = 1;
 
