@@ -219,10 +219,12 @@ std::vector<double> bind_parameters(const Circuit& circuit, const std::map<std::
   }
   if (unknown.empty() && missing.empty()) return bound;
   const std::vector<std::string>& wrong = unknown.empty() ? missing : unknown;
+  const std::vector<std::string_view> unbound(missing.begin(), missing.end());
+  const std::string guess = unknown.size() == 1 ? detail::suggestion(unknown[0], unbound) : "";
   throw Error(ErrorKind::invalid_input,
-              fmt::format("{} parameter{} {}; the circuit's parameters are: {}",
+              fmt::format("{} parameter{} {}; the circuit's parameters are: {}{}",
                           unknown.empty() ? "no value for" : "unknown", wrong.size() == 1 ? "" : "s",
-                          detail::listed(wrong), detail::listed(tree.parameter_names)));
+                          detail::listed(wrong), detail::listed(tree.parameter_names), guess));
 }
 
 std::vector<Measurement> final_measurements(const Circuit& circuit) {

@@ -3,9 +3,12 @@
 #include <charconv>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ketwarp/error.hpp>
+
+#include "circuits/text/characters.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -58,6 +61,11 @@ std::optional<double> Arguments::positive(const std::string& name) const {
   const std::optional<double> value = tolerance(name);
   if (value == 0.0) refuse(name + " must be above 0");
   return value;
+}
+
+void Arguments::refuse_choice(const std::string& name, const std::vector<std::string_view>& words) const {
+  refuse(fmt::format("{}: '{}' is not one of {}{}", name, text(name), fmt::join(words, ", "),
+                     detail::suggestion(text(name), words)));
 }
 
 }  // namespace ketwarp::cli

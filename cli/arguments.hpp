@@ -38,15 +38,17 @@ class Arguments {
   template <typename Value>
   [[nodiscard]] Value choice(const std::string& name,
                              std::initializer_list<std::pair<std::string_view, Value>> choices) const {
-    std::string words;
+    std::vector<std::string_view> words;
     for (const auto& [word, value] : choices) {
       if (!has(name) || text(name) == word) return value;
-      words.append(words.empty() ? "" : ", ").append(word);
+      words.push_back(word);
     }
-    refuse(name + ": '" + text(name) + "' is not one of " + words);
+    refuse_choice(name, words);
   }
 
  private:
+  [[noreturn]] void refuse_choice(const std::string& name, const std::vector<std::string_view>& words) const;
+
   std::map<std::string, std::vector<std::string>> values_;
 };
 

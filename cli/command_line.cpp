@@ -1,6 +1,7 @@
 #include "cli/command_line.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/core.h>
 #include <CLI/App.hpp>
@@ -9,6 +10,7 @@
 
 #include <ketwarp/error.hpp>
 
+#include "circuits/text/characters.hpp"
 #include "cli/table.hpp"
 
 namespace ketwarp::cli {
@@ -45,7 +47,15 @@ std::string help(const Command& command) {
 const Command& find_command(std::span<const Command> commands, std::string_view name) {
   const auto found = std::ranges::find(commands, name, &Command::name);
   if (found != commands.end()) return *found;
-  refuse(fmt::format("'{}' is not a command; 'ketwarp --help' lists them", name));
+  std::vector<std::string_view> names = {"--help", "--version"};
+  for (const Command& command : commands) names.push_back(command.name);
+  std::string advice = detail::suggestion(name, names);
+  if (std::error_code ignored; std::filesystem::is_regular_file(name, ignored)) {
+    advice = fmt::format("; did you mean 'ketwarp run {}'?", name);
+  } else if (advice.empty()) {
+    advice = name.starts_with('-') ? "; options come after the command" : "; 'ketwarp --help' lists them";
+  }
+  refuse(fmt::format("'{}' is not a command{}", name, advice));
 }
 
 [[noreturn]] void refuse_usage(const Command& command, std::string_view problem) {
@@ -54,6 +64,33 @@ const Command& find_command(std::span<const Command> commands, std::string_view 
 
 [[noreturn]] void refuse_missing_value(const Command& command, const OptionSpec& spec) {
   refuse_usage(command, fmt::format("{} needs a value: {}", spec.name, synopsis(spec)));
+}
+
+[[noreturn]] void refuse_unknown_option(const Command& command, std::string_view name) {
+  const std::string typed =
+      fmt::format("--{}", name.substr(std::min(name.find_first_not_of('-'), name.size())));
+  std::vector<std::string_view> options = {"--help"};
+  for (const OptionSpec& spec : command.options) {
+    if (!is_positional(spec)) options.push_back(spec.name);
+  }
+  const auto continues = [&](std::string_view option) { return option.starts_with(typed); };
+  const std::string guess =
+      std::ranges::count_if(options, continues) == 1
+          ? fmt::format("; did you mean '{}'?", *std::ranges::find_if(options, continues))
+          : detail::suggestion(typed, options);
+  const std::string problem = fmt::format("unknown option '{}'", name);
+  if (guess.empty()) refuse_usage(command, problem);
+  refuse(problem + guess);
+}
+
+// Most often it is the value of a required option, as in `ketwarp exact h2.fcidump`.
+[[noreturn]] void refuse_stray_argument(const Invocation& invocation, std::string_view argument) {
+  const std::string problem = fmt::format("unexpected argument '{}'", argument);
+  for (const OptionSpec& spec : invocation.command->options) {
+    if (spec.required && !invocation.arguments.has(spec.name))
+      refuse(fmt::format("{}; does it belong after {}?", problem, spec.name));
+  }
+  refuse_usage(*invocation.command, problem);
 }
 
 // Every value stays text: CLI11's own conversions wrap negative and long integers, and split at commas.
@@ -102,8 +139,8 @@ Invocation parse_options(const Command& command, int argc, const char* const* ar
     if (std::ranges::count(command.unsupported, name) > 0) {
       throw Error(ErrorKind::unsupported, fmt::format("{} is not supported yet by '{}'", name, command.name));
     }
-    refuse_usage(command, extra.starts_with('-') ? fmt::format("unknown option '{}'", name)
-                                                 : fmt::format("unexpected argument '{}'", extra));
+    if (extra.starts_with('-')) refuse_unknown_option(command, name);
+    refuse_stray_argument(invocation, extra);
   }
   for (const OptionSpec& spec : command.options) {
     if (spec.required && !invocation.arguments.has(spec.name))
@@ -121,7 +158,7 @@ Invocation parse_command_line(std::span<const Command> commands, int argc, const
     refuse(fmt::format("a command is missing\n\n{}", usage));
   }
   const std::string_view first = argv[1];
-  if (first == "--version") return {.text = "ketwarp " KETWARP_VERSION "\n"};
+  if (first == "--version" || first == "version") return {.text = "ketwarp " KETWARP_VERSION "\n"};
   if (first == "--help" || first == "-h" || first == "help") {
     return {.text = argc > 2 ? help(find_command(commands, argv[2])) : overview(commands)};
   }

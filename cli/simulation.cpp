@@ -54,7 +54,7 @@ Options read_options(const Arguments& arguments, Console& console) {
 }  // namespace
 
 OptionSpec circuit_argument() {
-  return {"circuit", "CIRCUIT", "OpenQASM 2, OpenQASM 3 or ketwarp JSON; - is standard input",
+  return {"circuit", "CIRCUIT", "OpenQASM 2 or 3, or JSON of ketwarp or QClojure; - is standard input",
           /*required=*/true};
 }
 

@@ -107,7 +107,8 @@ void QasmParser::parse_for(const Token& keyword, Block& block) {
 Formula QasmParser::parse_elements(Selection& indices) {
   const Token name = lexer_.take();
   Formula whole;
-  if (!resolve_value(name, whole)) fail(name, fmt::format("{} is not declared", in_quotes(name.text)));
+  if (!resolve_value(name, whole))
+    fail(name, fmt::format("{} is not declared{}", in_quotes(name.text), suggestion_for(name)));
   const Term& last = whole.back();
   std::int64_t size = last.op == Op::to_bits ? last.integer : 0;
   if (last.op == Op::bits) size = std::ssize(tree_->wire_lists[last.integer].wires);

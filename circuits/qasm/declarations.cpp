@@ -182,6 +182,15 @@ Formula QasmParser::parse_formula(Division division) {
 // A condition or an assigned value. pytket writes them in OpenQASM 2 with the operators of version 3.
 Formula QasmParser::parse_classical_formula() { return parse_expression(lexer_, Syntax::openqasm3, *this); }
 
+std::string QasmParser::suggestion_for(const Token& name) const {
+  std::vector<std::string_view> names;
+  names.reserve(symbols_.size());
+  for (const auto& [declared, symbol] : symbols_) names.push_back(declared);
+  // Of equally near names the first wins, which must not depend on hashes.
+  std::ranges::sort(names);
+  return suggestion(name.text, names);
+}
+
 bool QasmParser::resolve_value(const Token& name, Formula& formula) {
   const auto found = symbols_.find(name.text);
   if (found == symbols_.end()) return false;

@@ -302,8 +302,8 @@ class ExpressionParser {
     } else if (lexer_->at(Token::Kind::end) && !lexer_->is_embedded()) {
       lexer_->fail_expecting("the rest of the statement");
     } else {
-      lexer_->fail(name.position,
-                   fmt::format("unknown {} {}", lexer_->at("(") ? "function" : "name", in_quotes(name.text)));
+      lexer_->fail(name.position, fmt::format("unknown {} {}{}", lexer_->at("(") ? "function" : "name",
+                                              in_quotes(name.text), scope_->suggestion_for(name)));
     }
   }
 

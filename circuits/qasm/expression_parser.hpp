@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "circuits/qasm/lexer.hpp"
@@ -26,6 +27,8 @@ class ExpressionScope {
   virtual bool resolve_value(const Token& name, Formula& formula) = 0;
   // The same for `name(`, with the lexer at the parenthesis.
   virtual bool parse_function_call(const Token& /*name*/, Formula& /*formula*/) { return false; }
+  // The end of the message about a name that is not declared.
+  [[nodiscard]] virtual std::string suggestion_for(const Token& /*name*/) const { return {}; }
   // The width of a cast.
   virtual std::int64_t parse_width(Lexer& lexer);
   // It keeps wide literals and warnings. With none, a wide literal becomes a real.

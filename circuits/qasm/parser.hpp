@@ -140,6 +140,7 @@ class QasmParser final : private ExpressionScope {
   Formula parse_formula(Division division = Division::by_type);
   Formula parse_classical_formula();
   bool resolve_value(const Token& name, Formula& formula) override;
+  [[nodiscard]] std::string suggestion_for(const Token& name) const override;
   bool parse_function_call(const Token& name, Formula& formula) override;
   std::int64_t parse_width(Lexer& /*lexer*/) override { return parse_constant_integer("a width"); }
   [[nodiscard]] CircuitTree* tree() override { return tree_; }

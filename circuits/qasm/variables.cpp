@@ -236,7 +236,8 @@ Formula QasmParser::parse_target(const Token& name) {
 
 void QasmParser::parse_assignment(const Token& name, Block& block) {
   const auto found = symbols_.find(name.text);
-  if (found == symbols_.end()) fail(name, fmt::format("{} is not declared", in_quotes(name.text)));
+  if (found == symbols_.end())
+    fail(name, fmt::format("{} is not declared{}", in_quotes(name.text), suggestion_for(name)));
   const Symbol::Kind kind = found->second.kind;
   if (kind == Symbol::Kind::qubits || kind == Symbol::Kind::gate_qubit)
     fail(name, fmt::format("a gate's name must come before {}", in_quotes(name.text)));

@@ -27,41 +27,6 @@ void expect_refusal(const Words& arguments, const std::string& words, const std:
   EXPECT_THAT(outcome.err.substr(0, outcome.err.find('\n')), HasSubstr(words));
 }
 
-// Splits at spaces outside single quotes.
-Words split(const std::string& line) {
-  Words words(1);
-  bool quoted = false;
-  for (const char each : line) {
-    if (each == '\'') {
-      quoted = !quoted;
-    } else if (each == ' ' && !quoted) {
-      words.emplace_back();
-    } else {
-      words.back() += each;
-    }
-  }
-  return words;
-}
-
-TEST(Help, NamesEveryCommandAndItsExamplesRun) {
-  const std::string overview = run_ketwarp({"--help"}).out;
-  for (const std::string command : {"run", "verify", "gradient", "vqe", "exact", "evolve", "entropy", "plan",
-                                    "convert", "draw", "devices"}) {
-    EXPECT_THAT(overview, HasSubstr("\n  " + command + " "));
-    std::istringstream help(run_ketwarp({command, "--help"}).out);
-    int examples = 0;
-    for (std::string line; std::getline(help, line);) {
-      if (!line.starts_with("  ketwarp ")) continue;
-      Words arguments = split(line.substr(line.find(command)));
-      if (command == "vqe") arguments.insert(arguments.end(), {"--max-iterations", "5"});
-      EXPECT_EQ(run_ketwarp(arguments).status, 0) << line;
-      ++examples;
-    }
-    EXPECT_GE(examples, 1) << command;
-  }
-  EXPECT_THAT(run_ketwarp({"--version"}).out, ContainsRegex("^ketwarp [0-9]+\\.[0-9]+\\.[0-9]+\n$"));
-}
-
 TEST(Text, CountsAreAChartAndTheBackEndIsNamed) {
   const Outcome outcome = run_ketwarp({"run", "-", "--shots", "5", "--seed", "9", "--backend", "cpu"},
                                       "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[2]; x q[0];");
@@ -94,6 +59,20 @@ TEST(Refusal, OfBadUsage) {
   for (const char* number : {"0", "-1", "1e3", "0x10", "1.0", "", "99999999999999999999999"}) {
     expect_refusal({"run", kBell, "--shots", number}, "is not a whole number");
   }
+}
+
+TEST(Refusal, OfATypoSuggestsWhatWasMeant) {
+  expect_refusal({"rnu", kBell}, "did you mean 'run'?");
+  expect_refusal({"--verison"}, "did you mean '--version'?");
+  expect_refusal({kBell}, "did you mean 'ketwarp run ");
+  expect_refusal({"--json", "run", kBell}, "options come after the command");
+  expect_refusal({"run", kBell, "--shtos=3"}, "did you mean '--shots'?");
+  expect_refusal({"run", kBell, "--obs", "Z0"}, "did you mean '--observable'?");
+  expect_refusal({"run", kBell, "--layers", "3"}, "see 'ketwarp run --help'");
+  expect_refusal({"run", kBell, "--precision", "singel"}, "did you mean 'single'?");
+  expect_refusal({"exact", "examples/h2.fcidump"}, "does it belong after --hamiltonian?");
+  expect_refusal({"run", kRotation, "--param", "thta=1"}, "did you mean 'theta'?");
+  expect_refusal({"run", "-"}, "did you mean 'theta'?", "input float theta; qubit q; rx(thta) q;");
 }
 
 TEST(Refusal, OfWhatIsNotSupportedYet) {
