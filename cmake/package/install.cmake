@@ -35,7 +35,7 @@ if(KETWARP_WITH_MPI)
   install(DIRECTORY mpi/include/ TYPE INCLUDE)
 endif()
 
-write_basic_package_version_file(ketwarp-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(ketwarp-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/ketwarp-config.cmake ${PROJECT_BINARY_DIR}/ketwarp-config-version.cmake
         DESTINATION ${package_folder})
 
