@@ -181,3 +181,9 @@ def test_every_way_to_write_an_observable_agrees(tmp_path):
 def test_bad_labels_and_coefficients_are_refused(term):
     with pytest.raises(ValueError, match=r"label|coefficient"):
         kw.PauliSum.from_labels([term])
+
+
+@pytest.mark.parametrize("arguments", [("h", 0), ("rx", [0], 0.3)])
+def test_a_number_in_place_of_a_list_is_shown_the_right_call(arguments):
+    with pytest.raises(TypeError, match="a list of qubits and a list of angles"):
+        kw.Circuit(1).gate(*arguments)

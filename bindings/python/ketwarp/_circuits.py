@@ -131,7 +131,14 @@ class Circuit:
         self, name: str, qubits: Sequence[int], angles: Sequence[Angle] = (), **modifiers: Unpack[Modifiers]
     ) -> Self:
         """Adds a gate of `list_gates`, by name or alias: `gate("crx", [0, 1], [theta / 2])`."""
-        self._native.gate(name, qubits, angles, _modifiers(**modifiers))
+        modified = _modifiers(**modifiers)
+        try:
+            self._native.gate(name, qubits, angles, modified)
+        except TypeError:
+            raise TypeError(
+                'gate takes a name, a list of qubits and a list of angles, as in gate("rx", [0], [0.5]), '
+                f"not {name!r}, {qubits!r} and {angles!r}"
+            ) from None
         return self
 
     def unitary(self, qubits: Sequence[int], matrix: ArrayLike, **modifiers: Unpack[Modifiers]) -> Self:
