@@ -63,37 +63,35 @@ class Source {
   std::mt19937_64 engine_;
 };
 
-}  // namespace
-
-Circuit quantum_volume(int qubits, std::uint64_t seed) {
+Circuit on_random_pairings(int qubits, std::uint64_t seed,
+                           void (*add_block)(Circuit&, Source&, const std::vector<int>&)) {
   Source source(seed);
   Circuit circuit(qubits);
   std::vector<int> pairing(qubits);
   std::iota(pairing.begin(), pairing.end(), 0);
   for (int layer = 0; layer < qubits; ++layer) {
     source.shuffle(pairing);
-    for (int i = 1; i < qubits; i += 2)
-      circuit.unitary({pairing[i - 1], pairing[i]}, source.two_qubit_unitary());
+    for (int i = 1; i < qubits; i += 2) add_block(circuit, source, {pairing[i - 1], pairing[i]});
   }
   return circuit;
 }
 
+}  // namespace
+
+Circuit quantum_volume(int qubits, std::uint64_t seed) {
+  return on_random_pairings(qubits, seed, [](Circuit& circuit, Source& source, const std::vector<int>& pair) {
+    circuit.unitary(pair, source.two_qubit_unitary());
+  });
+}
+
 Circuit quantum_volume_in_cx(int qubits, std::uint64_t seed) {
-  Source source(seed);
-  Circuit circuit(qubits);
-  std::vector<int> pairing(qubits);
-  std::iota(pairing.begin(), pairing.end(), 0);
-  for (int layer = 0; layer < qubits; ++layer) {
-    source.shuffle(pairing);
-    for (int i = 1; i < qubits; i += 2) {
-      for (int round = 0; round < 3; ++round) {
-        for (const int qubit : {pairing[i - 1], pairing[i]})
-          circuit.gate("u", {qubit}, {source.angle(), source.angle(), source.angle()});
-        circuit.gate("cx", {pairing[i - 1], pairing[i]});
-      }
+  return on_random_pairings(qubits, seed, [](Circuit& circuit, Source& source, const std::vector<int>& pair) {
+    for (int round = 0; round < 3; ++round) {
+      for (const int qubit : pair)
+        circuit.gate("u", {qubit}, {source.angle(), source.angle(), source.angle()});
+      circuit.gate("cx", pair);
     }
-  }
-  return circuit;
+  });
 }
 
 Circuit fourier_transform(int qubits) {

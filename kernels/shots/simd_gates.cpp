@@ -3,8 +3,8 @@
 
 #include <bit>
 
-// Vectors of unknown size cannot be elements of an array.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "kernels/cpu/simd.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/shots/simd_gates.cpp"
 #include <hwy/foreach_target.h>

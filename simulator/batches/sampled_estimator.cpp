@@ -9,6 +9,7 @@
 
 #include "kernels/random.hpp"
 #include "simulator/running/batch_runner.hpp"
+#include "simulator/running/running_mean.hpp"
 #include "simulator/running/watch.hpp"
 
 namespace ketwarp::detail {
@@ -104,9 +105,7 @@ Estimate SampledEstimator::sample(const CommutingGroup& group, u32 member, std::
     terms.push_back({prepare_.plan().exit.to_stored(term.x | term.z), term.coefficient / unit});
 
   constexpr std::uint64_t kShotsHeld = 1 << 20;
-  double seen = 0;
-  double mean = 0;
-  double squares = 0;  // of the distances from the mean, by Welford's method
+  RunningMean mean;
   for (std::uint64_t done = 0; done < shots_; done += kShotsHeld) {
     poll_progress();
     const std::uint64_t shots = std::min(kShotsHeld, shots_ - done);
@@ -115,12 +114,11 @@ Estimate SampledEstimator::sample(const CommutingGroup& group, u32 member, std::
       double value = 0;
       for (const SignedTerm& term : terms)
         value += has_odd_parity(index & term.signs) ? -term.coefficient : term.coefficient;
-      const double distance = value - mean;
-      mean += distance / ++seen;
-      squares += distance * (value - mean);
+      mean.add(value);
     }
   }
-  return {unit * mean, unit * std::sqrt(squares / (seen - 1) / seen)};
+  const Estimate found = mean.estimate();
+  return {unit * found.value, unit * found.standard_error};
 }
 
 }  // namespace ketwarp::detail

@@ -49,7 +49,11 @@ void ResidentObjective::run(u32 members, bool with_gradient, std::size_t only) {
   poll_progress();
   if (runner_.count_run(with_gradient)) record();
   const std::function<void()>& replay = with_gradient ? replay_gradient_ : replay_value_;
-  replay&& members == runner_.capacity() && only == 0 ? replay() : queue(members, with_gradient, only);
+  if (replay && members == runner_.capacity() && only == 0) {
+    replay();
+  } else {
+    queue(members, with_gradient, only);
+  }
   runner_.site().backend->synchronize();
 }
 

@@ -7,12 +7,11 @@
 #include <fmt/core.h>
 
 #include "circuits/expansion/expand.hpp"
+#include "simulator/planner/bits.hpp"
 #include "simulator/running/placement.hpp"
 
 namespace ketwarp::detail {
 namespace {
-
-std::uint64_t bit(int qubit) { return std::uint64_t{1} << static_cast<unsigned>(qubit); }
 
 Controls controls_of(const Operation& operation) {
   Controls controls;

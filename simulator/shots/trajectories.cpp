@@ -12,6 +12,7 @@
 
 #include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/running/observable.hpp"
+#include "simulator/running/running_mean.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -27,27 +28,6 @@ constexpr double kSmallStateGain = 8;
 int cpu_threads(const Options& options) {
   return make_cpu_backend(dtype_of(options), std::max(options.threads, 0))->threads_for(kMaxLoweredQubits);
 }
-
-// Welford's method, with weights.
-class RunningMean {
- public:
-  void add(double value, double weight) {
-    count_ += weight;
-    const double step = value - mean_;
-    mean_ += step * (weight / count_);
-    squares_ += weight * step * (value - mean_);
-  }
-
-  [[nodiscard]] Estimate estimate() const {
-    return {finite_result(mean_),
-            count_ > 1 ? std::sqrt(std::max(squares_, 0.0) / (count_ - 1) / count_) : HUGE_VAL};
-  }
-
- private:
-  double count_ = 0;
-  double mean_ = 0;
-  double squares_ = 0;
-};
 
 std::vector<BranchValues> of_all_ranks(Communicator& ranks, const std::vector<BranchValues>& own,
                                        std::size_t observables) {
