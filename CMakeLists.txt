@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ketwarp VERSION 0.0.1 LANGUAGES CXX)
+project(ketwarp VERSION 0.1.0 LANGUAGES CXX)
 
 option(KETWARP_CUDA "Build the GPU back end if a CUDA toolkit is found" ON)
 option(KETWARP_ONE_ARCHITECTURE "Compile kernels for this machine's GPU only (sm_90 if it has none)" OFF)
