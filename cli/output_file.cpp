@@ -1,5 +1,6 @@
 #include "cli/output_file.hpp"
 
+#include <filesystem>
 #include <utility>
 
 #include <fmt/core.h>
@@ -18,6 +19,19 @@ void OutputFile::write(std::string_view text) const {
   detail::AtomicFile file(path_);
   file.write(text);
   file.commit();
+}
+
+void refuse_same_file(const Arguments& arguments, const std::string& output,
+                      std::initializer_list<const char*> others) {
+  if (!arguments.has(output)) return;
+  const auto file_of = [&arguments](const std::string& option) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::path(".") / arguments.text(option), ignored);
+  };
+  for (const char* other : others) {
+    if (arguments.has(other) && file_of(other) == file_of(output))
+      refuse(fmt::format("{} and {} name the same file", output, other));
+  }
 }
 
 std::optional<OutputFile> plot_file(const Arguments& arguments) {

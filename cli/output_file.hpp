@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,10 @@ class OutputFile {
  private:
   std::string path_;
 };
+
+// Refuses an `output` option that names the file of one of the `others`. None need be given, or exist yet.
+void refuse_same_file(const Arguments& arguments, const std::string& output,
+                      std::initializer_list<const char*> others);
 
 // The file of --plot, if that is given.
 [[nodiscard]] std::optional<OutputFile> plot_file(const Arguments& arguments);

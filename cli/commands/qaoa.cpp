@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <optional>
 
 #include <fmt/core.h>
@@ -66,17 +65,9 @@ std::optional<OutputFile> landscape_file(const Arguments& arguments) {
   const std::string& path = arguments.text("--landscape");
   if (!path.ends_with(".csv") && !path.ends_with(".CSV"))
     refuse(fmt::format("--landscape writes CSV, so '{}' must end in .csv", path));
-  const auto resolved = [](const std::string& name) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical("." / std::filesystem::path(name), ignored);
-  };
-  OutputFile file(path);
   // An edge list may be CSV too.
-  for (const char* other : {"graph", "--log", "--checkpoint"}) {
-    if (arguments.has(other) && resolved(arguments.text(other)) == resolved(path))
-      refuse(fmt::format("--landscape and {} name the same file", other));
-  }
-  return file;
+  refuse_same_file(arguments, "--landscape", {"graph", "--log", "--checkpoint"});
+  return OutputFile(path);
 }
 
 // Only a cut has a natural zero.

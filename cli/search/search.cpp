@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "cli/job.hpp"
+#include "cli/output_file.hpp"
 #include "cli/search/settings.hpp"
 #include "cli/signals.hpp"
 
@@ -25,14 +26,6 @@ Ending ending_of(StopReason reason) {
     case StopReason::stalled: break;
   }
   return {"stalled", "no: no step helps; --tolerance may be below the noise"};
-}
-
-// Neither need exist yet.
-bool is_same_file(const std::string& a, const std::string& b) {
-  std::error_code ignored;
-  const std::filesystem::path here = ".";
-  return std::filesystem::weakly_canonical(here / a, ignored) ==
-         std::filesystem::weakly_canonical(here / b, ignored);
 }
 
 }  // namespace
@@ -58,11 +51,7 @@ void Search::open_checkpoint(const Arguments& arguments) {
     return;
   }
   const std::string& path = arguments.text("--checkpoint");
-  for (const char* other : {"--log", "--plot"}) {
-    if (arguments.has(other) && is_same_file(arguments.text(other), path)) {
-      refuse(fmt::format("--checkpoint and {} name the same file", other));
-    }
-  }
+  refuse_same_file(arguments, "--checkpoint", {"--log", "--plot"});
   std::error_code ignored;
   if (!on_any_rank(is_first_rank() && std::filesystem::exists(path, ignored))) {
     checkpoint_ = Checkpoint::create(path, simulation_.seed(), simulation_.options());
