@@ -218,6 +218,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   simulation.replace_circuit(qaoa_circuit(task.problem, task.settings.depth));
   const std::optional<OutputFile> plot = plot_file(arguments);
   const std::optional<OutputFile> table = landscape_file(arguments);
+  refuse_same_file(arguments, "--log", {"graph"});
   Search search(arguments, console, simulation,
                 {.quantity = task.uses_cvar() ? "cvar" : "expected " + task.noun});
   task.settings.seed = simulation.seed();

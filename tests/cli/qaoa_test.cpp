@@ -94,6 +94,7 @@ TEST(QaoaCommand, RefusesWrongInputAndLosesNoFile) {
            {{graph, "--cvar", "1.5"}, "at most 1"},
            {{graph, "--depth", "0"}, "--depth"},
            {{graph, "--landscape", graph}, "the same file"},
+           {{graph, "--log", graph}, "the same file"},
            {{kPetersen, "--checkpoint", checkpoint, "--resume"}, "cost"}}) {
     arguments.insert(arguments.begin(), "qaoa");
     const Outcome outcome = run_ketwarp(arguments);
