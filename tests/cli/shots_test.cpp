@@ -157,6 +157,8 @@ TEST(StateFiles, ASavedStateStartsAnotherRun) {
   write_npy(path, Array::zeros({4}, DType::float64));
   expect_refused({"run", kBell, "--initial-state", path}, "has norm 0");
   expect_refused({"run", kBell, "--save-state", folder.path() + "/missing/state.npy"}, "cannot write");
+  const std::string circuit = folder.write("circuit.qasm", header);
+  expect_refused({"run", circuit, "--save-state", circuit}, "name the same file");
 }
 
 }  // namespace
