@@ -13,8 +13,7 @@ bool has_parameters(const Arguments& arguments) {
   return arguments.has("--param") || arguments.has("--params");
 }
 
-std::map<std::string, double> given_parameters(const Arguments& arguments,
-                                               const std::vector<std::string>& names) {
+std::map<std::string, double> typed_parameters(const Arguments& arguments) {
   std::map<std::string, double> values;
   for (const std::string& typed : arguments.all("--param")) {
     const std::string assignment = detail::plain_text(typed);
@@ -24,6 +23,12 @@ std::map<std::string, double> given_parameters(const Arguments& arguments,
     const double value = parse_real("--param " + name, detail::trimmed(assignment.substr(equals + 1)));
     if (!values.emplace(name, value).second) refuse(fmt::format("--param {} is given more than once", name));
   }
+  return values;
+}
+
+std::map<std::string, double> given_parameters(const Arguments& arguments,
+                                               const std::vector<std::string>& names) {
+  std::map<std::string, double> values = typed_parameters(arguments);
   if (arguments.has("--params")) {
     const std::string& path = arguments.text("--params");
     values.merge(detail::parse_parameter_file(read_text(path), path, names));

@@ -12,6 +12,8 @@ namespace ketwarp::cli {
 
 [[nodiscard]] bool has_parameters(const Arguments& arguments);
 
+// The values of --param alone.
+[[nodiscard]] std::map<std::string, double> typed_parameters(const Arguments& arguments);
 // The values of --params, overridden by those of --param. A list in the file is for these `names`.
 [[nodiscard]] std::map<std::string, double> given_parameters(const Arguments& arguments,
                                                              const std::vector<std::string>& names);

@@ -35,6 +35,7 @@ class ColumnBinder {
         content_(detail::TableContent::of(table)),
         names_(circuit.parameter_names()),
         given_(given),
+        typed_(typed_parameters(arguments)),
         arguments_(arguments),
         console_(console),
         parameter_of_(table.columns()),
@@ -79,10 +80,8 @@ class ColumnBinder {
     if (!parameter) return false;
     const std::string& name = names_[*parameter];
     if (has_column_[*parameter]) fail(column, fmt::format("{} has two columns", in_quotes(name)));
-    for (const std::string& assignment : arguments_.all("--param")) {
-      if (assignment.starts_with(name + "="))
-        fail(column, fmt::format("{} has both a column and a value from --param", in_quotes(name)));
-    }
+    if (typed_.contains(name))
+      fail(column, fmt::format("{} has both a column and a value from --param", in_quotes(name)));
     parameter_of_[column] = parameter;
     has_column_[*parameter] = true;
     return true;
@@ -160,6 +159,7 @@ class ColumnBinder {
   const detail::TableContent& content_;
   const std::vector<std::string>& names_;
   const NamedValues& given_;
+  NamedValues typed_;
   const Arguments& arguments_;
   Console& console_;
   std::vector<std::optional<std::size_t>> parameter_of_;

@@ -83,6 +83,8 @@ TEST_F(Tables, AMistakeInANameIsNeverHidden) {
   expect_refusal("theta,alpha,theta\n1,2,3\n", {}, "-:1:13: 'theta' has two columns");
   expect_refusal("theta,alpha\n1,2\n", {"--param", "alpha=1"},
                  "-:1:7: 'alpha' has both a column and a value");
+  expect_refusal("theta,alpha\n1,2\n", {"--param", "alpha = 1"},
+                 "-:1:7: 'alpha' has both a column and a value");
   expect_refusal("0,5,1,5\n", {},
                  "-:1:1: the table has 4 columns of numbers, but the circuit has 2 parameters");
   expect_refusal("theta,alpha\n1,2\n3,x\n", {}, "-:3:3: 'x' is not a number");
