@@ -219,7 +219,8 @@ void Expander::apply_matrix_power(const Call& call, const Matrix& matrix, std::s
     phases.push_back(raise(*angles_, Value::of_real(phase), exponents, call.position));
     phase = phases.back().real;
   }
-  if (std::ranges::all_of(phases, &Value::is_constant)) {
+  // A gate on no qubit stays a phase, since JSON has no matrix for it.
+  if (!targets.empty() && std::ranges::all_of(phases, &Value::is_constant)) {
     const Matrix power = compose(spectrum);
     emit({.matrix = &power, .targets = targets}, call.position);
     return;

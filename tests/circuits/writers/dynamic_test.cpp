@@ -59,6 +59,10 @@ TEST(DynamicConversions, ChoicesOnOneRegisterFitEveryFormat) {
   expect_conversions("const bit[2] k = \"10\"; if (k[c[0]]) x b; uint[2] n = 3; n += 2; rx(n) a[n];");
 }
 
+TEST(DynamicConversions, ARootOfAGateOnNoQubitFitsEveryFormat) {
+  expect_conversions("gate g { gphase(1); gphase(0.5); } pow(0.5) @ g; ctrl @ pow(0.5) @ g b; h b;");
+}
+
 TEST(DynamicConversions, LoopsAndNoiseFitJson) {
   expect_conversions("flag = measure b; if (flag == 1 || c == 1) x a;", {"anything but one register"});
   expect_conversions("if (c == 1) { h a; c[0] = measure a[0]; x b; }", {"goes on after measuring"});
