@@ -13,8 +13,8 @@
 
 namespace ketwarp::cli {
 
-SearchLog::SearchLog(std::string path, std::string quantity, double sign)
-    : path_(std::move(path)), column_(std::move(quantity)), sign_(sign) {
+SearchLog::SearchLog(std::string path, std::string quantity)
+    : path_(std::move(path)), column_(std::move(quantity)) {
   // This also saves an input file that was put after --log by mistake.
   if (!path_.ends_with(".csv") && !path_.ends_with(".CSV")) {
     refuse(fmt::format("--log writes CSV, so '{}' must end in .csv", path_));
@@ -32,7 +32,7 @@ void SearchLog::add(std::uint64_t search, const SearchPoint& point) {
     if (!file_ || std::setvbuf(file_.get(), nullptr, _IONBF, 0) != 0) detail::fail_to_write(path_);
     waiting_ = fmt::format("iteration,{},largest_derivative,evaluations,start,search\n", column_);
   }
-  waiting_ += fmt::format("{},{},{},{},{},{}\n", point.iterations, sign_ * point.energy,
+  waiting_ += fmt::format("{},{},{},{},{},{}\n", point.iterations, point.energy,
                           point.largest_derivative ? fmt::format("{}", *point.largest_derivative) : "",
                           point.evaluations, point.start + 1, search);
   if (const auto now = std::chrono::steady_clock::now(); now >= next_flush_) {

@@ -15,7 +15,7 @@ namespace ketwarp::cli {
 class SearchLog {
  public:
   // Leaves an old file alone until the first row, since the run may yet be refused.
-  SearchLog(std::string path, std::string quantity, double sign);
+  SearchLog(std::string path, std::string quantity);
   SearchLog(const SearchLog&) = delete;
   SearchLog& operator=(const SearchLog&) = delete;
   ~SearchLog();
@@ -29,7 +29,6 @@ class SearchLog {
 
   std::string path_;
   std::string column_;
-  double sign_;
   detail::OpenFile file_;
   std::string waiting_;  // The stream's own buffer would be written out in the middle of a row.
   std::size_t bytes_written_ = 0;

@@ -24,9 +24,8 @@ double decades_covered(double first, double now, double goal) {
   return fraction > 0 ? std::min(fraction, 1.0) : 0;
 }
 
-SearchProgress::SearchProgress(Console& console, const MinimizeOptions& options, std::string quantity,
-                               double sign)
-    : console_(console), options_(options), quantity_(std::move(quantity)), sign_(sign) {}
+SearchProgress::SearchProgress(Console& console, const MinimizeOptions& options, std::string quantity)
+    : console_(console), options_(options), quantity_(std::move(quantity)) {}
 
 void SearchProgress::advance(const SearchPoint& point) {
   if (point.start >= starts_.size()) starts_.resize(point.start + 1);
@@ -54,8 +53,8 @@ void SearchProgress::show(const SearchPoint& point) {
   advance(point);
   const double fraction = given_fraction_.value_or(fraction_sum_ / static_cast<double>(starts_.size()));
   console_.show_progress(
-      fraction, fmt::format("iteration {}  {} {:.7f}{}", point.iterations, quantity_,
-                            sign_ * starts_[leader_].energy, time_left(stopwatch_.seconds(), fraction)));
+      fraction, fmt::format("iteration {}  {} {:.7f}{}", point.iterations, quantity_, starts_[leader_].energy,
+                            time_left(stopwatch_.seconds(), fraction)));
 }
 
 }  // namespace ketwarp::cli

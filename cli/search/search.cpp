@@ -34,10 +34,9 @@ Search::Search(const Arguments& arguments, Console& console, Simulation& simulat
     : simulation_(simulation),
       setup_(setup),
       options_(read_search_settings(arguments, simulation, setup)),
-      progress_(console, options_, setup.quantity, setup.sign) {
+      progress_(console, options_, setup.quantity) {
   if (arguments.has("--log")) {
-    detail::on_first_rank(job_ranks(),
-                          [&] { log_.emplace(arguments.text("--log"), setup.quantity, setup.sign); });
+    detail::on_first_rank(job_ranks(), [&] { log_.emplace(arguments.text("--log"), setup.quantity); });
   }
   if (arguments.has("--plot")) history_.emplace();
   open_checkpoint(arguments);
@@ -80,7 +79,7 @@ const MinimizeOptions& Search::begin() {
 bool Search::watch(const SearchPoint& point) {
   if (point.iterations == 0 && point.start == 0) ++searches_;
   if (log_) log_->add(searches_, point);
-  if (history_) history_->add(point.start, setup_.sign * point.energy);
+  if (history_) history_->add(point.start, point.energy);
   progress_.show(point);
   is_interrupted_ = on_any_rank(interrupted());
   return !is_interrupted_;

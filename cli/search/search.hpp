@@ -20,7 +20,6 @@ namespace ketwarp::cli {
 
 struct SearchSetup {
   std::string quantity = "energy";         // For people, and the log's column.
-  double sign = 1;                         // -1 if the quantity is the negative of what is minimised.
   Optimizer optimizer = Optimizer::lbfgs;  // Unless --optimizer is given.
   bool is_sampled = false;
   double lbfgs_tolerance = MinimizeOptions().tolerance;  // For exact values in double precision.
