@@ -11,7 +11,7 @@
 #include "circuits/builder.hpp"
 #include "circuits/composition.hpp"
 #include "circuits/dynamic/machine.hpp"
-#include "circuits/expansion/expand.hpp"
+#include "circuits/expansion/outline.hpp"
 #include "circuits/gates/excitation.hpp"
 #include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
@@ -228,10 +228,7 @@ std::vector<double> bind_parameters(const Circuit& circuit, const std::map<std::
 }
 
 std::vector<Measurement> final_measurements(const Circuit& circuit) {
-  const CircuitTree& tree = detail::CircuitAccess::tree(circuit);
-  detail::AngleGraph angles(tree.sources, tree.parameter_names);
-  const detail::CallSink calls = {.channel = [](const detail::ChannelCall& /*dropped*/) {}};
-  return expand(tree, angles, [](const detail::Operation& /*dropped*/) {}, calls).measurements;
+  return outline_of(detail::CircuitAccess::tree(circuit)).measurements;
 }
 
 bool is_dynamic(const Circuit& circuit) { return !is_static(detail::CircuitAccess::tree(circuit)); }
