@@ -25,6 +25,13 @@ Turn turn_of(Angle angle, double multiple) {
 
 Controls with_one(Controls controls, u64 wires) { return {controls.ones | wires, controls.zeros}; }
 
+// Flips from `pivot` onto the excitation's other wires leave its two states differing in the pivot alone.
+Controls controls_after_fan_out(const PauliRotation& excitation, u64 pivot) {
+  const auto [ones, zeros] = excitation.controls;
+  const u64 flipped = (ones & pivot) != 0 ? excitation.x : 0;
+  return {(ones ^ flipped) & ~pivot, (zeros ^ flipped) & ~pivot};
+}
+
 bool is_diagonal(const FixedGate& gate) {
   const std::size_t order = std::size_t{1} << gate.targets.size();
   for (std::size_t i = 0; i < gate.matrix.size(); ++i) {
@@ -220,7 +227,7 @@ class Rewriter {
                             .turn = turn_of(rotation.angle, 0.5),
                             .derivative = derivative};
     const int width = std::popcount(rotation.x);
-    if (rotation.is_excitation() || (width > widest_.in_tile && width <= widest_.in_sweep)) {
+    if (width <= widest_.in_sweep && (rotation.is_excitation() || width > widest_.in_tile)) {
       return list_.operations.push_back(operation);
     }
 
@@ -229,6 +236,7 @@ class Rewriter {
     operation.kind = Kind::rotation;
     operation.mixes = pivot;
     operation.parity &= ~pivot;
+    if (rotation.is_excitation()) operation.controls = controls_after_fan_out(rotation, pivot);
     operation.about_y = has_bit(y_count, 0);
     if (has_bit(y_count, 1)) {
       operation.turn = turn_of(rotation.angle, -0.5);

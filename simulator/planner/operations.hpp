@@ -46,7 +46,7 @@ struct OperationList {
   Layout exit_wires;  // of each qubit
 };
 
-// An excitation becomes a sweep. So does a rotation that flips more qubits than `in_tile`, up to `in_sweep`.
+// A sweep flips at most `in_sweep` qubits. It serves an excitation, or a rotation wider than `in_tile`.
 struct WidestFlips {
   int in_tile = 0;
   int in_sweep = 0;

@@ -79,6 +79,38 @@ TEST_P(SpreadPasses, AdjointGradientsAreThoseOfTheReference) {
   }
 }
 
+TEST_P(SpreadState, AnExcitationMayBeWiderThanAShare) {
+  RandomInputs random(12);
+  const int qubits = qubits_for(9);
+  const PauliSum observable = wide_observable(random, qubits);
+  // The lowest qubit is raised or lowered, and comes first in the ladder or later.
+  for (const std::string_view pattern : {"+-", "-+", "--+"}) {
+    for (const int first : {0, 1, 2}) {
+      std::string operands;
+      std::string ladder;
+      for (int k = 0; k < qubits; ++k) {
+        operands.append(k == 0 ? "" : ", ").append(std::to_string((first + k) % qubits));
+        ladder += pattern[k % pattern.size()];
+      }
+      std::string text = R"({"format": 1, "parameters": ["t"], "qubits": )";
+      text.append(std::to_string(qubits)).append(R"(, "operations": [)");
+      text.append(R"({"gate": "excitation", "params": ["t"], "qubits": [)").append(operands);
+      text.append(R"(], "ladder": ")").append(ladder).append(R"("}]})");
+      Circuit circuit(qubits);
+      for (int qubit = 0; qubit < qubits; ++qubit) circuit.gate("u", {qubit}, {1.5, random.angle(), 0});
+      circuit.append(parse_circuit(text));
+
+      const std::vector<double> parameters = {0.9};
+      const Vector found = simulate(circuit, parameters, spread()).to_vector();
+      EXPECT_LT(distance(found, run_reference(circuit, parameters)), tolerance()) << text;
+      std::vector<double> results(2);
+      results[0] = Objective(circuit, observable, spread())
+                       .value_and_gradient(parameters, std::span(results).subspan(1));
+      expect_near(results, reference_derivatives(circuit, observable, parameters), tolerance());
+    }
+  }
+}
+
 // A share this large has the GPU's largest tiles and its trips, and may trade bits below the highest.
 TEST_P(SpreadPasses, LargeSharesAgreeWithOneProcess) {
   RandomInputs random(3);
