@@ -143,6 +143,8 @@ double free_bytes_for(const Options& options) {
 
 void require_memory(const Options& options, const Demand& demand, std::uint64_t other_bytes) {
   const double free_bytes = free_bytes_for(options);
+  // Each rank has a program of its own, and so tables of another size.
+  if (is_spread(options)) other_bytes = std::ranges::max(gather_each(*options.communicator, other_bytes));
   const double for_states = free_bytes - static_cast<double>(other_bytes);
   if (fits(options, demand, for_states)) return;
 

@@ -9,6 +9,7 @@
 #include <ketwarp/state.hpp>
 #include <ketwarp/verify.hpp>
 
+#include "simulator/running/placement.hpp"
 #include "tests/ranks/spread_fixture.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -315,6 +316,12 @@ TEST_P(SpreadState, WhatNeedsTheWholeStateIsRefusedByName) {
   reference.backend = Backend::reference;
   refuses("reference back end", [&] { return State(2, reference); });
   EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, "on each of", [&] { return State(50, spread()); }));
+}
+
+TEST_P(SpreadState, AllRanksRefuseTablesThatOneHasNoRoomFor) {
+  const std::uint64_t tables = rank() == 1 ? std::uint64_t{1} << 60 : 0;
+  EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, "of workspace",
+                         [&] { detail::require_memory(spread(), {.qubits = qubits_for(9)}, tables); }));
 }
 
 TEST_P(SpreadState, OnlyLargeStatesAreSpreadUnasked) {
