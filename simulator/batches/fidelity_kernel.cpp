@@ -76,8 +76,7 @@ class FeatureStates {
 int block_rows(const Options& options, int qubits, std::int64_t wanted) {
   const Demand smallest{.qubits = qubits, .vectors = kBlocksHeld, .purpose = "a kernel matrix"};
   require_memory(options, smallest);
-  const Device device = options.backend == Backend::gpu ? Device::gpu(options.device) : Device::cpu();
-  const double room = static_cast<double>(available_bytes(device)) / 2;
+  const double room = free_bytes_for(options) / 2;
   constexpr double kBytesPerProduct = 48;  // itself, its conjugate, and their product
   auto rows = static_cast<double>(wanted);
   while (rows > 1 && rows * (state_bytes(options, smallest) + (rows * kBytesPerProduct)) > room)
