@@ -11,6 +11,7 @@
 
 #include "linalg/atomic_file.hpp"
 #include "simulator/ranks/communicator.hpp"
+#include "simulator/running/alive.hpp"
 #include "simulator/variational/checkpoints/digest.hpp"
 #include "simulator/variational/checkpoints/journal.hpp"
 
@@ -64,37 +65,39 @@ Checkpoint Checkpoint::resume(const fs::path& path, const Options& options) {
   return Checkpoint(std::make_unique<detail::Journal>(path, std::move(contents), keeps_file(options)));
 }
 
-std::uint64_t Checkpoint::seed() const { return journal_->seed(); }
+std::uint64_t Checkpoint::seed() const { return detail::alive(journal_, "checkpoint").seed(); }
 
 Checkpoint& Checkpoint::identify(std::string_view name, const Circuit& circuit) {
-  journal_->identify(name, detail::digest_of(circuit));
+  detail::alive(journal_, "checkpoint").identify(name, detail::digest_of(circuit));
   return *this;
 }
 
 Checkpoint& Checkpoint::identify(std::string_view name, const PauliSum& observable) {
-  journal_->identify(name, detail::digest_of(observable));
+  detail::alive(journal_, "checkpoint").identify(name, detail::digest_of(observable));
   return *this;
 }
 
 Checkpoint& Checkpoint::identify(std::string_view name, const NoiseModel& noise) {
-  journal_->identify(name, detail::digest_of(noise));
+  detail::alive(journal_, "checkpoint").identify(name, detail::digest_of(noise));
   return *this;
 }
 
 Checkpoint& Checkpoint::identify(std::string_view name, std::span<const double> numbers) {
-  journal_->identify(name, detail::Digest().numbers(numbers).value());
+  detail::alive(journal_, "checkpoint").identify(name, detail::Digest().numbers(numbers).value());
   return *this;
 }
 
 Checkpoint& Checkpoint::identify(std::string_view name, std::string_view text) {
-  journal_->identify(name, detail::Digest().text(text).value());
+  detail::alive(journal_, "checkpoint").identify(name, detail::Digest().text(text).value());
   return *this;
 }
 
 std::vector<double> Checkpoint::remember(const std::function<std::vector<double>()>& compute) {
-  return journal_->remember(compute);
+  return detail::alive(journal_, "checkpoint").remember(compute);
 }
 
-std::vector<std::string> Checkpoint::warnings() const { return journal_->warnings(); }
+std::vector<std::string> Checkpoint::warnings() const {
+  return detail::alive(journal_, "checkpoint").warnings();
+}
 
 }  // namespace ketwarp

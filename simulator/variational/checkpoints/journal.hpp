@@ -7,6 +7,7 @@
 
 #include <ketwarp/checkpoint.hpp>
 
+#include "simulator/running/alive.hpp"
 #include "simulator/variational/checkpoints/format.hpp"
 
 namespace ketwarp::detail {
@@ -55,7 +56,7 @@ class Journal {
 struct CheckpointAccess {
   // Null for null.
   [[nodiscard]] static Journal* journal(Checkpoint* checkpoint) {
-    return checkpoint != nullptr ? checkpoint->journal_.get() : nullptr;
+    return checkpoint != nullptr ? &alive(checkpoint->journal_, "checkpoint") : nullptr;
   }
 };
 

@@ -58,6 +58,17 @@ TEST_P(CheckpointsOfEach, ResumeASampledSearchWithTheSameShots) {
   expect_same_result(search(cost, options), minimize(cost, kBowlStart, options));
 }
 
+TEST_F(Checkpoints, ThatWereMovedFromAreRefused) {
+  const auto moved = std::make_unique<Checkpoint>(Checkpoint::create(path_));
+  const Checkpoint kept = std::move(*moved);
+  const auto refuses = [](const auto& call) {
+    return fails_with(ErrorKind::invalid_input, "checkpoint has been moved from", call);
+  };
+  EXPECT_TRUE(refuses([&] { return moved->seed(); }));
+  EXPECT_TRUE(refuses([&] { moved->identify("function", "bowl"); }));
+  EXPECT_TRUE(refuses([&] { return minimize(bowl_cost(), kBowlStart, {.checkpoint = moved.get()}); }));
+}
+
 TEST_F(Checkpoints, OfAnotherProblemAreRefusedAndKept) {
   search(bowl_cost(), {.max_iterations = 2});
   const std::string before = bytes();
