@@ -5,6 +5,7 @@ import pennylane as qml
 import pytest
 from pennylane import numpy as traced
 from pennylane.exceptions import DeviceError, QuantumFunctionError
+from scipy.sparse import csr_matrix
 from scipy.stats import unitary_group
 
 WIRES = ["a", 3, -1, "z", 0]
@@ -155,6 +156,17 @@ def test_derivatives_after_a_fixed_state_and_a_measurement():
 
     x = traced.array([0.3, 0.7])
     assert_same(*(jacobian(node, x) for node in pair(circuit, wires=3, diff_method="adjoint")))
+
+
+def test_derivatives_after_a_sparse_state():
+    def circuit(x):
+        qml.StatePrep(csr_matrix([0, 0.6, 0.48, -0.64j]), [1, 0])
+        qml.RX(x[0], 0)
+        qml.CRY(x[1], [0, 1])
+        return qml.expval(qml.X(1)), qml.expval(qml.Z(0))
+
+    x = traced.array([0.3, 0.7])
+    assert_same(*(jacobian(node, x) for node in pair(circuit, wires=2, diff_method="adjoint")))
 
 
 def test_jacobians_and_products_of_a_tape():

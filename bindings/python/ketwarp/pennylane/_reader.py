@@ -53,6 +53,8 @@ class Gates:
         if not op.has_decomposition:
             raise DeviceError(f"{op.name} is not supported on ketwarp.qubit, and has no decomposition")
         with qml.QueuingManager.stop_recording():
+            if isinstance(op, qml.StatePrep) and op.is_sparse:  # Its decomposition takes only dense vectors.
+                op = qml.StatePrep(op.data[0].toarray().ravel(), op.wires)
             parts = op.decomposition()
         return [step for part in parts for step in self._read(part, [])]
 
