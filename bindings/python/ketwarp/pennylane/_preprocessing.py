@@ -63,7 +63,7 @@ def _decompose(tape: QuantumScript, adjoint: bool, wires: Any, name: str) -> Any
 
 def _split_sums(tape: QuantumScript, adjoint: bool) -> Any:
     """The terms of a sum are sampled apart. A weight with a derivative is left to the interface."""
-    if tape.shots and any(map(_has_terms, tape.measurements)):
+    if tape.shots and any(map(_splits_into_terms, tape.measurements)):
         return _split_expectations(tape)
     if not adjoint or not any(_has_traced(each.obs) for each in tape.measurements):
         return _unchanged(tape)
@@ -77,7 +77,7 @@ def _split_sums(tape: QuantumScript, adjoint: bool) -> Any:
     return (split,), postprocess
 
 
-def _has_terms(measurement: MeasurementProcess) -> bool:
+def _splits_into_terms(measurement: MeasurementProcess) -> bool:
     return isinstance(measurement, qml.measurements.ExpectationMP) and isinstance(
         measurement.obs, qml.ops.Sum | qml.ops.SProd | qml.ops.Prod
     )
@@ -90,7 +90,7 @@ def _split_expectations(tape: QuantumScript) -> Any:
     with qml.QueuingManager.stop_recording():
         identity = qml.Identity(tape.wires[:1] or 0)  # PennyLane measures none without a wire.
         for each in tape.measurements:
-            if _has_terms(each):
+            if _splits_into_terms(each):
                 factors, terms = each.obs.terms()
                 weights.append(factors)
                 measurements += [qml.expval(term if term.wires else identity) for term in terms]
