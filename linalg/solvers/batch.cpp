@@ -4,8 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <ketwarp/error.hpp>
 
@@ -15,8 +14,8 @@ namespace {
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
 [[noreturn]] void refuse_shape(const Array& a, std::string_view operation, std::string_view needed) {
-  throw Error(ErrorKind::invalid_input, fmt::format("{} needs {}, but the shape is ({})", operation, needed,
-                                                    fmt::join(a.shape(), ", ")));
+  throw Error(ErrorKind::invalid_input,
+              fmt::format("{} needs {}, but the shape is {}", operation, needed, shape_text(a.shape())));
 }
 
 double normalizing_factor(double largest) {

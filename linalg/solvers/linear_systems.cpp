@@ -2,8 +2,7 @@
 #include <cmath>
 #include <random>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <ketwarp/decompositions.hpp>
 #include <ketwarp/error.hpp>
@@ -77,8 +76,8 @@ BatchedSolution solve_any(const Array& a, const Array& b, int rank, std::string_
   const bool vectors = b.rank() == rank - 1;
   if ((!vectors && b.rank() != rank) || b.extent(0) != a.extent(0) || b.extent(rank - 2) != a.extent(-2)) {
     throw Error(ErrorKind::invalid_input,
-                fmt::format("{}: a right-hand side of shape ({}) does not fit a matrix of shape ({})",
-                            operation, fmt::join(b.shape(), ", "), fmt::join(a.shape(), ", ")));
+                fmt::format("{}: a right-hand side of shape {} does not fit a matrix of shape {}", operation,
+                            detail::shape_text(b.shape()), detail::shape_text(a.shape())));
   }
   if (a.device() != b.device() || a.dtype() != b.dtype()) {
     throw Error(ErrorKind::invalid_input,
