@@ -144,7 +144,10 @@ def test_derivatives_by_weights_states_and_matrices(device_vjp):
 
     x = traced.array([0.3, 0.7, 1.1, 0.5, 1.5])
     nodes = pair(circuit, wires=2, diff_method="adjoint", device_vjp=device_vjp)
-    assert_same(*(jacobian(node, x) for node in nodes), tolerance=1e-8)
+    with pytest.warns(UserWarning, match="entries of") as warned:
+        assert_same(*(jacobian(node, x) for node in nodes), tolerance=1e-8)
+    for name in ("StatePrep", "QubitUnitary"):
+        assert any(f"entries of {name}" in str(each.message) for each in warned)
 
 
 def test_derivatives_after_a_fixed_state_and_a_measurement():

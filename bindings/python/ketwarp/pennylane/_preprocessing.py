@@ -1,5 +1,6 @@
 """Brings a tape to what the device runs, and says whether it can be differentiated."""
 
+import warnings
 from typing import Any
 
 import pennylane as qml
@@ -49,7 +50,20 @@ def _unchanged(tape: QuantumScript) -> Any:
     return (tape,), preprocess.null_postprocessing
 
 
+def _warn_of_trained_entries(op: Operator) -> None:
+    while isinstance(op, qml.ops.SymbolicOp):
+        op = op.base
+    if isinstance(op, qml.QubitUnitary | qml.StatePrep | qml.MottonenStatePreparation) and _has_traced(op):
+        warnings.warn(
+            f"derivatives by the entries of {op.name} go through PennyLane's decomposition into rotations, and "
+            "are wrong or NaN where that is singular, as at entries of 0; train angles instead",
+            stacklevel=2,
+        )
+
+
 def _decompose(tape: QuantumScript, adjoint: bool, wires: Any, name: str) -> Any:
+    for op in tape.operations:
+        _warn_of_trained_entries(op)
     keeps_opening = opens_with_amplitudes(tape) and not (adjoint and _has_traced(tape.operations[0]))
     return preprocess.decompose(
         tape,
