@@ -140,6 +140,17 @@ def test_noisy_estimates_are_aers(backend):
         model.add_all_qubit_quantum_error(noise.depolarizing_error(0.3, 1), "spared", warnings=False)
 
 
+@pytest.mark.parametrize("name", ["XY", "pauli"])
+def test_a_pauli_gate_has_the_noise_of_its_letters(name):
+    circuit = QuantumCircuit(2)
+    circuit.pauli("XY", [0, 1])
+    model = noise.NoiseModel()
+    model.add_all_qubit_quantum_error(noise.depolarizing_error(0.3, 2), name)
+    options = {"backend_options": {"noise_model": model, "method": "density_matrix"}}
+    expected = evs(AerEstimator(options=options), circuit, "ZZ")
+    np.testing.assert_allclose(evs(EstimatorV2(options=options), circuit, "ZZ"), expected, atol=1e-7)
+
+
 def test_noisy_shots_are_aers(backend):
     circuit, model = noisy_case()
     circuit.measure([3, 4], [0, 1])

@@ -14,6 +14,7 @@ MOST_PLANS = 32
 MOST_BYTES = 2 << 30  # A plan that takes more is kept alone.
 
 _STEP_BYTES = 1024
+_MOST_BATCH_BYTES = 2 << 30  # What a GPU holds of a batch at a time.
 # Between a single call, which repays no planning, and a long optimisation.
 _EXPECTED_CALLS = 100
 
@@ -93,8 +94,7 @@ class Plans:
             return Batch(circuit, sums, rows, gradient=gradient, evaluations=_EXPECTED_CALLS, **options)
 
         one_row = _state_bytes(recipe, options) * (2 if gradient else 1)
-        # Rows that do not fit run in turns, so many small states never need the whole cache.
-        size = max(one_row, min(rows * one_row, MOST_BYTES // 4))
+        size = max(one_row, min(rows * one_row, _MOST_BATCH_BYTES))
         return self._find((recipe, tuple(observables), rows, gradient, *options.items()), recipe, size, make)
 
     def _find(self, key: Hashable, recipe: Recipe, size: int, make: Callable[[], _Made]) -> _Made:

@@ -53,6 +53,8 @@ class Noise:
             )
         if instruction.label and name not in ("measure", "reset"):
             name = instruction.label
+        elif name == "pauli":
+            name = instruction.params[0]
         error = self._model._local_quantum_errors.get(name, {}).get(physical)
         if error is None:
             error = self._model._default_quantum_errors.get(name)
