@@ -30,7 +30,7 @@ struct Command {
   std::string name;
   std::string summary;
   std::vector<OptionSpec> options;
-  // Options that are reserved for features still to come. They are refused by name.
+  // Options that only related commands take. They are refused by name.
   std::vector<std::string> unsupported;
   std::string examples;
   ExitStatus (*run)(const Arguments&, Console&) = nullptr;

@@ -137,7 +137,7 @@ Invocation parse_options(const Command& command, int argc, const char* const* ar
     if (extra == "--") continue;
     const std::string name = extra.substr(0, extra.find('='));
     if (std::ranges::count(command.unsupported, name) > 0) {
-      throw Error(ErrorKind::unsupported, fmt::format("{} is not supported yet by '{}'", name, command.name));
+      throw Error(ErrorKind::unsupported, fmt::format("{} is not supported by '{}'", name, command.name));
     }
     if (extra.starts_with('-')) refuse_unknown_option(command, name);
     refuse_stray_argument(invocation, extra);

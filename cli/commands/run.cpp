@@ -79,7 +79,7 @@ State final_state(const Arguments& arguments, const Simulation& simulation) {
 }
 
 RunResults from_final_state(const Arguments& arguments, const RunRequest& request, Simulation& simulation) {
-  refuse_same_file(arguments, "--save-state", {"circuit", "--params"});
+  refuse_same_file(arguments, "--save-state", {"circuit", "--params", "--observable", "--noise"});
   const bool saves = arguments.has("--save-state");
   if (saves)
     detail::on_first_rank(job_ranks(), [&] { detail::require_writable(arguments.text("--save-state")); });

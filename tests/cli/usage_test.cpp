@@ -76,8 +76,8 @@ TEST(Refusal, OfATypoSuggestsWhatWasMeant) {
 }
 
 TEST(Refusal, OfWhatIsNotSupportedYet) {
-  expect_refusal({"verify", kBell, "--plot", "x.svg"}, "--plot is not supported yet");
-  expect_refusal({"verify", "--plot=x.svg", kBell}, "--plot is not supported yet");
+  expect_refusal({"verify", kBell, "--plot", "x.svg"}, "--plot is not supported by");
+  expect_refusal({"verify", "--plot=x.svg", kBell}, "--plot is not supported by");
 }
 
 TEST(Refusal, OfBadFilesGivesThePlaceFirst) {
