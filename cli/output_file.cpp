@@ -24,13 +24,15 @@ void OutputFile::write(std::string_view text) const {
 void refuse_same_file(const Arguments& arguments, const std::string& output,
                       std::initializer_list<const char*> others) {
   if (!arguments.has(output)) return;
-  const auto file_of = [&arguments](const std::string& option) {
+  const auto file_at = [](const std::string& path) {
     std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::path(".") / arguments.text(option), ignored);
+    return std::filesystem::weakly_canonical(std::filesystem::path(".") / path, ignored);
   };
   for (const char* other : others) {
-    if (arguments.has(other) && file_of(other) == file_of(output))
-      refuse(fmt::format("{} and {} name the same file", output, other));
+    for (const std::string& path : arguments.all(other)) {
+      if (file_at(path) == file_at(arguments.text(output)))
+        refuse(fmt::format("{} and {} name the same file", output, other));
+    }
   }
 }
 

@@ -159,6 +159,10 @@ TEST(StateFiles, ASavedStateStartsAnotherRun) {
   expect_refused({"run", kBell, "--save-state", folder.path() + "/missing/state.npy"}, "cannot write");
   const std::string circuit = folder.write("circuit.qasm", header);
   expect_refused({"run", circuit, "--save-state", circuit}, "name the same file");
+  const std::string observable = folder.write("z.pauli", "Z0");
+  expect_refused(
+      {"run", circuit, "--observable", "X0", "--observable", observable, "--save-state", observable},
+      "name the same file");
 }
 
 }  // namespace

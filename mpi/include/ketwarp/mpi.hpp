@@ -14,8 +14,8 @@ namespace ketwarp {
 /// The ranks of a node take its GPUs in turn, from `options.device` on. With `options.threads` of 0 and no
 /// OMP_NUM_THREADS, they divide its processors.
 ///
-/// Bad input and too little memory throw on every rank. Other errors, such as a device fault, may throw on
-/// one while the others wait for it: answer those with MPI_Abort.
+/// Bad input, and too little memory for the states, throw on every rank. Other errors, such as a device
+/// fault, may throw on one while the others wait for it: answer those with MPI_Abort.
 [[nodiscard]] Options with_ranks(MPI_Comm communicator, Options options = {});
 
 }  // namespace ketwarp
