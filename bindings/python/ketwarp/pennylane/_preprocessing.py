@@ -55,8 +55,8 @@ def _warn_of_trained_entries(op: Operator) -> None:
         op = op.base
     if isinstance(op, qml.QubitUnitary | qml.StatePrep | qml.MottonenStatePreparation) and _has_traced(op):
         warnings.warn(
-            f"derivatives by the entries of {op.name} go through PennyLane's decomposition into rotations, and "
-            "are wrong or NaN where that is singular, as at entries of 0; train angles instead",
+            f"derivatives by the entries of {op.name} go through PennyLane's decomposition into rotations, "
+            "and are wrong or NaN where that is singular, as at entries of 0; train angles instead",
             stacklevel=2,
         )
 
