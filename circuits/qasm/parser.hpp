@@ -134,6 +134,8 @@ class QasmParser final : private ExpressionScope {
   void parse_let(const Token& keyword, Block& block);
   int add_alias(const Token& name, bool holds_bits, bool is_scalar);
   int add_wire_list(const Token& name, std::int64_t size, bool holds_bits);
+
+  // names.cpp
   void declare(const Token& name, Symbol symbol);
   void open_scope();
   void close_scope();
