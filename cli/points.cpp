@@ -8,9 +8,9 @@
 
 #include "circuits/tables/table_content.hpp"
 #include "circuits/text/words.hpp"
+#include "cli/common_options.hpp"
 #include "cli/inputs.hpp"
 #include "cli/parameters.hpp"
-#include "cli/simulation.hpp"
 
 namespace ketwarp::cli {
 namespace {

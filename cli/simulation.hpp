@@ -1,4 +1,4 @@
-// What every command that simulates has in common: its options, its circuit, and the frame of its output.
+// One run of a command that simulates: its circuit and settings, and the frame of its output.
 #pragma once
 
 #include <chrono>
@@ -16,14 +16,6 @@
 #include "cli/json_writer.hpp"
 
 namespace ketwarp::cli {
-
-[[nodiscard]] OptionSpec circuit_argument();
-[[nodiscard]] OptionSpec json_option();
-[[nodiscard]] OptionSpec hamiltonian_option();
-// Where and how to compute.
-[[nodiscard]] Command with_backend_options(Command command);
-// Those, and the values of a circuit's parameters.
-[[nodiscard]] Command with_simulation_options(Command command);
 
 // The fields that every JSON result starts with.
 [[nodiscard]] JsonWriter start_json(int qubits, Backend backend, double seconds);

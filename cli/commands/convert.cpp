@@ -2,8 +2,8 @@
 
 #include "circuits/text/characters.hpp"
 #include "cli/circuit_input.hpp"
+#include "cli/common_options.hpp"
 #include "cli/parameters.hpp"
-#include "cli/simulation.hpp"
 
 namespace ketwarp::cli {
 namespace {

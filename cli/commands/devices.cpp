@@ -6,6 +6,7 @@
 #include <ketwarp/array.hpp>
 #include <ketwarp/device.hpp>
 
+#include "cli/common_options.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
 #include "linalg/memory.hpp"

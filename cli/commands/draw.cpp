@@ -6,7 +6,7 @@
 #include <ketwarp/convert.hpp>
 
 #include "cli/circuit_input.hpp"
-#include "cli/simulation.hpp"
+#include "cli/common_options.hpp"
 
 namespace ketwarp::cli {
 namespace {

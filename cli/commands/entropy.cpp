@@ -6,6 +6,7 @@
 
 #include <ketwarp/entanglement.hpp>
 
+#include "cli/common_options.hpp"
 #include "cli/output_file.hpp"
 #include "cli/plot/plot.hpp"
 #include "cli/simulation.hpp"

@@ -7,6 +7,7 @@
 #include <ketwarp/evolution.hpp>
 #include <ketwarp/trotter.hpp>
 
+#include "cli/common_options.hpp"
 #include "cli/inputs.hpp"
 #include "cli/output_file.hpp"
 #include "cli/plot/plot.hpp"

@@ -5,6 +5,7 @@
 
 #include <ketwarp/lanczos.hpp>
 
+#include "cli/common_options.hpp"
 #include "cli/electrons.hpp"
 #include "cli/inputs.hpp"
 #include "cli/simulation.hpp"

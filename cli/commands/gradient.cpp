@@ -1,5 +1,6 @@
 #include <ketwarp/objective.hpp>
 
+#include "cli/common_options.hpp"
 #include "cli/estimation.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"

@@ -1,5 +1,6 @@
 #include <ketwarp/fidelity_kernel.hpp>
 
+#include "cli/common_options.hpp"
 #include "cli/csv_writer.hpp"
 #include "cli/points.hpp"
 #include "cli/simulation.hpp"

@@ -2,6 +2,7 @@
 
 #include <ketwarp/plan.hpp>
 
+#include "cli/common_options.hpp"
 #include "cli/parameters.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"

@@ -6,6 +6,7 @@
 #include <ketwarp/qaoa.hpp>
 
 #include "circuits/text/characters.hpp"
+#include "cli/common_options.hpp"
 #include "cli/inputs.hpp"
 #include "cli/output_file.hpp"
 #include "cli/plot/heat_map.hpp"

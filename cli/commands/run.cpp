@@ -7,6 +7,7 @@
 #include <ketwarp/shots.hpp>
 #include <ketwarp/state.hpp>
 
+#include "cli/common_options.hpp"
 #include "cli/job.hpp"
 #include "cli/noise_options.hpp"
 #include "cli/output_file.hpp"

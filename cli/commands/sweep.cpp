@@ -2,6 +2,7 @@
 
 #include <ketwarp/batch.hpp>
 
+#include "cli/common_options.hpp"
 #include "cli/csv_writer.hpp"
 #include "cli/estimation.hpp"
 #include "cli/inputs.hpp"

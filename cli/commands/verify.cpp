@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/common_options.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
 

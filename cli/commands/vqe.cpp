@@ -5,6 +5,7 @@
 #include <ketwarp/adapt.hpp>
 #include <ketwarp/batch.hpp>
 
+#include "cli/common_options.hpp"
 #include "cli/estimation.hpp"
 #include "cli/output_file.hpp"
 #include "cli/parameters.hpp"
