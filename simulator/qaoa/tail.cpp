@@ -7,7 +7,7 @@
 #include "simulator/running/observable.hpp"
 #include "simulator/running/placement.hpp"
 #include "simulator/running/resident_state.hpp"
-#include "simulator/spread/spread_backend.hpp"
+#include "simulator/spread/spread_kernels.hpp"
 
 namespace ketwarp::detail {
 namespace {

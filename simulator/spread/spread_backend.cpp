@@ -37,9 +37,7 @@ class SpreadBackend final : public DeviceBackend, public std::enable_shared_from
                 "ranks that share a state need the same precision, and devices of the same kind");
   }
 
-  [[nodiscard]] DeviceBackend& local() const { return *local_; }
-  [[nodiscard]] Communicator& ranks() const { return ranks_; }
-  [[nodiscard]] Share share() const { return share_; }
+  [[nodiscard]] RankPart part() const { return {.local = local_.get(), .ranks = &ranks_, .share = share_}; }
 
   [[nodiscard]] Device device() const override { return local_->device(); }
   [[nodiscard]] DType dtype() const override { return local_->dtype(); }
@@ -144,81 +142,15 @@ class SpreadBackend final : public DeviceBackend, public std::enable_shared_from
   Share share_;
 };
 
-// A spread state is always planned, so its jobs only copy and weigh.
-class SpreadShotKernels final : public ShotKernels {
- public:
-  SpreadShotKernels(SpreadBackend& backend, int local_bits)
-      : backend_(backend), local_bits_(local_bits), local_(make_shot_kernels(backend.local(), local_bits)) {}
-
-  void run(std::span<const StateJob> jobs) override {
-    for (const StateJob& job : jobs) job.density == nullptr ? local_->run({&job, 1}) : weigh(job);
-  }
-
- private:
-  // High local bits stand in for rank bits. They are really traded only for entries off the diagonal.
-  void weigh(StateJob job) {
-    std::vector<Trade> trades;
-    int decided = 0;  // the bits of the matrix's index that are rank bits
-    int values = 0;
-    for (const int place : {0, 1}) {
-      int& position = place == 0 ? job.weighed.first : job.weighed.second;
-      if (position < local_bits_) continue;
-      const auto stand_in =
-          static_cast<int>(std::bit_width(bits_below(local_bits_) & ~job.weighed.mask())) - 1;
-      trades.push_back({stand_in, std::exchange(position, stand_in) - local_bits_});
-      decided |= 1 << place;
-      values |= has_bit(backend_.share().rank, trades.back().rank_bit) ? 1 << place : 0;
-    }
-    if (job.diagonal_is_enough) {
-      local_->run({&job, 1});
-      const PackedHermitian own = std::exchange(*job.density, {});
-      constexpr std::size_t kAlongDiagonal = 5;
-      for (int k = 0; k < job.weighed.order(); ++k)
-        (*job.density)[kAlongDiagonal * ((k & ~decided) | values)] += own[kAlongDiagonal * k];
-    } else {
-      const Amplitudes state{.data = job.state, .qubits = local_bits_};
-      exchange_bits(backend_, backend_.ranks(), trades, state);
-      local_->run({&job, 1});
-      exchange_bits(backend_, backend_.ranks(), trades, state);
-    }
-    sum_over(backend_.ranks(), *job.density);
-  }
-
-  SpreadBackend& backend_;
-  int local_bits_;
-  std::unique_ptr<ShotKernels> local_;
-};
-
-class SpreadDiagonalCost final : public DiagonalCost {
- public:
-  SpreadDiagonalCost(SpreadBackend& backend, std::vector<SignedTerm> terms, int local_bits)
-      : ranks_(backend.ranks()), first_index_(backend.share().rank << local_bits) {
-    keep_local_signs(terms, local_bits, backend.share().rank);
-    together(ranks_, [&] { local_ = make_diagonal_cost(backend.local(), terms, local_bits); });
-  }
-
-  CostSplit split(const Amplitudes& state, double threshold) override {
-    CostSplit own = local_->split(state, threshold);
-    own.first_in |= first_index_;
-    CostSplit whole;
-    for (const CostSplit& part : gather_each(ranks_, own)) whole.merge(part);
-    return whole;
-  }
-
-  void write_shortfall(const Amplitudes& state, double threshold) override {
-    local_->write_shortfall(state, threshold);
-  }
-
- private:
-  Communicator& ranks_;
-  u64 first_index_;
-  std::unique_ptr<DiagonalCost> local_;
-};
-
 }  // namespace
 
 std::shared_ptr<DeviceBackend> spread_backend(std::shared_ptr<DeviceBackend> local, const Options& options) {
   return std::make_shared<SpreadBackend>(std::move(local), options);
+}
+
+std::optional<RankPart> rank_part_of(const DeviceBackend& backend) {
+  const auto* spread = dynamic_cast<const SpreadBackend*>(&backend);
+  return spread != nullptr ? std::optional(spread->part()) : std::nullopt;
 }
 
 // A rank trades with each peer the amplitudes whose traded bits spell that peer. In each turn all ranks pair
@@ -252,19 +184,6 @@ void keep_local_signs(std::span<SignedTerm> terms, int local_bits, u64 rank) {
     if (has_odd_parity((term.signs >> local_bits) & rank)) term.coefficient = -term.coefficient;
     term.signs &= bits_below(local_bits);
   }
-}
-
-std::unique_ptr<ShotKernels> shot_kernels_for(DeviceBackend& backend, int qubits) {
-  auto* spread = dynamic_cast<SpreadBackend*>(&backend);
-  if (spread == nullptr) return make_shot_kernels(backend, qubits);
-  return std::make_unique<SpreadShotKernels>(*spread, local_qubits(qubits, spread->share().rank_bits));
-}
-
-std::unique_ptr<DiagonalCost> diagonal_cost_for(DeviceBackend& backend, std::vector<SignedTerm> terms,
-                                                int qubits) {
-  auto* spread = dynamic_cast<SpreadBackend*>(&backend);
-  if (spread == nullptr) return make_diagonal_cost(backend, terms, qubits);
-  return std::make_unique<SpreadDiagonalCost>(*spread, std::move(terms), qubits - spread->share().rank_bits);
 }
 
 }  // namespace ketwarp::detail

@@ -3,13 +3,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include <ketwarp/options.hpp>
 
 #include "kernels/backend.hpp"
-#include "kernels/diagonal_cost.hpp"
-#include "kernels/shots/shot_kernels.hpp"
 #include "simulator/planner/exchange.hpp"
 
 namespace ketwarp::detail {
@@ -18,16 +17,19 @@ namespace ketwarp::detail {
 [[nodiscard]] std::shared_ptr<DeviceBackend> spread_backend(std::shared_ptr<DeviceBackend> local,
                                                             const Options& options);
 
+struct RankPart {
+  DeviceBackend* local = nullptr;
+  Communicator* ranks = nullptr;
+  Share share;
+};
+// What a spread back end is made of, valid while it lives; nothing for any other.
+[[nodiscard]] std::optional<RankPart> rank_part_of(const DeviceBackend& backend);
+
 // In place, after the queued work, for each member of the batch.
 void exchange_bits(DeviceBackend& backend, Communicator& ranks, std::span<const Trade> trades,
                    const Amplitudes& state);
 
 // The signs on rank bits go into the coefficients.
 void keep_local_signs(std::span<SignedTerm> terms, int local_bits, u64 rank);
-
-// These serve any back end, spread or not. For a cost, `qubits` includes the padding.
-[[nodiscard]] std::unique_ptr<ShotKernels> shot_kernels_for(DeviceBackend& backend, int qubits);
-[[nodiscard]] std::unique_ptr<DiagonalCost> diagonal_cost_for(DeviceBackend& backend,
-                                                              std::vector<SignedTerm> terms, int qubits);
 
 }  // namespace ketwarp::detail
