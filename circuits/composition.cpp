@@ -17,6 +17,7 @@
 #include "circuits/gates/gate_table.hpp"
 #include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
+#include "circuits/text/warnings.hpp"
 
 // NOLINTBEGIN(misc-no-recursion): the readers bound the nesting of blocks.
 namespace ketwarp::detail {
@@ -268,10 +269,7 @@ void merge_into(CircuitTree& tree, CircuitTree& other, std::span<const int> qubi
   move_to_end(tree.subroutines, other.subroutines);
   move_to_end(tree.definitions, other.definitions);
   move_to_end(tree.body, other.body);
-  for (std::string& warning : other.warnings) {
-    if (std::ranges::find(tree.warnings, warning) == tree.warnings.end())
-      tree.warnings.push_back(std::move(warning));
-  }
+  merge_warnings(tree.warnings, other.warnings);
 }
 
 }  // namespace

@@ -14,7 +14,6 @@
 #include "circuits/text/characters.hpp"
 #include "cli/arguments.hpp"
 #include "cli/job.hpp"
-#include "cli/table.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -79,7 +78,7 @@ PauliSum load_observable(const std::string& argument, int qubits) {
   Hamiltonian observable = load_hamiltonian(argument);
   if (observable.qubits > qubits) {
     refuse(fmt::format("the observable '{}' acts on qubit {}, but the circuit has {}, numbered from 0",
-                       observable_label(argument), observable.qubits - 1, format_count(qubits, "qubit")));
+                       observable_label(argument), observable.qubits - 1, detail::counted(qubits, "qubit")));
   }
   return std::move(observable.sum);
 }

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "circuits/text/characters.hpp"
 #include "cli/circuit_input.hpp"
 #include "cli/common_options.hpp"
 #include "cli/inputs.hpp"
@@ -76,7 +77,7 @@ void Simulation::write_by_name(JsonWriter& json, std::span<const double> values)
 void Simulation::print_text(const std::string& body, Backend backend) const {
   const int ranks = detail::rank_count(options_);
   console_.print(fmt::format(
-      "{}\n{}, {} back end{}, {} precision{}, {}\n", body, format_count(circuit_.qubits(), "qubit"),
+      "{}\n{}, {} back end{}, {} precision{}, {}\n", body, detail::counted(circuit_.qubits(), "qubit"),
       to_string(backend), ranks > 1 ? fmt::format(" on {} ranks", ranks) : "",
       is_single_precision() ? "single" : "double", seed_ ? fmt::format(", seed {}", *seed_) : "",
       format_seconds(stopwatch_.seconds())));

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,7 +31,5 @@ class Table {
 // Twelve decimals, so that a column lines up and rounding noise reads as zero.
 [[nodiscard]] std::string format_value(double value);
 [[nodiscard]] std::string format_seconds(double seconds);
-// "1 qubit", "2 qubits".
-[[nodiscard]] std::string format_count(std::uint64_t count, std::string_view noun);
 
 }  // namespace ketwarp::cli

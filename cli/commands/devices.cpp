@@ -6,6 +6,7 @@
 #include <ketwarp/array.hpp>
 #include <ketwarp/device.hpp>
 
+#include "circuits/text/characters.hpp"
 #include "cli/common_options.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
@@ -45,7 +46,7 @@ std::string as_text(const DeviceList& list) {
   Table table({"device", "free", "total", "qubits", "single", "name"}, {1, 2, 3, 4});
   for (const DeviceInfo& info : list.usable) {
     const std::string kind = info.device.is_gpu() ? fmt::format("sm_{}", info.compute_capability)
-                                                  : format_count(info.multiprocessors, "thread");
+                                                  : detail::counted(info.multiprocessors, "thread");
     table.add({to_string(info.device), detail::format_bytes(static_cast<double>(info.free_bytes)),
                detail::format_bytes(static_cast<double>(info.total_bytes)),
                std::to_string(qubits_that_fit(info)), std::to_string(qubits_that_fit(info, DType::complex64)),

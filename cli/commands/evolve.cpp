@@ -7,6 +7,7 @@
 #include <ketwarp/evolution.hpp>
 #include <ketwarp/trotter.hpp>
 
+#include "circuits/text/characters.hpp"
 #include "cli/common_options.hpp"
 #include "cli/inputs.hpp"
 #include "cli/output_file.hpp"
@@ -183,10 +184,10 @@ std::string as_json(JsonWriter json, const Request& request, const std::vector<O
 std::string describe_method(const Request& request, const Trajectory& trajectory) {
   if (request.trotter_order == 0) {
     return fmt::format("Krylov steps to a tolerance of {:g}, with {}", request.tolerance,
-                       format_count(trajectory.products, "product"));
+                       detail::counted(trajectory.products, "product"));
   }
   return fmt::format("{} of order {}; the energy drifted by {:.1e}",
-                     format_count(request.trotter_steps, "Trotter step"), request.trotter_order,
+                     detail::counted(request.trotter_steps, "Trotter step"), request.trotter_order,
                      trajectory.energy_drift);
 }
 

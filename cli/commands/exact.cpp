@@ -5,6 +5,7 @@
 
 #include <ketwarp/lanczos.hpp>
 
+#include "circuits/text/characters.hpp"
 #include "cli/common_options.hpp"
 #include "cli/electrons.hpp"
 #include "cli/inputs.hpp"
@@ -58,7 +59,7 @@ std::string as_text(const LanczosOptions& search, const std::vector<Eigenstate>&
   }
   if (!search.electrons) return table.render();
   return table.render() +
-         fmt::format("Among the states with {}.\n", format_count(*search.electrons, "electron"));
+         fmt::format("Among the states with {}.\n", detail::counted(*search.electrons, "electron"));
 }
 
 ExitStatus run(const Arguments& arguments, Console& console) {

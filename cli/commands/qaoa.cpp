@@ -166,7 +166,7 @@ std::string as_text(const Search& search, const Task& task, const QaoaResult& re
   Table table;
   table.add({(task.problem.goal == Goal::maximize ? "maximum " : "minimum ") + task.noun,
              outcome(result.optimum, result.optimum_bits)});
-  table.add({"best of " + format_count(task.settings.shots, "shot"),
+  table.add({"best of " + detail::counted(task.settings.shots, "shot"),
              outcome(result.best_sampled, result.best_bits)});
   if (task.is_cut()) table.add({"vertices on its side 1", one_side(task, result.best_bits)});
   search.add_ending(table, ending_of(result));

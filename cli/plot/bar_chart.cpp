@@ -7,7 +7,6 @@
 
 #include "circuits/text/characters.hpp"
 #include "cli/plot/canvas.hpp"
-#include "cli/table.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -55,7 +54,7 @@ BarChart histogram_of_counts(const std::map<std::string, std::uint64_t>& counts)
     chart.bars.push_back({key, static_cast<double>(count)});
     shots += count;
   }
-  chart.title = "Outcomes of " + format_count(shots, "shot");
+  chart.title = "Outcomes of " + detail::counted(shots, "shot");
   return chart;
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "circuits/text/characters.hpp"
 #include "cli/inputs.hpp"
 #include "cli/run/results.hpp"
 #include "cli/table.hpp"
@@ -104,7 +105,7 @@ std::string as_text(const Arguments& arguments, const RunRequest& request, const
   if (!request.indices.empty()) add(table_of_amplitudes(request, results, qubits));
   if (!request.observables.empty()) add(table_of_expectations(arguments.all("--observable"), results));
   if (results.is_sampled && !request.observables.empty())
-    text += fmt::format("Each is a mean over {}.\n", format_count(request.shots, "shot"));
+    text += fmt::format("Each is a mean over {}.\n", detail::counted(request.shots, "shot"));
   return text;
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "circuits/text/characters.hpp"
 #include "cli/estimation.hpp"
 #include "cli/vqe/outcome.hpp"
 
@@ -48,7 +49,7 @@ std::string as_text(const VqeOutcome& outcome, const VqeProblem& problem, const 
   table.add({"energy", format_estimate({result.energy, result.standard_error}, is_sampled(problem.use))});
   if (outcome.exact_energy) {
     const std::string sector =
-        problem.electrons ? " with " + format_count(*problem.electrons, "electron") : "";
+        problem.electrons ? " with " + detail::counted(*problem.electrons, "electron") : "";
     table.add({"exact energy", format_value(*outcome.exact_energy) + sector});
     table.add({"error", fmt::format("{:.2e}", result.energy - *outcome.exact_energy)});
   }

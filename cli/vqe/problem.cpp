@@ -7,10 +7,10 @@
 
 #include <ketwarp/chemistry.hpp>
 
+#include "circuits/text/characters.hpp"
 #include "cli/electrons.hpp"
 #include "cli/estimation.hpp"
 #include "cli/inputs.hpp"
-#include "cli/table.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -70,7 +70,7 @@ VqeProblem read_problem(const Arguments& arguments, Simulation& simulation) {
   if (hamiltonian.qubits > qubits) {
     refuse(fmt::format("the Hamiltonian '{}' acts on qubit {}, but the circuit has {}, numbered from 0",
                        observable_label(arguments.text("--hamiltonian")), hamiltonian.qubits - 1,
-                       format_count(qubits, "qubit")));
+                       detail::counted(qubits, "qubit")));
   }
   problem.hamiltonian = std::move(hamiltonian.sum);
   problem.electrons = read_electrons(arguments, hamiltonian.electrons, qubits);

@@ -12,6 +12,7 @@
 #include <ketwarp/objective.hpp>
 #include <ketwarp/state.hpp>
 
+#include "circuits/text/warnings.hpp"
 #include "linalg/memory.hpp"
 #include "simulator/analysis/difference.hpp"
 #include "simulator/reference/reference.hpp"
@@ -76,9 +77,7 @@ void compare_objective(const Circuit& circuit, std::span<const double> parameter
                                 detail::largest_difference(values, std::array{expected, expected}) / scale);
   result.gradient_error = std::max(result.gradient_error.value_or(0),
                                    detail::largest_difference(gradient, expected_gradient) / scale);
-  for (const std::string& warning : objective.warnings()) {
-    if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
-  }
+  detail::merge_warnings(result.warnings, objective.warnings());
 }
 
 }  // namespace

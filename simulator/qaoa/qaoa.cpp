@@ -7,6 +7,7 @@
 #include <ketwarp/checkpoint.hpp>
 #include <ketwarp/error.hpp>
 
+#include "circuits/text/warnings.hpp"
 #include "simulator/qaoa/problem.hpp"
 #include "simulator/qaoa/scan.hpp"
 #include "simulator/qaoa/tail.hpp"
@@ -189,11 +190,7 @@ class QaoaRun {
     result_.best_sampled = lowest <= optimal ? result_.optimum : loss_.cost_of(result_.best_bits);
   }
 
-  void warn(const std::vector<std::string>& warnings) {
-    for (const std::string& warning : warnings) {
-      if (std::ranges::count(result_.warnings, warning) == 0) result_.warnings.push_back(warning);
-    }
-  }
+  void warn(const std::vector<std::string>& warnings) { detail::merge_warnings(result_.warnings, warnings); }
 
   QaoaLoss loss_;
   const QaoaOptions& settings_;

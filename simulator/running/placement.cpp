@@ -36,10 +36,6 @@ Options on(Options options, Backend backend) {
   return options;
 }
 
-Device device_of(const Options& options) {
-  return options.backend == Backend::gpu ? Device::gpu(options.device) : Device::cpu();
-}
-
 double amplitude_bytes(const Options& options, int qubits) {
   return std::ldexp(static_cast<double>(size_of(dtype_of(options))), local_qubits(options, qubits));
 }
@@ -74,6 +70,10 @@ std::optional<double> free_gpu_bytes(const Options& gpu) {
 }
 
 }  // namespace
+
+Device device_of(const Options& options) {
+  return options.backend == Backend::gpu ? Device::gpu(options.device) : Device::cpu();
+}
 
 DType dtype_of(const Options& options) {
   const bool single = options.precision == Precision::complex64 && options.backend != Backend::reference;

@@ -25,6 +25,7 @@ struct Demand {
 };
 
 [[nodiscard]] DType dtype_of(const Options& options);
+[[nodiscard]] Device device_of(const Options& options);
 // For a spread state, these figures and the times are those of one rank.
 [[nodiscard]] double state_bytes(const Options& options, const Demand& demand);
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <ketwarp/error.hpp>
 
+#include "circuits/text/warnings.hpp"
 #include "simulator/reference/reference.hpp"
 #include "simulator/running/alive.hpp"
 #include "simulator/running/observable.hpp"
@@ -34,11 +35,7 @@ struct State::Impl {
   [[nodiscard]] bool is_reference() const { return options().backend == Backend::reference; }
   [[nodiscard]] std::uint64_t size() const { return std::uint64_t{1} << resident.qubits(); }
 
-  void warn(const std::vector<std::string>& more) {
-    for (const std::string& warning : more) {
-      if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
-    }
-  }
+  void warn(const std::vector<std::string>& more) { detail::merge_warnings(warnings, more); }
 
   Eigen::VectorXcd to_eigen() {
     Eigen::VectorXcd vector(static_cast<Eigen::Index>(size()));

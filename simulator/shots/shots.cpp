@@ -49,7 +49,7 @@ ShotResults run_trajectories(ShotPaths& paths, int qubits, const ShotRequest& re
   if (!shares_shots) prepare(options);
   Array initial;
   if (request.initial_state) {
-    const Device device = chosen.backend == Backend::gpu ? Device::gpu(chosen.device) : Device::cpu();
+    const Device device = device_of(chosen);
     const auto [first, count] = range_of(share_of(chosen), qubits);
     on_every_share(chosen, [&] {
       initial = Array::zeros({std::int64_t{1} << local_qubits(chosen, qubits)}, dtype_of(chosen), device);

@@ -9,6 +9,7 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/state.hpp>
 
+#include "circuits/text/warnings.hpp"
 #include "simulator/running/placement.hpp"
 #include "simulator/variational/checkpoints/journal.hpp"
 #include "simulator/variational/landscape.hpp"
@@ -144,9 +145,7 @@ class AdaptRun {
     found_.iterations += iterations;
     found_.evaluations += evaluations;
     if (is_stopped) found_.reason = StopReason::callback;
-    for (const std::string& warning : objective.warnings()) {
-      if (std::ranges::count(found_.warnings, warning) == 0) found_.warnings.push_back(warning);
-    }
+    detail::merge_warnings(found_.warnings, objective.warnings());
   }
 
   const PauliSum& hamiltonian_;
