@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -40,22 +41,48 @@ class ProgramWriter {
   WrittenCircuit write() {
     name_qubit_registers();
     for (const GateDefinition& definition : tree_->definitions) write_definition(definition);
-    const auto scoped =
-        std::ranges::find_if(tree_->body, [&](const Statement& one) { return declares_bits(one); });
-    for (const Statement& statement : std::span(tree_->body.begin(), scoped)) {
-      write_subroutines_for(statement);
-      write(statement);
+    for (std::span<const Statement> rest = tree_->body; !rest.empty();) {
+      const bool is_scoped = declares_bits(rest.front());
+      const std::size_t count = is_scoped ? scope_length(rest) : 1;
+      if (is_scoped) {
+        write_in_scope(rest.first(count));
+      } else {
+        write_subroutines_for(rest.front());
+        write(rest.front());
+      }
+      rest = rest.subspan(count);
     }
-    if (scoped != tree_->body.end()) write_in_scope({scoped, tree_->body.end()});
     return file_.finish();
   }
 
  private:
+  // Outside all blocks, only the result of a call is such a variable.
+  [[nodiscard]] bool has_plain_bits(std::int64_t index) const {
+    const Variable& variable = tree_->variables[index];
+    return variable.type.kind == ClassicalType::Kind::bits && variable.dimensions.empty();
+  }
+
   [[nodiscard]] bool declares_bits(const Statement& statement) const {
     const auto* declared = std::get_if<Declaration>(&statement.action);
-    if (declared == nullptr) return false;
-    const Variable& variable = tree_->variables[declared->variable];
-    return variable.type.kind == ClassicalType::Kind::bits && variable.dimensions.empty();
+    return declared != nullptr && has_plain_bits(declared->variable);
+  }
+
+  // A scope ends before an alias, which subroutines may use, unless that alias reads a result of the scope.
+  [[nodiscard]] std::size_t scope_length(std::span<const Statement> statements) const {
+    const auto reads_result = [&](const Term& term) {
+      return term.op == Op::variable && has_plain_bits(term.integer);
+    };
+    for (std::size_t k = 0; k < statements.size(); ++k) {
+      const auto* alias = std::get_if<Alias>(&statements[k].action);
+      if (alias == nullptr) continue;
+      for (const Operand& part : alias->parts) {
+        for (const Formula& item : part.selection.items) {
+          if (std::ranges::any_of(item, reads_result)) return statements.size();
+        }
+      }
+      return k;
+    }
+    return statements.size();
   }
 
   // Bits that were declared outside any scope would be registers, and join the count keys.
@@ -65,13 +92,23 @@ class ProgramWriter {
     };
     for (const Statement& statement : statements) {
       if (is_global(statement)) write(statement);
+      if (const auto* alias = std::get_if<Alias>(&statement.action)) hidden_aliases_.insert(alias->list);
       write_subroutines_for(statement);
     }
+    hidden_aliases_.clear();
     text_->open("if (true)");
     for (const Statement& statement : statements) {
       if (!is_global(statement)) write(statement);
     }
     text_->close();
+  }
+
+  void require_visible(std::int64_t list) const {
+    if (!hidden_aliases_.contains(list)) return;
+    tree_->sources.fail(position_,
+                        "a subroutine's use of an outer alias cannot be written once a 'let' has called a "
+                        "subroutine that returns bits; assign that result to a variable first",
+                        ErrorKind::unsupported);
   }
 
   // As late as can be, since a subroutine may use what has been declared so far.
@@ -151,6 +188,7 @@ class ProgramWriter {
   [[nodiscard]] std::string formula(const Formula& given, bool divides_as_reals = false) const {
     Formula plain;
     for (const Term& term : given) {
+      if (term.op == Op::bits) require_visible(term.integer);
       const bool is_needless = term.op == Op::to_integer && plain.back().op == Op::local &&
                                std::ranges::count(integer_locals_, plain.back().integer) > 0;
       if (!is_needless) plain.push_back(term);
@@ -176,6 +214,7 @@ class ProgramWriter {
     };
     if (given.list == Operand::kNoList)
       return gate_qubits_.empty() ? wire(given.index, holds_bits) : gate_qubits_[given.index];
+    require_visible(given.list);
     const WireList& list = tree_->wire_lists[given.list];
     const bool is_alias = list.alias != WireList::kNoAlias;
     const bool is_fixed = given.selection.kind == Selection::Kind::fixed;
@@ -336,6 +375,7 @@ class ProgramWriter {
   // Of what is being written.
   std::vector<std::string> gate_qubits_;
   std::vector<std::int64_t> integer_locals_;
+  std::set<std::int64_t> hidden_aliases_;  // From a subroutine, by the scope that follows it.
   std::optional<int> result_;
   Position position_;
 };

@@ -100,6 +100,27 @@ TEST(DynamicConversions, EverythingFitsOpenQasm3) {
       "a measurement into a variable");
 }
 
+TEST(DynamicConversions, AliasesOutliveTheResultsOfEarlierCalls) {
+  const std::string start = "def m(qubit r) -> bit { return measure r; } rx(int(c) / 2.0) b; c[0] = m(b);";
+  const auto expect_program = [&](const std::string& statements) {
+    expect_conversions(start + statements, {"an angle", "an angle"});
+  };
+  expect_program("let r = a[0:1]; def g() { h r; } g(); c[1] = m(r[0]); let s = r[1]; def f() { x s; } f();");
+  expect_program("let d = c[0:1]; def g(qubit r) { if (d == 1) h r; } g(b);");
+  expect_program("def g(qubit r) { h r; } let s = a[int(m(b))]; g(s); let t = s ++ b; h t;");
+}
+
+TEST(DynamicConversions, RefusesASubroutineThatCouldNotSeeItsAlias) {
+  const std::string start =
+      "include \"stdgates.inc\"; qubit[2] q; bit[2] c; def m(qubit r) -> bit { return measure r; } h q;";
+  for (const std::string use : {"let r = q[int(m(q[0]))]; def g() { h r; } g();",
+                                "let d = c[int(m(q[0]))]; def g(qubit r) { if (d) h r; } g(q[1]);"}) {
+    const Circuit circuit = parse_circuit(start + use + "c = measure q;");
+    EXPECT_TRUE(fails_with(ErrorKind::unsupported, "outer alias",
+                           [&] { return write_circuit(circuit, CircuitFormat::openqasm3); }));
+  }
+}
+
 TEST(DynamicConversions, StaticProgramsAreWorkedOut) {
   expect_conversions(parse_circuit("qubit[2] q; bit[2] c; array[int, 2] k = {1, 0}; int n = 0; reset q;"
                                    "while (n < 3) { rx(n + 1) q[k[n % 2]]; n += 1; } c = measure q;"),
