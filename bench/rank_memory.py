@@ -16,6 +16,7 @@ from pathlib import Path
 
 MIB = 2**20
 AMPLITUDE_BYTES = 16
+LEAST_SEEN_SHARE = 0.9  # A lower peak means that the measurement failed.
 MOST_EXCESS_SHARE = 0.05
 MOST_EXCESS_BYTES = 256 * MIB
 AS_RANK = "--as-rank"
@@ -100,6 +101,8 @@ def main() -> int:
                 share = vectors * (AMPLITUDE_BYTES << qubits) // ranks
                 peak = peak_of(ranks, [arguments.program, *command], folder) - contexts[ranks]
                 excess = peak - share
+                if peak < LEAST_SEEN_SHARE * share:
+                    sys.exit(f"{work} on {ranks} ranks: {peak / MIB:.0f} MiB cannot have held the state")
                 print(f"{work:10} {ranks:5}", *(f"{size / MIB:9.0f} MiB" for size in (share, peak, excess)))
                 met = met and excess <= max(MOST_EXCESS_SHARE * share, MOST_EXCESS_BYTES)
     if arguments.backend == "gpu":
