@@ -74,8 +74,12 @@ class Sampled:
                         op for wire, kind in group.bases.items() for op in kind(wire).diagonalizing_gates()
                     ]
                 gates = Gates(operators, tape.num_wires)
-                back = gates.recipe._replace(steps=tuple(inverted(gates.recipe.steps)))
-                self._turns.append((gates.recipe, back, gates.table()[0]))
+                recipe, there, back = gates.recipe, None, None
+                if recipe.steps:
+                    there = recipe.to_circuit()
+                if recipe.steps and group is not self._groups[-1]:
+                    back = recipe._replace(steps=tuple(inverted(recipe.steps))).to_circuit()
+                self._turns.append((there, back, gates.table()[0]))
 
     def __call__(self, state: State) -> list[list[Any]]:
         """[number of shots in the shot vector][measurement]"""
@@ -89,11 +93,11 @@ class Sampled:
                 )
 
         for group, (there, back, angles) in zip(self._groups, self._turns, strict=True):
-            if there.steps:
-                state.apply(there.to_circuit(), angles)
+            if there is not None:
+                state.apply(there, angles)
             indices = state.sample(tape.shots.total_shots, draw_seed(self._rng)).astype(np.int64)
-            if there.steps and group is not self._groups[-1]:
-                state.apply(back.to_circuit(), angles)
+            if back is not None:
+                state.apply(back, angles)
             for place in group.places:
                 measurement = tape.measurements[place]
                 wires = qml.wires.Wires(_wires_of(measurement, tape))

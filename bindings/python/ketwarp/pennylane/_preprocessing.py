@@ -10,6 +10,7 @@ from pennylane.measurements import MeasurementProcess
 from pennylane.operation import Operator
 from pennylane.tape import QuantumScript
 
+from ._expectations import bare
 from ._gates import TARGET_GATES, runs_as_matrix, takes_angles
 from ._measuring import SHADOWS
 from ._reader import is_differentiable, opens_with_amplitudes
@@ -118,7 +119,7 @@ def _split_expectations(tape: QuantumScript) -> Any:
             next(rest) if each is None else sum(qml.math.real(w) * next(rest) for w in each)
             for each in weights
         ]
-        return sums[0] if len(sums) == 1 else tuple(sums)
+        return bare(sums)
 
     def postprocess(batch: Any) -> Any:
         return tuple(map(combined, batch[0])) if tape.shots.has_partitioned_shots else combined(batch[0])

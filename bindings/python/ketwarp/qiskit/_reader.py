@@ -25,7 +25,12 @@ _BREAK = Step("break")
 
 
 class _InOrderOfUse(dict[Any, int]):
+    def __init__(self, circuit: QuantumCircuit) -> None:
+        self._circuit = circuit
+        self.physical: list[int] = []
+
     def __missing__(self, qubit: Any) -> int:
+        self.physical.append(self._circuit.find_bit(qubit).index)
         self[qubit] = len(self)
         return self[qubit]
 
@@ -39,16 +44,15 @@ class Reader:
     """
 
     def __init__(self, circuit: QuantumCircuit, noise: Noise | None) -> None:
-        self._circuit = circuit = circuit if noise is None else noise.with_relaxation(circuit)
-        self._active = _InOrderOfUse()
-        self._noise = noise
+        circuit = circuit if noise is None else noise.with_relaxation(circuit)
+        self._active = _InOrderOfUse(circuit)
+        self.physical = self._active.physical
         self.angles: list[Any] = []
         self.start: Complexes | None = None
         self._prepared: Numbers = ()
 
         bits = {bit: number for number, bit in enumerate(circuit.clbits)}
         steps = self._block(circuit, self._active, bits, noise)
-        self.physical = self._physical()
         self.recipe = Recipe(tuple(steps), max(len(self._active), 1), len(self.angles), len(bits))
         if self.start is not None:
             self.start = np.pad(self.start, (0, (1 << self.recipe.qubits) - len(self.start)))
@@ -81,9 +85,6 @@ class Reader:
                 used.update(qubits)
         return self.recipe._replace(steps=tuple(gates)), readings
 
-    def _physical(self) -> list[int]:
-        return [self._circuit.find_bit(qubit).index for qubit in self._active]
-
     def _block(
         self, block: QuantumCircuit, wires: Mapping[Any, int], bits: Mapping[Any, int], noise: Noise | None
     ) -> list[Step]:
@@ -107,8 +108,7 @@ class Reader:
                     instruction.operation, qubits, [bits[bit] for bit in instruction.clbits]
                 )
             if noise is not None:
-                physical = self._physical()
-                errors = noise.errors(instruction, qubits, tuple(physical[qubit] for qubit in qubits))
+                errors = noise.errors(instruction, qubits, tuple(self.physical[qubit] for qubit in qubits))
                 own = errors + own if name == "measure" else own + errors
             steps += own
         return steps
