@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "circuits/hamiltonians/fermions.hpp"
 #include "circuits/hamiltonians/jordan_wigner.hpp"
-#include "circuits/hamiltonians/readers.hpp"
 #include "circuits/text/characters.hpp"
 
 namespace ketwarp::detail {
@@ -204,6 +204,10 @@ class FcidumpReader {
 
 }  // namespace
 
-Hamiltonian read_fcidump(Scanner& scanner) { return FcidumpReader(scanner).read(); }
+std::optional<Hamiltonian> read_fermions(const Scanner& scanner, SpinOrder /*order*/) {
+  if (scanner.peek() != '&' && scanner.peek() != '$') return std::nullopt;
+  Scanner in = scanner;
+  return FcidumpReader(in).read();
+}
 
 }  // namespace ketwarp::detail

@@ -1,7 +1,9 @@
 #include <cmath>
+#include <utility>
 
 #include <ketwarp/hamiltonian.hpp>
 
+#include "circuits/hamiltonians/fermions.hpp"
 #include "circuits/hamiltonians/readers.hpp"
 
 namespace ketwarp {
@@ -16,9 +18,9 @@ bool starts_qiskit_list(detail::Scanner ahead) {
   return ahead.at_end();
 }
 
-Hamiltonian read_any_format(detail::Scanner scanner) {
+Hamiltonian read_any_format(detail::Scanner scanner, const HamiltonianConventions& conventions) {
   scanner.skip_blank_lines();
-  if (scanner.peek() == '&' || scanner.peek() == '$') return detail::read_fcidump(scanner);
+  if (std::optional found = detail::read_fermions(scanner, conventions.spin_order)) return std::move(*found);
   if (starts_qiskit_list(scanner)) return detail::read_qiskit_list(scanner);
   if (scanner.word() == "SparsePauliOp") {
     scanner.fail(scanner.offset(),
@@ -34,12 +36,13 @@ Hamiltonian read_any_format(detail::Scanner scanner) {
 
 }  // namespace
 
-Hamiltonian parse_hamiltonian(std::string_view text, std::string_view source_name) {
-  return read_any_format({std::string(text), source_name});
+Hamiltonian parse_hamiltonian(std::string_view text, std::string_view source_name,
+                              const HamiltonianConventions& conventions) {
+  return read_any_format({std::string(text), source_name}, conventions);
 }
 
-Hamiltonian read_hamiltonian(const std::filesystem::path& path) {
-  return read_any_format({detail::read_file(path), path.string()});
+Hamiltonian read_hamiltonian(const std::filesystem::path& path, const HamiltonianConventions& conventions) {
+  return read_any_format({detail::read_file(path), path.string()}, conventions);
 }
 
 PauliSum parse_pauli_sum(std::string_view text, std::string_view source_name) {

@@ -10,6 +10,5 @@ namespace ketwarp::detail {
 // Also OpenFermion's printed form, which differs only in its brackets.
 [[nodiscard]] Hamiltonian read_pauli_text(Scanner& scanner);
 [[nodiscard]] Hamiltonian read_qiskit_list(Scanner& scanner);
-[[nodiscard]] Hamiltonian read_fcidump(Scanner& scanner);
 
 }  // namespace ketwarp::detail

@@ -82,6 +82,11 @@ std::complex<double> Scanner::read_real_or_imaginary() {
   return sign * value;
 }
 
+std::string Scanner::warning(std::size_t offset, std::string_view message) const {
+  return fmt::format("{}: warning: {}",
+                     sources_.locate({.source = 0, .offset = static_cast<std::uint32_t>(offset)}), message);
+}
+
 void Scanner::fail(std::size_t offset, std::string_view message, ErrorKind kind) const {
   sources_.fail({.source = 0, .offset = static_cast<std::uint32_t>(offset)}, message, kind);
 }

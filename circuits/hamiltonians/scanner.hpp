@@ -43,6 +43,8 @@ class Scanner {
   // As Python prints one: `-0.5`, `2j` or `(0.5+0j)`.
   std::complex<double> read_coefficient();
 
+  // "FILE:LINE:COLUMN: warning: message"
+  [[nodiscard]] std::string warning(std::size_t offset, std::string_view message) const;
   [[noreturn]] void fail(std::size_t offset, std::string_view message,
                          ErrorKind kind = ErrorKind::invalid_input) const;
   [[noreturn]] void fail_expecting(std::string_view what) const;
