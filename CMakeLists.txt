@@ -38,6 +38,13 @@ endif()
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+# RapidJSON's headers decode text, and utf8proc compares names. Its archive spares users a library at run time.
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/encodedstream.h REQUIRED)
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
+add_library(ketwarp_unicode INTERFACE IMPORTED)
+target_include_directories(ketwarp_unicode INTERFACE ${RAPIDJSON_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
+target_link_libraries(ketwarp_unicode INTERFACE ${UTF8PROC_LIBRARY})
 if(KETWARP_FUZZ)
   include(cmake/fuzz.cmake)
   return()
@@ -60,7 +67,8 @@ if(KETWARP_WITH_CUDA)
   set_source_files_properties(linalg/cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS
     "KETWARP_CUDA_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
 endif()
-ketwarp_add_layer(circuits PUBLIC ketwarp_linalg PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
+ketwarp_add_layer(circuits PUBLIC ketwarp_linalg
+                  PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json ketwarp_unicode)
 ketwarp_add_layer(kernels PUBLIC ketwarp_linalg
                   PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX Threads::Threads)
 ketwarp_add_layer(simulator PUBLIC ketwarp_linalg ketwarp_circuits Eigen3::Eigen

@@ -1,13 +1,16 @@
 #include "cli/points.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "circuits/tables/table_content.hpp"
-#include "circuits/text/words.hpp"
+#include "circuits/text/characters.hpp"
+#include "circuits/text/names.hpp"
 #include "cli/common_options.hpp"
 #include "cli/inputs.hpp"
 #include "cli/parameters.hpp"
@@ -21,10 +24,13 @@ using detail::listed;
 using NamedValues = std::map<std::string, double>;
 
 // By its name, or by its number from 1.
-bool is_meant(const DataTable& table, std::size_t column, const std::string& label) {
-  const std::vector<std::string>& header = table.header();
-  if (std::ranges::count(header, label) > 0) return header[column] == label;
-  return label == std::to_string(column + 1);
+std::vector<std::size_t> columns_meant(const DataTable& table, const std::string& label) {
+  std::vector<std::size_t> columns;
+  const auto [first, end] = detail::TableContent::of(table).columns_called.equal_range(label);
+  for (auto entry = first; entry != end; ++entry) columns.push_back(entry->second);
+  const std::uint64_t number = detail::whole_number({.raw = label}).value_or(0);
+  if (columns.empty() && number >= 1 && number <= table.columns()) columns.push_back(number - 1);
+  return columns;
 }
 
 class ColumnBinder {
@@ -39,18 +45,22 @@ class ColumnBinder {
         arguments_(arguments),
         console_(console),
         parameter_of_(table.columns()),
-        has_column_(names_.size()) {}
+        has_column_(names_.size()) {
+    for (std::size_t p = 0; p < names_.size(); ++p) {
+      by_name_.emplace(names_[p], p);
+      by_caseless_name_.emplace(detail::caseless_name(names_[p]), p);
+    }
+  }
 
   std::vector<std::optional<std::size_t>> bind() {
     const bool goes_by_header = !table_.header().empty() && !arguments_.has("--in-order");
-    const std::vector<std::string> labels = arguments_.all("--label");
+    std::vector<bool> is_label(table_.columns());
+    for (const std::string& label : arguments_.all("--label")) {
+      for (const std::size_t column : columns_meant(table_, label)) is_label[column] = true;
+    }
     for (std::size_t c = 0; c < table_.columns(); ++c) {
-      if (std::ranges::any_of(labels, [&](const std::string& label) { return is_meant(table_, c, label); }))
-        continue;
-      if (goes_by_header && bind_by_name(c)) continue;
-      // A column without a name is an index, as pandas and R write one.
-      if (table_.is_numeric(c) && (table_.header().empty() || !table_.header()[c].empty()))
-        unbound_.push_back(c);
+      if (is_label[c] || (goes_by_header && bind_by_name(c))) continue;
+      if (table_.is_numeric(c) && !is_index(c, goes_by_header)) unbound_.push_back(c);
     }
     if (goes_by_header) refuse_misspelling();
     if (std::ranges::count(has_column_, true) > 0) {
@@ -62,17 +72,23 @@ class ColumnBinder {
   }
 
  private:
+  // pandas and R write an index without a name.
+  [[nodiscard]] bool is_index(std::size_t column, bool goes_by_header) const {
+    if (table_.header().empty()) return false;
+    const std::string& name = table_.header()[column];
+    return name.empty() || (goes_by_header && detail::names_an_index(name));
+  }
+
   // Case matters only between parameters that differ in nothing else.
   [[nodiscard]] std::optional<std::size_t> find_parameter(const std::string& name) const {
-    if (const auto exact = std::ranges::find(names_, name); exact != names_.end())
-      return exact - names_.begin();
-    const auto is_alike = [lower = detail::lower_case(name)](const std::string& other) {
-      return other.size() == lower.size() && detail::lower_case(other) == lower;
-    };
-    if (std::ranges::count_if(names_, is_alike) != 1) return {};
-    const auto alike = std::ranges::find_if(names_, is_alike);
-    if (std::ranges::count(table_.header(), *alike) > 0 || given_.contains(*alike)) return {};
-    return alike - names_.begin();
+    if (const auto exact = by_name_.find(name); exact != by_name_.end()) return exact->second;
+    const auto [alike, end] = by_caseless_name_.equal_range(detail::caseless_name(name));
+    if (alike == end || std::next(alike) != end) return {};
+    const std::string& own = names_[alike->second];
+    if (content_.columns_called.contains(own)) return {};
+    const bool differs_in_case = detail::canonical_name(own) != detail::canonical_name(name);
+    if (differs_in_case && given_.contains(own)) return {};
+    return alike->second;
   }
 
   bool bind_by_name(std::size_t column) {
@@ -92,7 +108,10 @@ class ColumnBinder {
     for (std::size_t p = 0; p < names_.size(); ++p) {
       if (!has_column_[p]) candidates.emplace_back(names_[p]);
     }
-    for (const std::size_t column : unbound_) {
+    // To compare every pair would take minutes for a wide table. The columns left out still get a warning.
+    constexpr std::size_t kMostComparisons = 100'000;
+    const std::size_t compared = std::min(unbound_.size(), 1 + (kMostComparisons / (candidates.size() + 1)));
+    for (const std::size_t column : std::span(unbound_).first(compared)) {
       const std::string& name = table_.header()[column];
       const std::string guess = detail::suggestion(name, candidates);
       if (guess.empty()) continue;
@@ -164,6 +183,8 @@ class ColumnBinder {
   Console& console_;
   std::vector<std::optional<std::size_t>> parameter_of_;
   std::vector<bool> has_column_;
+  std::map<std::string_view, std::size_t> by_name_;
+  std::multimap<std::string, std::size_t> by_caseless_name_;
   std::vector<std::size_t> unbound_;  // Columns of numbers.
 };
 
@@ -183,11 +204,8 @@ void fill_values(Points& points, std::vector<double> point) {
 
 void refuse_unknown_labels(const std::vector<DataTable>& tables, const std::vector<std::string>& labels) {
   for (const std::string& label : labels) {
-    bool is_known = false;
-    for (const DataTable& table : tables) {
-      for (std::size_t c = 0; c < table.columns(); ++c) is_known |= is_meant(table, c, label);
-    }
-    if (is_known) continue;
+    const auto has_it = [&](const DataTable& table) { return !columns_meant(table, label).empty(); };
+    if (std::ranges::any_of(tables, has_it)) continue;
     refuse(fmt::format("--label: {} is neither a column's number, from 1 to {}, nor one of their names: {}",
                        in_quotes(label), tables[0].columns(), listed(tables[0].header())));
   }

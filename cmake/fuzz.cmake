@@ -7,7 +7,7 @@ set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 add_compile_options(${sanitizers} -fsanitize=fuzzer-no-link -O1 -gline-tables-only -fno-omit-frame-pointer)
 add_compile_definitions(_GLIBCXX_ASSERTIONS KETWARP_WITH_CUDA=0)
 add_link_options(${sanitizers} -fsanitize=fuzzer)
-link_libraries(Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
+link_libraries(Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json ketwarp_unicode)
 
 # A copy of the limits in which those on work are low, so that inputs reach them in milliseconds.
 file(READ circuits/limits.hpp limits)

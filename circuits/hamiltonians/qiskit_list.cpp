@@ -1,29 +1,42 @@
-// Reads SparsePauliOp.to_list() as JSON, `[["IZ", 0.5]]`, or as Python prints it, `[('IZ', (0.5+0j))]`.
+// Reads SparsePauliOp.to_list() as JSON, `[["IZ", 0.5]]`, or as Python prints it, `[('IZ', (0.5+0j))]`, and
+// dictionaries such as `{"IZ": 0.5}` or `{"Z0 Z1": 0.5}`.
+#include <set>
+#include <utility>
+
 #include <fmt/core.h>
 
+#include "circuits/hamiltonians/factors.hpp"
 #include "circuits/hamiltonians/readers.hpp"
-#include "circuits/hamiltonians/term_collector.hpp"
 #include "circuits/text/characters.hpp"
 
 namespace ketwarp::detail {
 namespace {
 
-class QiskitReader {
+class CollectionReader {
  public:
-  explicit QiskitReader(Scanner& scanner) : in_(scanner), terms_(scanner) {}
+  explicit CollectionReader(Scanner& scanner) : in_(scanner), factors_(scanner) {}
 
-  Hamiltonian read_list() {
-    expect("[", "to open the list");
-    if (in_.peek() == ']') in_.fail(in_.offset(), "the list has no Pauli term");
-    do {
-      read_pair();
-    } while (take(",") && in_.peek() != ']');
-    expect("]", "or ',' after a term");
-    if (!in_.at_end()) in_.fail_expecting("nothing after the list");
-    return {.sum = terms_.finish(), .qubits = static_cast<int>(width_)};
+  WrittenSum read_list() {
+    written_.first_qubit = FirstQubit::right;
+    return read_items(']', "list", &CollectionReader::read_pair);
   }
 
+  WrittenSum read_dictionary() { return read_items('}', "dictionary", &CollectionReader::read_entry); }
+
  private:
+  WrittenSum read_items(char closing, std::string_view noun, void (CollectionReader::*read_item)()) {
+    in_.advance();
+    in_.skip_blank_lines();
+    if (in_.peek() == closing) in_.fail(in_.offset(), fmt::format("the {} has no Pauli term", noun));
+    do {
+      (this->*read_item)();
+    } while (take(",") && in_.peek() != closing);
+    expect({&closing, 1}, "or ',' after a term");
+    if (!in_.at_end()) in_.fail_expecting(fmt::format("nothing after the {}", noun));
+    written_.label_width = factors_.label_width();
+    return std::move(written_);
+  }
+
   bool take(std::string_view token) {
     const bool found = in_.take(token);
     in_.skip_blank_lines();
@@ -38,33 +51,42 @@ class QiskitReader {
   void read_pair() {
     const bool is_tuple = take("(");
     if (!is_tuple) expect("[", "to open a label and its coefficient");
-    const PauliTerm string = read_label();
+    const WrittenTerm string = read_quoted_string(/*only_labels=*/true);
     expect(",", "and a coefficient after the label");
-    const std::size_t start = in_.offset();
-    terms_.add(string, read_coefficient(), start);
+    add_with_coefficient(string);
     take(",");
     expect(is_tuple ? ")" : "]", "after the coefficient");
   }
 
-  PauliTerm read_label() {
+  void read_entry() {
+    const std::size_t start = in_.offset();
+    const WrittenTerm string = read_quoted_string(/*only_labels=*/false);
+    // JSON and Python would keep only the last.
+    if (!keys_.insert(in_.since(start)).second) in_.fail(start, "this key is given twice");
+    expect(":", "and a coefficient after the key");
+    add_with_coefficient(string);
+  }
+
+  void add_with_coefficient(WrittenTerm term) {
+    term.offset = in_.offset();
+    term.coefficient = read_coefficient();
+    written_.terms.push_back(term);
+  }
+
+  WrittenTerm read_quoted_string(bool only_labels) {
     const std::string_view quote = in_.peek() == '\'' ? "'" : "\"";
     if (!in_.take(quote)) in_.fail_expecting("a label in quotes, such as \"IZ\"");
-    const std::size_t start = in_.offset();
-    const std::string_view label = in_.rest().substr(0, in_.rest().find_first_not_of("IXYZixyz"));
-    in_.advance(label.size());
-    if (label.empty() || !take(quote)) in_.fail_expecting("a label of the letters I, X, Y and Z, in quotes");
-    if (label.size() > 64) {
-      in_.fail(start, fmt::format("the label has {} letters, but a Pauli sum acts on at most 64 qubits",
-                                  label.size()));
+    WrittenTerm term;
+    const std::string_view word = in_.word();
+    // Among numbered factors, "I" is the constant.
+    if (only_labels ? is_label(word.substr(0, 1))
+                    : word != "I" && is_label(word) && in_.peek(word.size()) == quote[0]) {
+      factors_.read_label(term);
+    } else if (!only_labels && (factors_.at_factor() || in_.peek() == quote[0])) {
+      term = factors_.read_string();
     }
-    if (width_ != 0 && label.size() != width_) {
-      in_.fail(start, fmt::format("label {} has {}, but those before it have {}", in_quotes(label),
-                                  counted(label.size(), "letter"), width_));
-    }
-    width_ = label.size();
-    PauliTerm term;
-    for (unsigned qubit = 0; qubit < width_; ++qubit)
-      set_factor(term, to_upper(label[width_ - 1 - qubit]), qubit);
+    if ((only_labels && term.named == 0) || !take(quote))
+      in_.fail_expecting("a label of the letters I, X, Y and Z, in quotes");
     return term;
   }
 
@@ -84,19 +106,21 @@ class QiskitReader {
   }
 
   std::complex<double> read_number() {
-    if (in_.take("np.")) in_.advance(in_.word().size());  // NumPy 2 prints np.complex128(0.5+0j).
     const std::complex<double> value = in_.read_coefficient();
     in_.skip_blank_lines();
     return value;
   }
 
   Scanner& in_;
-  TermCollector terms_;
-  std::size_t width_ = 0;
+  FactorReader factors_;
+  WrittenSum written_;
+  std::set<std::string_view> keys_;
 };
 
 }  // namespace
 
-Hamiltonian read_qiskit_list(Scanner& scanner) { return QiskitReader(scanner).read_list(); }
+WrittenSum read_qiskit_list(Scanner& scanner) { return CollectionReader(scanner).read_list(); }
+
+WrittenSum read_dictionary(Scanner& scanner) { return CollectionReader(scanner).read_dictionary(); }
 
 }  // namespace ketwarp::detail

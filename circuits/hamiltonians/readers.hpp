@@ -1,14 +1,15 @@
 // One reader for each format. Each takes the scanner at the first thing that is not blank.
 #pragma once
 
-#include <ketwarp/hamiltonian.hpp>
-
 #include "circuits/hamiltonians/scanner.hpp"
+#include "circuits/hamiltonians/written_sum.hpp"
 
 namespace ketwarp::detail {
 
-// Also OpenFermion's printed form, which differs only in its brackets.
-[[nodiscard]] Hamiltonian read_pauli_text(Scanner& scanner);
-[[nodiscard]] Hamiltonian read_qiskit_list(Scanner& scanner);
+// Also the sums that other packages print, and rows of a string and its coefficient.
+[[nodiscard]] WrittenSum read_pauli_text(Scanner& scanner);
+[[nodiscard]] WrittenSum read_qiskit_list(Scanner& scanner);
+// A JSON object or Python dictionary, from strings to coefficients.
+[[nodiscard]] WrittenSum read_dictionary(Scanner& scanner);
 
 }  // namespace ketwarp::detail

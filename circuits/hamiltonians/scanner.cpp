@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "circuits/tables/cell_splitter.hpp"
 #include "circuits/text/characters.hpp"
 
 namespace ketwarp::detail {
@@ -13,11 +14,23 @@ namespace ketwarp::detail {
 Scanner::Scanner(std::string text, std::string_view name)
     : text_(sources_.text(sources_.add(name, std::move(text)))) {}
 
-bool Scanner::at_line_end() const { return at_end() || peek() == '\n' || peek() == '\r' || peek() == '#'; }
+bool Scanner::at_line_end() const { return at_end() || peek() == '\n' || peek() == '\r' || at_comment(); }
+
+bool Scanner::at_comment() const { return (peek() == '#' || peek() == '`') && is_comment_line(rest()); }
 
 bool Scanner::at_number() const { return is_digit(peek()) || (peek() == '.' && is_digit(peek(1))); }
 
 bool Scanner::at_sign() const { return peek() == '+' || peek() == '-'; }
+
+bool Scanner::at_coefficient() const {
+  if (at_number() || rest().starts_with("np.")) return true;
+  if (peek() != '(' && peek() != '[') return false;
+  const std::size_t end = rest().find_first_not_of("0123456789.eE+-, \tijJ", 1);
+  if (end == std::string_view::npos || peek(end) != (peek() == '(' ? ')' : ']')) return false;
+  // Not OpenFermion's `[]`, `[0 1]` or `[i0]`.
+  if (peek() == '[') return peek(end - 1) == 'j';
+  return std::ranges::any_of(rest().substr(0, end), is_digit);
+}
 
 std::string_view Scanner::word() const {
   std::size_t length = 0;
@@ -47,7 +60,7 @@ void Scanner::skip_spaces() {
 
 void Scanner::skip_blank_lines() {
   for (skip_spaces(); !at_end() && at_line_end(); skip_spaces()) {
-    at_ = peek() == '#' ? std::min(text_.find_first_of("\r\n", at_), text_.size()) : at_ + 1;
+    at_ = at_comment() ? std::min(text_.find_first_of("\r\n", at_), text_.size()) : at_ + 1;
   }
 }
 
@@ -58,14 +71,39 @@ double Scanner::read_sign() {
 }
 
 std::complex<double> Scanner::read_coefficient() {
-  if (!take("(")) return read_real_or_imaginary();
+  if (take("np.")) advance(word().size());
+  const std::string_view closing = peek() == '[' ? "]" : ")";
+  if (!take("(") && !take("[")) return read_unbracketed_coefficient();
   skip_spaces();
   std::complex<double> value = read_real_or_imaginary();
   skip_spaces();
-  if (at_sign()) value += read_real_or_imaginary();
+  if (at_sign()) {
+    value += read_real_or_imaginary();
+  } else if (take(",")) {
+    skip_spaces();
+    value += read_real_or_imaginary() * std::complex<double>(0, 1);
+  }
   skip_spaces();
-  expect(")", "to close the coefficient");
+  expect(closing, "to close the coefficient");
   return value;
+}
+
+// `0.5+0j Z0` is one term, and not a constant beside a term that vanishes.
+std::complex<double> Scanner::read_unbracketed_coefficient() {
+  const std::complex<double> first = read_real_or_imaginary();
+  if (is_letter(text_[at_ - 1])) return first;
+  const std::size_t end = at_;
+  skip_spaces();
+  if (at_sign()) {
+    const double sign = read_sign();
+    skip_spaces();
+    if (at_number()) {
+      const std::complex<double> second = read_real_or_imaginary();
+      if (is_letter(text_[at_ - 1])) return first + (sign * second);
+    }
+  }
+  at_ = end;
+  return first;
 }
 
 std::complex<double> Scanner::read_real_or_imaginary() {

@@ -26,12 +26,15 @@ class Scanner {
   [[nodiscard]] bool at_line_end() const;
   [[nodiscard]] bool at_number() const;
   [[nodiscard]] bool at_sign() const;
+  // Without a sign before it.
+  [[nodiscard]] bool at_coefficient() const;
   // The letters, digits and underscores ahead.
   [[nodiscard]] std::string_view word() const;
   // What comes next, for a message.
   [[nodiscard]] std::string describe_next() const;
 
   void advance(std::size_t bytes = 1) { at_ += bytes; }
+  void go_back(std::size_t offset) { at_ = offset; }
   // Passes over `token` if it is next.
   bool take(std::string_view token);
   void expect(std::string_view token, std::string_view purpose);
@@ -40,7 +43,8 @@ class Scanner {
 
   // -1 after a minus; 1 after a plus, or if there is no sign.
   double read_sign();
-  // As Python prints one: `-0.5`, `2j` or `(0.5+0j)`.
+  // As Python, NumPy, C++ and CUDA-Q print one: `-0.5`, `2j`, `0.5+0j`, `(0.5+0j)`, `np.float64(0.5)`,
+  // `(0.5,0)` or `[0.5+0j]`.
   std::complex<double> read_coefficient();
 
   // "FILE:LINE:COLUMN: warning: message"
@@ -50,7 +54,10 @@ class Scanner {
   [[noreturn]] void fail_expecting(std::string_view what) const;
 
  private:
+  // Also Markdown's fence, but not a spreadsheet's #N/A.
+  [[nodiscard]] bool at_comment() const;
   std::complex<double> read_real_or_imaginary();
+  std::complex<double> read_unbracketed_coefficient();
 
   SourceSet sources_;
   std::string_view text_;

@@ -1,8 +1,10 @@
 #include "circuits/tables/cell_grid.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -26,26 +28,33 @@ std::optional<char> stated_separator(std::string_view text) {
 
 bool holds_number(const TextCell& cell) { return read_numeral(cell.raw).has_value(); }
 
+std::optional<std::uint64_t> whole_number(const TextCell& cell) {
+  const std::optional<Numeral> numeral = read_numeral(cell.raw);
+  if (!numeral || numeral->mark == ',' || !(numeral->value >= 0 && numeral->value < 1e15)) return {};
+  if (numeral->value != std::floor(numeral->value)) return {};
+  return static_cast<std::uint64_t>(numeral->value);
+}
+
+bool names_an_index(std::string_view name) {
+  constexpr std::array<std::string_view, 11> kNames = {"",    "#",  "id",  "idx", "index",     "no",
+                                                       "no.", "nr", "nr.", "row", "unnamed: 0"};
+  return std::ranges::count(kNames, lower_case(name)) > 0;
+}
+
+bool names_a_total(std::string_view label) {
+  constexpr std::array<std::string_view, 4> kNames = {"total", "totals", "grand total", "sum"};
+  return std::ranges::count(kNames, lower_case(label.substr(0, label.find(':')))) > 0;
+}
+
 TextCell cell_at(CellRow row, std::size_t column) {
   return column < row.size() ? row[column] : TextCell{.raw = row.back().raw.substr(row.back().raw.size())};
 }
 
-CellGrid::CellGrid(std::string text, std::string_view name) {
-  const std::string_view all = sources_.text(sources_.add(name, std::move(text)));
-  const std::string_view content = trimmed(all);
-  const std::optional<char> stated = stated_separator(content);
-  separator_ = stated ? *stated : guess_separator(all);
-  for (std::size_t at = 0; at < all.size();) {
-    const std::size_t end = std::min(all.find('\n', at), all.size());
-    const std::string_view line = trimmed(all.substr(at, end - at));
-    if (line.empty() || is_comment_line(line) || (stated && line.data() == content.data())) {
-      if (cells_.empty() && line.starts_with('#')) top_comment_ = line.substr(1);
-      at = end + 1;
-      continue;
-    }
-    at = split_row(sources_, at, separator_, cells_);
-    if (cells_.size() > row_starts_.back()) row_starts_.push_back(cells_.size());
-  }
+CellGrid::CellGrid(SourceSet sources) : sources_(std::move(sources)) {
+  const std::optional<char> stated = stated_separator(trimmed(sources_.text(0)));
+  separator_ = stated ? *stated : guess_separator(sources_.text(0));
+  const std::vector<std::string_view> marked_rows = find_marked_rows(split_lines({}));
+  if (!marked_rows.empty()) split_lines(marked_rows);
   drop_empty_columns();
   for (const TextCell& cell : cells_) {
     const std::optional<Numeral> numeral = read_numeral(cell.raw);
@@ -53,6 +62,78 @@ CellGrid::CellGrid(std::string text, std::string_view name) {
     has_decimal_point_ |= numeral->mark == '.';
     has_decimal_comma_ |= numeral->mark == ',';
   }
+}
+
+std::vector<std::string_view> CellGrid::split_lines(std::span<const std::string_view> marked_rows) {
+  const std::string_view all = sources_.text(0);
+  const char* const statement = stated_separator(trimmed(all)) ? trimmed(all).data() : nullptr;
+  cells_.clear();
+  row_starts_ = {0};
+  top_comment_ = {};
+  std::vector<std::string_view> comments;
+  for (std::size_t at = 0; at < all.size();) {
+    const std::size_t end = std::min(all.find('\n', at), all.size());
+    const std::string_view line = trimmed(all.substr(at, end - at));
+    if (!marked_rows.empty() && marked_rows[0].data() == line.data()) {
+      std::ranges::copy(cells_of_comment(line), std::back_inserter(cells_));
+      marked_rows = marked_rows.subspan(1);
+      at = end + 1;
+    } else if (line.empty() || is_comment_line(line) || line.data() == statement) {
+      if (cells_.empty() && line.starts_with('#')) top_comment_ = line.substr(1);
+      if (is_comment_line(line)) comments.push_back(line);
+      at = end + 1;
+    } else {
+      at = split_row(sources_, at, separator_, cells_);
+    }
+    if (cells_.size() > row_starts_.back()) row_starts_.push_back(cells_.size());
+  }
+  return comments;
+}
+
+// With its mark as part of the first cell. None if a space follows the mark, as it does in prose.
+std::vector<TextCell> CellGrid::cells_of_comment(std::string_view line) const {
+  std::vector<TextCell> cells;
+  if (line.size() < 2 || is_space(line[1]) || line[1] == '"') return cells;
+  // Prose need not close its quotes.
+  const auto quotes = std::ranges::count(line, '"');
+  if (quotes > 0 && (quotes % 2 != 0 || separator_ == ' ' || !is_digit(line[1]))) return cells;
+  split_row(sources_, position({.raw = line}).offset + 1, separator_, cells);
+  if (!cells.empty()) cells[0].raw = {line.begin(), cells[0].raw.end()};
+  return cells;
+}
+
+// Among rows that start with labels, `#1` is one more. Other comments that would fit are reported.
+std::vector<std::string_view> CellGrid::find_marked_rows(std::span<const std::string_view> comments) {
+  const CellRow sample = rows() == 0 ? CellRow() : row(rows() - 1);
+  const bool starts_with_label = sample.empty() || !holds_number(sample[0]);
+  std::vector<std::string_view> marked_rows;
+  bool has_doubted_comment = false;
+  for (const std::string_view line : comments) {
+    const std::vector<TextCell> cells = cells_of_comment(line);
+    if (cells.size() < 2 || (!sample.empty() && cells.size() != sample.size())) continue;
+    bool fits = true;
+    for (std::size_t c = 1; c < sample.size(); ++c)
+      fits &= !holds_number(sample[c]) || holds_number(cells[c]);
+    const bool is_numbered =
+        line[0] == '#' && cells[0].raw.size() > 1 && std::ranges::all_of(cells[0].raw.substr(1), is_digit);
+    if (!fits) continue;
+    if (is_numbered && starts_with_label) {
+      marked_rows.push_back(line);
+      // Between spaces, it may still be prose.
+      if (separator_ == ' ' && marked_rows.size() == 1)
+        warnings_.push_back(
+            warning(cells[0], "this line is taken for data; a comment needs a space after '#'"));
+      continue;
+    }
+    const bool is_header = line.substr(1) == top_comment_ && std::ranges::none_of(cells, holds_number);
+    const bool may_be_data = starts_with_label ? !is_header : is_numbered && separator_ != ' ';
+    if (may_be_data && !std::exchange(has_doubted_comment, true)) {
+      warnings_.push_back(warning(cells[0],
+                                  "this line is taken for a comment; put its first cell in quotes if it is "
+                                  "data, or a space after the mark if not"));
+    }
+  }
+  return marked_rows;
 }
 
 void CellGrid::drop_empty_columns() {
@@ -113,8 +194,8 @@ std::string CellGrid::warning(const TextCell& cell, std::string_view message) co
   return fmt::format("{}: warning: {}", sources_.locate(position(cell)), message);
 }
 
-void CellGrid::fail(const TextCell& cell, std::string_view message) const {
-  sources_.fail(position(cell), message);
+void CellGrid::fail(const TextCell& cell, std::string_view message, ErrorKind kind) const {
+  sources_.fail(position(cell), message, kind);
 }
 
 void CellGrid::fail_at_end(std::string_view expected) const {

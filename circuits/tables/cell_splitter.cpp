@@ -142,18 +142,27 @@ char guess_separator(std::string_view text) {
   // Lines that end or start in a number outvote titles, which are free text.
   constexpr int kVotesOfData = kLinesHeard + 1;
   std::array<int, kSeparators.size()> votes{};
-  for (int heard = 0; heard < kLinesHeard && !text.empty();) {
+  char last_resort = kSeparators[0];
+  int heard = 0;
+  while (heard < kLinesHeard && !text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     const std::string plain = outline(line);
-    if (plain.empty() || is_comment_line(plain)) continue;
-    ++heard;
+    // Rows that start with #1, #2... may be all there is.
+    const bool is_marked = plain.starts_with('#') && is_digit(plain[1]);
+    if (plain.empty() || (is_comment_line(plain) && !is_marked)) continue;
+    heard += is_marked ? 0 : 1;
     const char choice = vote(plain);
     if (choice == '\0') continue;
+    if (is_marked) {
+      last_resort = choice;
+      continue;
+    }
     const bool is_data = is_number(trimmed(plain.substr(0, plain.find(choice)))) ||
                          is_number(trimmed(plain.substr(plain.rfind(choice) + 1)));
     votes.at(kSeparators.find(choice)) += is_data ? kVotesOfData : 1;
   }
+  if (heard == 0) return last_resort;
   return kSeparators[std::ranges::max_element(votes) - votes.begin()];
 }
 

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <iterator>
 
 #include <fmt/core.h>
 
@@ -27,17 +27,16 @@ const std::vector<std::string>& DataTable::header() const { return content_->hea
 const std::vector<std::string>& DataTable::warnings() const { return content_->warnings; }
 
 std::size_t DataTable::column(std::string_view name) const {
-  const std::vector<std::string>& names = header();
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
+  const auto [found, end] = content_->columns_called.equal_range(name);
+  if (found == end) {
     content_->grid.fail(content_->top_of(0), fmt::format("no column is called {}; the names are: {}",
-                                                         detail::in_quotes(name), detail::listed(names)));
+                                                         detail::in_quotes(name), detail::listed(header())));
   }
-  if (const auto again = std::find(found + 1, names.end(), name); again != names.end()) {
-    content_->grid.fail(content_->top_of(again - names.begin()),
+  if (const auto again = std::next(found); again != end) {
+    content_->grid.fail(content_->top_of(again->second),
                         fmt::format("two columns are called {}", detail::in_quotes(name)));
   }
-  return found - names.begin();
+  return found->second;
 }
 
 bool DataTable::is_numeric(std::size_t column) const {

@@ -1,53 +1,22 @@
 #include "circuits/tables/edge_rows.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <initializer_list>
+#include <set>
 #include <string_view>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "circuits/tables/numerals.hpp"
+#include "circuits/tables/adjacency.hpp"
+#include "circuits/tables/edge_columns.hpp"
+#include "circuits/tables/edge_counts.hpp"
+#include "circuits/text/names.hpp"
 #include "circuits/text/words.hpp"
 
 namespace ketwarp::detail {
 namespace {
 
-constexpr std::size_t kNoColumn = -1;
 constexpr std::size_t kMostHeadingRows = 20;
-
-// By its letters alone, so that "Node 1" is "node".
-bool is_called(const TextCell& cell, std::initializer_list<std::string_view> names) {
-  std::string letters = lower_case(cell.raw);
-  std::erase_if(letters, [](char c) { return !is_letter(c); });
-  return std::ranges::find(names, letters) != names.end();
-}
-
-std::size_t find_column(CellRow header, std::initializer_list<std::string_view> names) {
-  const auto found =
-      std::ranges::find_if(header, [&](const TextCell& cell) { return is_called(cell, names); });
-  return found == header.end() ? kNoColumn : found - header.begin();
-}
-
-struct EdgeColumns {
-  std::size_t u = 0;
-  std::size_t v = 1;
-  std::size_t weight = 2;
-  std::size_t count = 3;
-};
-
-std::optional<EdgeColumns> columns_named_by(CellRow header) {
-  if (std::ranges::any_of(header, holds_number)) return {};
-  const EdgeColumns columns{
-      .u = find_column(header, {"source", "src", "from", "u", "i", "start", "tail", "fromnodeid", "nodea"}),
-      .v = find_column(header, {"target", "dst", "to", "v", "j", "end", "head", "tonodeid", "nodeb", "dest",
-                                "destination"}),
-      .weight = find_column(header, {"weight", "weights", "w", "cost", "value"}),
-      .count = std::max<std::size_t>(header.size(), 3)};
-  if (columns.u == kNoColumn || columns.v == kNoColumn) return {};
-  return columns;
-}
 
 bool starts_with_two_numbers(CellRow row) {
   return row.size() >= 2 && holds_number(row[0]) && holds_number(row[1]);
@@ -58,19 +27,26 @@ class EdgeFinder {
   explicit EdgeFinder(const CellGrid& grid) : grid_(grid) {}
 
   EdgeRows find() {
+    if (grid_.rows() == 0) refuse_lack_of_edges();
     if (!read_dimacs()) {
-      skip_headings();
-      if (!has_header_) read_count_line();
+      if (!find_header()) {
+        if (std::optional<EdgeRows> matrix = read_adjacency_matrix(grid_)) return std::move(*matrix);
+        if (std::optional<EdgeRows> list = read_adjacency_list(grid_)) return std::move(*list);
+        refuse_metis(grid_);
+        skip_headings();
+        first_ = read_counts(grid_, first_, found_);
+        refuse_index_column();
+      }
       for (std::size_t r = first_; r < grid_.rows(); ++r) add_edge(grid_.row(r));
     }
-    if (found_.edges.empty()) grid_.fail_at_end("an edge, as 'u v' or 'u v weight'");
-    found_.is_numbered = std::ranges::any_of(
-        found_.edges, [](const EdgeRow& edge) { return holds_number(edge.u) || holds_number(edge.v); });
+    if (found_.edges.empty()) refuse_lack_of_edges();
     return std::move(found_);
   }
 
  private:
-  // `c comment`, `p edge VERTICES EDGES`, `e u v`.
+  [[noreturn]] void refuse_lack_of_edges() const { grid_.fail_at_end("an edge, as 'u v' or 'u v weight'"); }
+
+  // `c comment`, `p edge VERTICES EDGES`, `e u v`, or `a u v` for an arc.
   bool read_dimacs() {
     std::size_t r = 0;
     while (r < grid_.rows() && grid_.row(r)[0].raw == "c") ++r;
@@ -83,18 +59,13 @@ class EdgeFinder {
     while (++r < grid_.rows()) {
       const CellRow row = grid_.row(r);
       if (row[0].raw == "c") continue;
-      if (row[0].raw != "e" || row.size() < 3) grid_.fail(row[0], "expected 'e u v', as in a DIMACS file");
+      if ((row[0].raw != "e" && row[0].raw != "a") || row.size() < 3)
+        grid_.fail(row[0], "expected 'e u v', as in a DIMACS file");
       add_edge(row.subspan(1));
     }
-    // Some files count each direction of an edge, and list only one.
-    if (whole_number(problem[3]) != 2 * found_.edges.size())
-      check_edge_count(problem[3], found_.edges.size());
+    check_edge_count(grid_, problem[3], found_);
+    found_.repeats_are_one_edge = true;
     return true;
-  }
-
-  void check_edge_count(const TextCell& stated, std::size_t edges) const {
-    if (whole_number(stated) == edges) return;
-    grid_.fail(stated, fmt::format("this line announces {} edges, but the file has {}", stated.raw, edges));
   }
 
   // Whether a later row uses one of this row's first two cells as a vertex.
@@ -126,17 +97,42 @@ class EdgeFinder {
                            in_quotes(row[0].raw), in_quotes(row[1].raw)));
   }
 
-  void skip_headings() {
+  bool find_header() {
     const std::size_t searched = std::min(grid_.rows(), kMostHeadingRows);
     for (std::size_t r = 0; r < searched && !starts_with_two_numbers(grid_.row(r)); ++r) {
       const CellRow row = grid_.row(r);
-      const std::optional<EdgeColumns> named = columns_named_by(row);
+      const std::optional<EdgeColumns> named = columns_named_by(row, grid_.separator());
       // Vertices may be called u and v too.
-      if (!named || (row.size() == 2 && (shares_a_vertex(r) || is_vertex_above(r)))) continue;
+      if (!named || (row.size() == 2 && is_vertex_above(r)) || heads_rows(r)) continue;
       first_ = r + 1;
       use_header(row, *named);
-      return warn_of_titles(r);
+      warn_of_titles(r);
+      return true;
     }
+    // NumPy and SNAP put the header in a comment.
+    const std::vector<TextCell> comment = grid_.cells_of_top_comment();
+    const std::optional<EdgeColumns> named = columns_named_by(comment, grid_.separator());
+    if (!named || !named->unknown.empty()) return false;
+    if (comment.size() != grid_.row(0).size() || !std::ranges::any_of(grid_.row(0), holds_number))
+      return false;
+    use_header(comment, *named);
+    return true;
+  }
+
+  // Whether the names in this row are vertices below, as in an edge, or at the top of a matrix.
+  [[nodiscard]] bool heads_rows(std::size_t index) const {
+    const CellRow row = grid_.row(index);
+    if (row.size() == 2) return shares_a_vertex(index);
+    std::set<std::string> names;
+    for (const TextCell& cell : row) names.insert(caseless_name(cell.raw));
+    const std::size_t count = grid_.rows() - index - 1;
+    if (count < 2 || count > row.size()) return false;
+    return names.erase(caseless_name(grid_.row(grid_.rows() - 1)[0].raw)) > 0 &&
+           names.contains(caseless_name(grid_.row(grid_.rows() - 2)[0].raw));
+  }
+
+  void skip_headings() {
+    const std::size_t searched = std::min(grid_.rows(), kMostHeadingRows);
     bool is_numbered = false;
     for (std::size_t r = 0; r < searched; ++r) is_numbered |= starts_with_two_numbers(grid_.row(r));
     while (first_ < searched && is_heading(first_, is_numbered)) ++first_;
@@ -150,58 +146,61 @@ class EdgeFinder {
     return false;
   }
 
-  void use_header(CellRow header, EdgeColumns named) {
+  void use_header(CellRow header, const EdgeColumns& named) {
     has_header_ = true;
     columns_ = named;
-    expects_weights_ = named.weight != kNoColumn;
+    expects_weights_ = named.weight.has_value();
     if (expects_weights_) return;
-    if (header.size() == 2) {
-      columns_.weight = 2;
-    } else if (header.size() == 3 && named.u + named.v == 1) {
-      columns_.weight = 2;
-      warn(header[2], fmt::format("column {} is taken for the weights", in_quotes(header[2].raw)));
-    } else {
-      warn(header[0], "no column is called 'weight', so every edge weighs 1");
+    if (header.size() == 2) columns_.weight = 2;
+    // Columns of text, such as Gephi's Type, hold no weights.
+    std::vector<std::size_t> numeric = named.unknown;
+    std::erase_if(numeric, [&](std::size_t column) {
+      for (std::size_t r = first_; r < grid_.rows(); ++r) {
+        const std::string_view text = cell_at(grid_.row(r), column).raw;
+        if (text.starts_with('{') || std::ranges::any_of(text.substr(0, 3), is_digit)) return false;
+      }
+      return true;
+    });
+    if (numeric.empty()) return;
+    const TextCell& name = header[numeric[0]];
+    if (numeric.size() > 1) {
+      grid_.fail(name, fmt::format("column {} or {} may hold the weights; call one 'weight', or delete them",
+                                   in_quotes(name.raw), in_quotes(header[numeric[1]].raw)));
     }
+    columns_.weight = numeric[0];
+    warn(name, fmt::format("column {} is taken for the weights", in_quotes(name.raw)));
   }
 
   void warn_of_titles(std::size_t count) {
     if (count > 0) warn(grid_.row(0)[0], fmt::format("{} skipped as a heading", counted(count, "row")));
   }
 
-  // Gset's `VERTICES EDGES`, or Matrix Market's `VERTICES VERTICES EDGES`.
-  void read_count_line() {
-    if (first_ + 1 >= grid_.rows()) return;
-    const CellRow line = grid_.row(first_);
-    const bool is_square = line.size() == 3 && line[0].raw == line[1].raw;
-    const std::optional<std::uint64_t> vertices = whole_number(line[0]);
-    const std::optional<std::uint64_t> edges = whole_number(line.back());
-    if ((line.size() != 2 && !is_square) || !vertices || !edges) return;
-    std::uint64_t highest = 0;
-    bool all_are_weighted = true;
-    for (std::size_t r = first_ + 1; r < grid_.rows(); ++r) {
+  // `id u v` without a header has the shape of `u v weight`.
+  void refuse_index_column() const {
+    if (first_ + 3 > grid_.rows()) return;
+    const std::optional<std::uint64_t> start = whole_number(grid_.row(first_)[0]);
+    if (start != 0U && start != 1U) return;
+    std::set<std::pair<std::uint64_t, std::uint64_t>> edges;
+    std::set<std::uint64_t> vertices;
+    bool is_ring = true;
+    bool has_loop = false;
+    for (std::size_t r = first_; r < grid_.rows(); ++r) {
       const CellRow row = grid_.row(r);
-      for (const std::size_t c : {0, 1})
-        highest = std::max(highest, whole_number(cell_at(row, c)).value_or(0));
-      all_are_weighted = all_are_weighted && row.size() > 2;
+      const std::uint64_t index = start.value_or(0) + r - first_;
+      const std::optional<std::uint64_t> u = whole_number(cell_at(row, 1));
+      const std::optional<std::uint64_t> v = whole_number(cell_at(row, 2));
+      if (whole_number(row[0]) != index || !u || !v || u == v || !edges.insert(std::minmax(*u, *v)).second)
+        return;
+      vertices.insert({*u, *v});
+      is_ring &= row.size() == 3 && (u == index + 1 || r + 1 == grid_.rows());
+      has_loop |= u == index;
     }
-    if (*vertices < highest) return;
-    const std::size_t rows = grid_.rows() - first_ - 1;
-    // As an edge, it would be a loop, or lead to a vertex far from all others.
-    const bool is_no_edge = *edges > highest + 1 || (*edges == rows && (is_square || *edges == *vertices));
-    if (*edges != rows && !(is_no_edge && all_are_weighted)) return;
-    check_edge_count(line.back(), rows);
-    if (!is_no_edge && !all_are_weighted) {
-      grid_.fail(line[0],
-                 fmt::format("this may be an edge, or announce {} vertices and {} edges; give the edge its "
-                             "weight, or start the line of counts with '#'",
-                             *vertices, *edges));
-    }
-    if (!is_no_edge)
-      warn(line[0],
-           "this line is taken for the numbers of vertices and edges; an edge needs its weight here");
-    found_.stated_vertices = vertices;
-    ++first_;
+    const bool has_gaps = *vertices.rbegin() > vertices.size();
+    if (!has_loop && (is_ring || has_gaps)) return;
+    grid_.fail(
+        grid_.row(first_)[0],
+        "the first column counts the rows, so it may be an id and no vertex; name the columns in a header, "
+        "such as 'id u v' or 'u v weight'");
   }
 
   // NetworkX writes `{}` or `{'weight': 2.5}` after the vertices.
@@ -225,16 +224,29 @@ class EdgeFinder {
   }
 
   void add_edge(CellRow row) {
-    EdgeRow edge{cell_at(row, columns_.u), cell_at(row, columns_.v), cell_at(row, columns_.weight)};
+    const std::size_t weight = columns_.weight.value_or(row.size());
+    EdgeRow edge{cell_at(row, columns_.u), cell_at(row, columns_.v), cell_at(row, weight)};
+    const std::string_view or_list =
+        has_header_
+            ? ""
+            : "; an adjacency list needs a row for each vertex, and an adjacency matrix must be square";
+    if (columns_.u != 0 && columns_.v != 0 && names_a_total(row[0].raw))
+      grid_.fail(row[0], "a row of totals is no edge; delete it");
+    if (edge.v.raw.starts_with('{'))
+      grid_.fail(edge.v, "NetworkX's multiline adjacency list is not supported; use write_edgelist",
+                 ErrorKind::unsupported);
     if (edge.weight.raw.starts_with('{')) {
-      edge.weight = weight_in_dictionary(row.subspan(columns_.weight));
+      edge.weight = weight_in_dictionary(row.subspan(weight));
     } else if (row.size() > columns_.count) {
-      grid_.fail(row[columns_.count],
-                 fmt::format("this row has {} cells, but an edge is 'u v' or 'u v weight'{}", row.size(),
-                             grid_.separator_advice()));
+      grid_.fail(
+          row[columns_.count],
+          fmt::format("this row has {} cells, but an edge is 'u v' or 'u v weight', and other columns need "
+                      "a header{}{}",
+                      row.size(), or_list, grid_.separator_advice()));
     }
     for (const TextCell& vertex : {edge.u, edge.v}) {
-      if (vertex.empty()) grid_.fail(vertex, "a vertex is missing: an edge is 'u v' or 'u v weight'");
+      if (vertex.empty())
+        grid_.fail(vertex, fmt::format("a vertex is missing: an edge is 'u v' or 'u v weight'{}", or_list));
     }
     if (edge.weight.empty() && std::exchange(expects_weights_, false))
       warn(edge.weight, "the weight is missing; such edges weigh 1");
@@ -256,12 +268,5 @@ class EdgeFinder {
 }  // namespace
 
 EdgeRows find_edge_rows(const CellGrid& grid) { return EdgeFinder(grid).find(); }
-
-std::optional<std::uint64_t> whole_number(const TextCell& cell) {
-  const std::optional<Numeral> numeral = read_numeral(cell.raw);
-  if (!numeral || numeral->mark == ',' || !(numeral->value >= 0 && numeral->value < 1e15)) return {};
-  if (numeral->value != std::floor(numeral->value)) return {};
-  return static_cast<std::uint64_t>(numeral->value);
-}
 
 }  // namespace ketwarp::detail

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <ketwarp/graph.hpp>
+
 #include "circuits/tables/cell_grid.hpp"
 
 namespace ketwarp::detail {
@@ -16,16 +18,22 @@ struct EdgeRow {
   TextCell weight;  // May be empty.
 };
 
+// An adjacency matrix numbers its vertices by their places.
+struct MatrixEdges {
+  int vertices = 0;
+  std::vector<TextCell> names = {};  // One for each, or none.
+  std::vector<Edge> edges = {};
+};
+
 struct EdgeRows {
-  std::vector<EdgeRow> edges;
-  bool is_numbered = false;
-  std::optional<std::uint64_t> stated_vertices;
-  std::vector<std::string> warnings;
+  std::vector<EdgeRow> edges = {};
+  std::optional<MatrixEdges> matrix = {};      // In place of `edges`.
+  std::vector<TextCell> listed_vertices = {};  // They may have no edge.
+  std::optional<std::uint64_t> stated_vertices = {};
+  bool repeats_are_one_edge = false;  // The format has no parallel edges.
+  std::vector<std::string> warnings = {};
 };
 
 [[nodiscard]] EdgeRows find_edge_rows(const CellGrid& grid);
-
-// Also `3.0`, as NumPy writes a vertex in an array that has weights.
-[[nodiscard]] std::optional<std::uint64_t> whole_number(const TextCell& cell);
 
 }  // namespace ketwarp::detail

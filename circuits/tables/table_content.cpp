@@ -56,7 +56,10 @@ class TableLayout {
   void find() {
     measure_rows_with_numbers();
     const std::size_t first = find_header();
-    for (const TextCell& cell : table_.header_cells) table_.header.push_back(cell.text());
+    for (const TextCell& cell : table_.header_cells) {
+      table_.columns_called.emplace(cell.text(), table_.header.size());
+      table_.header.push_back(cell.text());
+    }
     const std::size_t columns = table_.header.empty() ? usual_width_ : table_.header.size();
     table_.is_numeric.resize(columns);
     for (std::size_t r = first; r < grid_.rows(); ++r) {
@@ -71,6 +74,8 @@ class TableLayout {
       table_.data_rows.push_back(r);
     }
     if (table_.data_rows.empty()) grid_.fail_at_end("a row of numbers");
+    if (const TextCell& label = grid_.row(table_.data_rows.back())[0]; names_a_total(label.raw))
+      grid_.fail(label, "this looks like a row of totals; delete it, or give it another label");
   }
 
  private:
@@ -111,6 +116,12 @@ class TableLayout {
 
     std::size_t titles = 0;
     while (titles < searched && is_text(grid_.row(titles))) ++titles;
+    if (titles > 0 && lacks_corner(titles - 1)) {
+      const std::size_t first = take_header(titles - 1);
+      table_.header_cells.insert(table_.header_cells.begin(),
+                                 {.raw = table_.header_cells[0].raw.substr(0, 0)});
+      return first;
+    }
     if (titles > 0) refuse_short_header(grid_.row(titles - 1));
     warn_of_titles(titles);
     const std::vector<TextCell> comment = grid_.cells_of_top_comment();
@@ -121,6 +132,13 @@ class TableLayout {
           top[0], "this row is taken for data; if it only numbers the columns, as pandas does, delete it"));
     }
     return titles;
+  }
+
+  // R and pandas print no name above the labels of the rows.
+  [[nodiscard]] bool lacks_corner(std::size_t header) const {
+    if (grid_.row(header).size() + 1 != usual_width_ || header + 1 == grid_.rows()) return false;
+    const CellRow below = grid_.row(header + 1);
+    return !table_.is_numeric[0] || (below[0].quoted && !below.back().quoted);
   }
 
   // Under such a header, decimal commas would pass for separators. A title is told from it by its spaces.
@@ -154,7 +172,10 @@ class TableLayout {
 }  // namespace
 
 DataTable TableContent::read(std::string text, std::string_view name) {
-  auto content = std::make_shared<TableContent>(TableContent{.grid = {std::move(text), name}});
+  SourceSet sources;
+  sources.add(name, std::move(text));
+  auto content = std::make_shared<TableContent>(TableContent{.grid = CellGrid(std::move(sources))});
+  content->warnings = content->grid.warnings();
   TableLayout(*content).find();
   DataTable table;
   table.content_ = std::move(content);

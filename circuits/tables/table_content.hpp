@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +25,7 @@ struct TableContent {
   std::vector<std::size_t> data_rows = {};  // Of the grid.
   std::vector<TextCell> header_cells = {};
   std::vector<std::string> header = {};
+  std::multimap<std::string, std::size_t, std::less<>> columns_called = {};
   std::vector<bool> is_numeric = {};  // For each column.
   std::vector<std::string> warnings = {};
 };

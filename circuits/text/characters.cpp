@@ -94,7 +94,8 @@ std::string suggestion(std::string_view name, std::span<const std::string_view> 
   std::string_view best;
   std::size_t best_distance = std::min<std::size_t>((name.size() + 1) / 3, 2) + 1;
   for (const std::string_view candidate : candidates) {
-    if (candidate.size() > kLongest) continue;
+    const auto [shorter, longer] = std::minmax({name.size(), candidate.size()});
+    if (longer - shorter >= best_distance) continue;
     const std::size_t distance = edit_distance(name, candidate);
     if (distance < best_distance) {
       best = candidate;

@@ -6,11 +6,16 @@
 
 namespace ketwarp::detail {
 
-// Valid UTF-8 without a byte-order mark, from UTF-8, UTF-16, UTF-32 or Windows-1252. A lone CR becomes LF, a
-// Unicode minus '-', and other spaces ' '. One character stays one, so lines and columns are the editor's.
-[[nodiscard]] std::string plain_text(std::string bytes);
+struct DecodedText {
+  std::string text;      // UTF-8, without a byte-order mark.
+  bool is_whole = true;  // If not, `text` ends before the first bytes that are no character.
+};
 
-// Why these bytes are not text and what to do about it, if they start as a well-known binary format does.
-[[nodiscard]] std::string_view binary_format_advice(std::string_view bytes);
+// From UTF-8, UTF-16 or UTF-32.
+[[nodiscard]] DecodedText decode_text(std::string_view bytes);
+
+// A lone CR becomes LF, a Unicode minus '-', and other spaces ' '. One character stays one, so lines and
+// columns are the editor's.
+[[nodiscard]] std::string plain_text(std::string utf8);
 
 }  // namespace ketwarp::detail

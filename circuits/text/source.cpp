@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -57,6 +58,16 @@ std::string excerpt(Place place) {
   return fmt::format("{}{}\n{}^", before, printable(place.after, kWindow), caret);
 }
 
+// Why these bytes are not text and what to do about it, if they start as a well-known binary format does.
+std::string_view binary_format_advice(std::string_view bytes) {
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0"))
+    return "this is a spreadsheet, a document or an archive, not text; save it as CSV or plain text";
+  if (bytes.starts_with("\x1F\x8B")) return "this file is compressed; unpack it with gunzip";
+  if (bytes.starts_with("\x93NUMPY")) return "this is a NumPy array, not text; write it with numpy.savetxt";
+  if (bytes.starts_with("{\\rtf")) return "this is rich text (RTF); save it as plain text";
+  return {};
+}
+
 }  // namespace
 
 int SourceSet::add(std::string_view name, std::string text) {
@@ -66,8 +77,15 @@ int SourceSet::add(std::string_view name, std::string text) {
   }
   if (const std::string_view advice = binary_format_advice(text); !advice.empty())
     throw InputError(ErrorKind::invalid_input, fmt::format("{}:1:1: {}", name, advice), 1, 1);
-  sources_.push_back(std::make_shared<const Source>(Source{std::string(name), plain_text(std::move(text))}));
-  return static_cast<int>(sources_.size()) - 1;
+  DecodedText decoded = decode_text(std::exchange(text, {}));
+  sources_.push_back(
+      std::make_shared<const Source>(Source{std::string(name), plain_text(std::move(decoded.text))}));
+  const int source = static_cast<int>(sources_.size()) - 1;
+  if (!decoded.is_whole) {
+    fail({.source = source, .offset = static_cast<std::uint32_t>(sources_.back()->text.size())},
+         "the text here is neither UTF-8 nor UTF-16; save the file as UTF-8");
+  }
+  return source;
 }
 
 int SourceSet::append(const SourceSet& other) {

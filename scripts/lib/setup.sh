@@ -22,7 +22,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build libcli11-dev libeigen3-dev libfmt-dev libhwy-dev liblbfgspp-dev \
-    libnlopt-dev nlohmann-json3-dev
+    libnlopt-dev libutf8proc-dev nlohmann-json3-dev rapidjson-dev
 }
 
 # Makes .venv/ with the pinned Python packages, unless it has just those already.

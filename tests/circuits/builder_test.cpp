@@ -119,7 +119,7 @@ TEST(PauliText, RefusesWithAPosition) {
   EXPECT_TRUE(refuses("# nothing\n", "end of file"));
   EXPECT_TRUE(refuses("Z0 +", "h:1:4: end of file"));
   EXPECT_TRUE(refuses("Z0\n2 Q1", "h:2:3: unexpected 'Q1'"));
-  EXPECT_TRUE(refuses("ZZ", "h:1:1: unexpected 'ZZ'"));
+  EXPECT_TRUE(refuses("ZQ", "h:1:1: unexpected 'ZQ'"));
   EXPECT_TRUE(refuses("X0 Z0", "h:1:4: Z0 is the second factor"));
   EXPECT_TRUE(refuses("Z64", "Z64 is out of range"));
   EXPECT_TRUE(refuses("Z0 0.5 X1", "h:1:4: a coefficient must come first"));

@@ -103,7 +103,7 @@ TEST(OpenQasm, RefusesWhatIsWrong) {
                       {"gate g a { measure a -> c[0]; }", "'measure' cannot appear"},
                       {"ctrl @ x q[0], q[1];", "OpenQASM 3"},
                       {"rx(2 × pi) q[0];", "U+00D7"},
-                      {"h \xD7;", "U+00D7"},
+                      {"h \xD7;", "save the file as UTF-8"},
                       {"# a comment", "//"},
                       {"/* h q[0];\n", "end of file"},
                       {"OPENQASM 2.0;", "must come first"},

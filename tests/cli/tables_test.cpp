@@ -64,6 +64,20 @@ TEST_F(Tables, ColumnsBindByNameOrElseInOrder) {
   EXPECT_THAT(warnings_of_binding(",x,y\n0,0.5,-1.5\n"), HasSubstr("x, y bind theta, alpha, in that order"));
 }
 
+TEST_F(Tables, AnIdBindsNoParameterUnasked) {
+  EXPECT_THAT(warnings_of_binding("id,x,y\n1,0.5,-1.5\n"), HasSubstr("x, y bind theta, alpha"));
+  expect_refusal("id,x\n1,0.5\n", {}, "-:1:1: the header names no parameter, and the table has 1 column");
+  EXPECT_EQ(warnings_of_binding("id,x\n0.5,-1.5\n", {"--in-order"}), "");
+}
+
+TEST_F(Tables, AnAccentMayBeTypedEitherWay) {
+  const std::string circuit =
+      folder_.write("accent.qasm", "input float \u00E9; input float b; qubit q; U(\u00E9, b, 0) q;");
+  const Outcome outcome =
+      run_ketwarp({"sweep", circuit, "--observable", "Z0", "--points", "-", "--json"}, "b,e\u0301\n2,0.5\n");
+  EXPECT_NEAR(json_of(outcome).at("expectations").at(0).at(0), std::cos(0.5), 1e-14);
+}
+
 TEST_F(Tables, OptionsSupplyWhatHasNoColumn) {
   // In UTF-16, as PowerShell redirects output.
   std::string wide = "\xFF\xFE";

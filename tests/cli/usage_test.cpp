@@ -175,7 +175,7 @@ TEST(Plot, KeepsUsersTextAsTextAndDrawsFlatCurves) {
   const ScratchFolder folder;
   const std::string path = folder.path() + "/plot.svg";
   const Outcome outcome = run_ketwarp(
-      {"evolve", "--hamiltonian", "Z0", "--time", "0", "--observable", "Z0 # <b>&\x01\xFF", "--plot", path});
+      {"evolve", "--hamiltonian", "Z0", "--time", "0", "--observable", "Z0 # <b>&\x01\x7F", "--plot", path});
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(contents(path), HasSubstr(">Z0 # &lt;b&gt;&amp;?"
                                         "?</text>"));

@@ -28,13 +28,13 @@ struct Graph {
 
 struct GraphOptions {
   /// The number of the first vertex, 0 or 1. Without it, a file that has a vertex 1 and no vertex 0 counts
-  /// from 1, with a warning.
+  /// from 1, with a warning, and numbers with many gaps are taken as names.
   std::optional<int> first_vertex = {};
 };
 
-/// Reads an edge list: `u v` or `u v weight` a line, or CSV, DIMACS, Gset or NetworkX's form of that. Named
-/// vertices are numbered in alphabetical order, with v2 before v10. `source_name` is the FILE of messages.
-/// Throws InputError.
+/// Reads an edge list: `u v` or `u v weight` a line, or CSV, DIMACS, Gset or NetworkX's form of that; also an
+/// adjacency matrix or list. Named vertices are numbered in alphabetical order, with v2 before v10, or as a
+/// matrix has them. `source_name` is the FILE of messages. Throws InputError.
 [[nodiscard]] Graph parse_graph(std::string_view text, std::string_view source_name = "<graph>",
                                 const GraphOptions& options = {});
 [[nodiscard]] Graph read_graph(const std::filesystem::path& path, const GraphOptions& options = {});

@@ -64,6 +64,28 @@ TEST(CsvFiles, WhatIsSkippedOrAssumedIsSaid) {
   EXPECT_THAT(parse_table(",0,1\n0,0.5,0.7\n").header(), ElementsAre("", "0", "1"));
 }
 
+TEST(CsvFiles, ALabelMayStartWithAHash) {
+  for (const char* text :
+       {"id,x\n#1,0.5\n# a note\nb,2\n#3,4\n", "id;x\n#1;0,5\n#2;2\n#3;4\n", "#1,0.5\n#2,2\n#3,4\n"}) {
+    const DataTable table = parse_table(text);
+    EXPECT_THAT(all_numbers(table), ElementsAre(0.5, 2, 4)) << text;
+    EXPECT_EQ(table.text(0, 0), "#1");
+    EXPECT_TRUE(table.warnings().empty());
+  }
+  // These may as well be rows that were commented out.
+  for (const char* text : {"id,x\n#ff00aa,0.5\nred,2\n", "id,x\n#1,0.5\n2,2\n"}) {
+    EXPECT_EQ(parse_table(text).rows(), 1);
+    EXPECT_THAT(parse_table(text).warnings(),
+                ElementsAre(HasSubstr(":2:1: warning: this line is taken for a comment")));
+  }
+  EXPECT_TRUE(parse_table("x,y\n#0.1,0.5\n0.2,2\n").warnings().empty());
+}
+
+TEST(CsvFiles, AHeaderMayLackTheNameOfTheRowLabels) {
+  for (const char* text : {"b a\nfirst 1 2\n", "\"b\" \"a\"\n\"1\" 1 2\n"})
+    EXPECT_THAT(parse_table(text).header(), ElementsAre("", "b", "a"));
+}
+
 TEST(CsvFiles, TheRestOfTheFileSettlesADoubtfulMark) {
   EXPECT_THAT(all_numbers(parse_table("1,234\t0,5\n")), ElementsAre(1.234, 0.5));
   EXPECT_THAT(all_numbers(parse_table("1,234;2\n")), ElementsAre(1.234, 2));
@@ -87,6 +109,7 @@ TEST(CsvFiles, WhatIsAmbiguousOrWrongIsRefusedAtItsPlace) {
            {"0.1x\n1\n", "1:1: '0.1x' is not a number"},
            {"θ,φ\n1,2\n−1,1e999\n", "3:4: '1e999' is not a finite number"},
            {"a,b\n\"1\"2,3\n", "2:4: text follows the closing quote"},
+           {"id,x\na,1\nb,2\nTotal,3\n", "4:1: this looks like a row of totals"},
            {"PK\3\4", "1:1: this is a spreadsheet"},
        }) {
     EXPECT_TRUE(test::fails_with(ErrorKind::invalid_input, "t:" + message, [&] {
