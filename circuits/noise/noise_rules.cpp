@@ -6,24 +6,11 @@
 #include <fmt/core.h>
 
 #include "circuits/noise/checks.hpp"
+#include "circuits/noise/gate_names.hpp"
 #include "circuits/text/characters.hpp"
 
 namespace ketwarp::detail {
 namespace {
-
-std::string main_name(std::string_view name) {
-  const std::optional<int> index = find_gate(name);
-  return std::string(index ? gate_table()[*index].name : name);
-}
-
-// ctrl @ x is cx, and never x.
-std::string name_of_call(const FinishedCall& call) {
-  if (!call.controlled) return main_name(call.name);
-  const std::optional<int> index = find_gate(call.name);
-  const std::size_t own = index ? gate_table()[*index].qubits() : call.qubits.size();
-  const std::size_t controls = call.qubits.size() > own ? call.qubits.size() - own : 1;
-  return main_name(std::string(controls, 'c') + main_name(call.name));
-}
 
 bool includes(const std::vector<int>& chosen, int qubit) {
   return chosen.empty() || std::ranges::find(chosen, qubit) != chosen.end();
@@ -50,6 +37,14 @@ NoiseRules::NoiseRules(NoiseModel model, int qubits) : model_(std::move(model)),
       if (includes(error.qubits, qubit)) misreadings_[qubit] = {error.one_given_zero, error.zero_given_one};
     }
   }
+}
+
+NoiseRules::NoiseRules(NoiseModel model, const CircuitTree& tree)
+    : NoiseRules(std::move(model), tree.qubits) {
+  if (by_gate_.empty()) return;
+  for (const auto& [name, followers] : by_gate_) check_gate_name(tree, followers.written);
+  skipped_bodies_ =
+      definitions_that_skip_noise(tree, [&](std::string_view name) { return by_gate_.contains(name); });
 }
 
 void NoiseRules::note_qubits(const std::vector<int>& qubits) {
@@ -90,6 +85,11 @@ std::vector<std::string> NoiseRules::warnings() const {
   std::vector<std::string> warnings;
   if (!unmet.empty())
     warnings.push_back(fmt::format("the noise model names {}, but no such gate was run", listed(unmet)));
+  if (!skipped_bodies_.empty()) {
+    warnings.push_back(fmt::format(
+        "the gates inside {} get no noise where it is controlled or raised to a power; write those calls out",
+        listed(skipped_bodies_)));
+  }
   if (highest_qubit_ >= std::ssize(misreadings_)) {
     warnings.push_back(fmt::format("the noise model names qubit {}, but the circuit has {}", highest_qubit_,
                                    counted(misreadings_.size(), "qubit")));

@@ -22,6 +22,8 @@ class NoiseRules {
 
   // Throws if the model is wrong in itself.
   NoiseRules(NoiseModel model, int qubits);
+  // Throws too if the model names something that is no gate in that circuit.
+  NoiseRules(NoiseModel model, const CircuitTree& tree);
 
   [[nodiscard]] const NoiseModel& model() const { return model_; }
   // A measurement or a reset is a call of that name. Remembers which names were met.
@@ -45,6 +47,7 @@ class NoiseRules {
   NoiseModel model_;
   std::map<std::string, Followers, std::less<>> by_gate_;
   std::vector<std::array<double, 2>> misreadings_;
+  std::vector<std::string> skipped_bodies_;
   int highest_qubit_ = -1;
 };
 

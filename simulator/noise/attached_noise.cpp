@@ -4,7 +4,7 @@
 
 namespace ketwarp::detail {
 
-AttachedNoise::AttachedNoise(const NoiseModel& model, int qubits) : rules_(model, qubits) {
+AttachedNoise::AttachedNoise(const NoiseModel& model, const CircuitTree& tree) : rules_(model, tree) {
   for (const GateNoise& noise : model.channels) {
     std::vector<Matrix> kraus;
     for (const std::vector<HostComplex>& entries : noise.channel.kraus())

@@ -13,7 +13,7 @@ namespace ketwarp::detail {
 
 class AttachedNoise {
  public:
-  AttachedNoise(const NoiseModel& model, int qubits);
+  AttachedNoise(const NoiseModel& model, const CircuitTree& tree);
 
   [[nodiscard]] const NoiseRules& rules() const { return rules_; }
   // Calls `add` with each channel that follows.

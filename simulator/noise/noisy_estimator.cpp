@@ -7,6 +7,7 @@
 
 #include <ketwarp/shots.hpp>
 
+#include "circuits/text/warnings.hpp"
 #include "simulator/noise/attached_noise.hpp"
 #include "simulator/noise/density.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
@@ -57,7 +58,7 @@ class RowEstimator : public Estimator {
     }
   }
 
-  [[nodiscard]] std::vector<std::string> warnings() const final { return warnings_; }
+  [[nodiscard]] std::vector<std::string> warnings() const override { return warnings_; }
 
  protected:
   virtual std::vector<Estimate> estimate_row(std::span<const double> angles, u64 seed) = 0;
@@ -75,6 +76,12 @@ class DensityEstimator final : public RowEstimator {
                    const std::vector<PauliSum>& observables, const Options& options, double runs)
       : RowEstimator(circuit, observables, options),
         matrix_(options, steps, circuit.lowered.qubits, circuit.lowered.angles, runs) {}
+
+  [[nodiscard]] std::vector<std::string> warnings() const override {
+    std::vector<std::string> all = RowEstimator::warnings();
+    merge_warnings(all, matrix_.warnings());
+    return all;
+  }
 
  private:
   std::vector<Estimate> estimate_row(std::span<const double> angles, u64 /*seed*/) override {
@@ -126,7 +133,7 @@ class TrajectoryEstimator final : public RowEstimator {
 
 NoisyCircuit lower_with_noise(const Circuit& circuit, const NoiseModel& noise) {
   NoisyCircuit noisy;
-  AttachedNoise attached(noise, circuit.qubits());
+  AttachedNoise attached(noise, CircuitAccess::tree(circuit));
   std::size_t position = 0;
   const auto add = [&](ShotStep step) { noisy.channels.emplace_back(position, std::move(step)); };
   noisy.lowered = lower(circuit,

@@ -99,7 +99,7 @@ class ShotPaths::Writer final : public MachineSink {
 ShotPaths::ShotPaths(const Circuit& circuit, std::span<const double> parameters, const NoiseModel& noise,
                      bool small_matrices)
     : tree_(CircuitAccess::tree(circuit)),
-      noise_(noise, tree_.qubits),
+      noise_(noise, tree_),
       small_matrices_(small_matrices),
       measures_(counts_show_registers(tree_)),
       layout_(measures_ ? tree_.classical_registers : std::vector<ClassicalRegister>{{.size = tree_.qubits}}),

@@ -63,6 +63,36 @@ TEST(NoiseModel, FormatOneAttachesByGateAndQubit) {
   EXPECT_THAT(rules.warnings(), ElementsAre(HasSubstr("'h', 'measure', 'reset', 'rx', 'ry', but")));
 }
 
+std::vector<std::string> warnings_for(const std::vector<std::string>& after, const std::string& calls = {}) {
+  const Circuit circuit = parse_circuit("qubit[2] q; gate flip a { x a; } gate outer a { flip a; } " + calls);
+  return detail::NoiseRules({.channels = {{.after = after, .channel = Channel::depolarizing(0.1)}}},
+                            detail::CircuitAccess::tree(circuit))
+      .warnings();
+}
+
+TEST(NoiseModel, RefusesANameThatIsNoGate) {
+  for (const auto& [name, words] : std::map<std::string, std::string>{{"hadamrd", "did you mean 'h'"},
+                                                                      {"CNOT", "did you mean 'cnot'"},
+                                                                      {"flipp", "did you mean 'flip'"},
+                                                                      {"measur", "did you mean 'measure'"},
+                                                                      {"delay", "put an 'id'"},
+                                                                      {"cc", "no built-in gate"},
+                                                                      {"", "no built-in gate"}})
+    EXPECT_TRUE(
+        fails_with(ErrorKind::invalid_input, words, [&, &named = name] { return warnings_for({named}); }));
+  EXPECT_THAT(warnings_for({"flip", "cflip", "cccx", "U", "unitary", "reset"}),
+              ElementsAre(HasSubstr("no such gate was run")));
+}
+
+TEST(NoiseModel, WarnsOfABodyThatEscapesItsNoise) {
+  const auto escapes = ::testing::Contains(HasSubstr("inside 'outer' get no noise"));
+  EXPECT_THAT(warnings_for({"x"}, "pow(2) @ outer q[0];"), escapes);
+  EXPECT_THAT(warnings_for({"flip"}, "gate g a, b { ctrl @ outer a, b; } g q[0], q[1];"), escapes);
+  EXPECT_THAT(warnings_for({"x"}, "inv @ outer q[0];"), ::testing::Not(escapes));
+  EXPECT_THAT(warnings_for({"x", "outer"}, "pow(2) @ outer q[0];"), ::testing::Not(escapes));
+  EXPECT_THAT(warnings_for({"h"}, "pow(2) @ outer q[0];"), ::testing::Not(escapes));
+}
+
 TEST(NoiseModel, AJointChannelNeedsAGateOnTwoQubits) {
   detail::NoiseRules rules({.channels = {{.after = {"h"}, .channel = Channel::depolarizing(0.1, 2)}}}, 2);
   EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "after 'h'", [&] { return following(rules, "h", {0}); }));
