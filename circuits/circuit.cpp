@@ -206,7 +206,8 @@ std::vector<double> bind_parameters(const Circuit& circuit, const std::map<std::
   const CircuitTree& tree = detail::CircuitAccess::tree(circuit);
   std::vector<std::string> unknown;
   for (const auto& [name, value] : values) {
-    if (!tree.parameter_index.contains(name)) unknown.push_back(name);
+    const bool is_duration = std::ranges::count(tree.duration_inputs, name.substr(0, name.find('['))) > 0;
+    if (!tree.parameter_index.contains(name) && !is_duration) unknown.push_back(name);
   }
   std::vector<std::string> missing;
   std::vector<double> bound;

@@ -269,6 +269,9 @@ void merge_into(CircuitTree& tree, CircuitTree& other, std::span<const int> qubi
   move_to_end(tree.subroutines, other.subroutines);
   move_to_end(tree.definitions, other.definitions);
   move_to_end(tree.body, other.body);
+  for (std::string& name : other.duration_inputs) {
+    if (std::ranges::count(tree.duration_inputs, name) == 0) tree.duration_inputs.push_back(std::move(name));
+  }
   merge_warnings(tree.warnings, other.warnings);
 }
 
@@ -276,9 +279,10 @@ void merge_into(CircuitTree& tree, CircuitTree& other, std::span<const int> qubi
 
 void append_tree(CircuitTree& tree, CircuitTree other, std::span<const int> qubits) {
   // Appending only lengthens lists, so if memory runs out on the way, cutting them back undoes it.
-  const auto lists = std::tie(tree.body, tree.parameter_names, tree.classical_registers, tree.wire_lists,
-                              tree.definitions, tree.unitaries, tree.pauli_strings, tree.channels,
-                              tree.subroutines, tree.variables, tree.wide_integers, tree.warnings);
+  const auto lists =
+      std::tie(tree.body, tree.parameter_names, tree.classical_registers, tree.wire_lists, tree.definitions,
+               tree.unitaries, tree.pauli_strings, tree.channels, tree.subroutines, tree.variables,
+               tree.wide_integers, tree.duration_inputs, tree.warnings);
   auto counts = std::tie(tree.bits, tree.variable_words, tree.variable_reals, tree.aliases);
   const auto lengths = std::apply([](const auto&... list) { return std::array{std::ssize(list)...}; }, lists);
   const std::tuple<int, int, int, int> counts_before = counts;

@@ -13,6 +13,8 @@
 namespace ketwarp::detail {
 namespace {
 
+constexpr std::size_t kMaxRepeatsOfWarning = 10;
+
 template <typename Pointer, typename Action>
 std::vector<Pointer> blocks_of(Action& action) {
   if (auto* loop = std::get_if<Loop>(&action)) return {&loop->body};
@@ -68,9 +70,15 @@ int CircuitTree::add_variable(Variable variable, Position position) {
   return static_cast<int>(variables.size()) - 1;
 }
 
-void CircuitTree::warn(Position position, std::string_view message) {
-  if (warnings.size() >= kMaxWarnings) return;
-  warnings.push_back(fmt::format("{}: warning: {}", sources.locate(position), message));
+void CircuitTree::warn(Position position, std::string_view message, std::string_view kind) {
+  std::map<std::string, std::size_t>& messages = warning_tally[std::string(kind.empty() ? message : kind)];
+  const std::string text(message);
+  if (messages.size() == kMaxWarnings && !messages.contains(text)) return;
+  const std::size_t count = ++messages[text];
+  if (count > kMaxRepeatsOfWarning) return;
+  const bool is_last = count == kMaxRepeatsOfWarning || (count == 1 && messages.size() == kMaxWarnings);
+  warnings.push_back(fmt::format("{}: warning: {}{}", sources.locate(position), message,
+                                 is_last ? " (no more like this are shown)" : ""));
 }
 
 std::string_view CircuitTree::name_view(Callee callee) const {
@@ -98,6 +106,21 @@ std::vector<const Block*> inner_blocks(const Statement& statement) {
 }
 
 std::vector<Block*> inner_blocks(Statement& statement) { return blocks_of<Block*>(statement.action); }
+
+std::vector<int> indices_of(const Variable& variable, int element) {
+  std::vector<int> indices(variable.dimensions.size());
+  for (std::size_t k = indices.size(); k-- > 0; element /= variable.dimensions[k])
+    indices[k] = element % variable.dimensions[k];
+  return indices;
+}
+
+Formula element_of(const CircuitTree& tree, int variable, int element, Position position) {
+  Formula formula = {{.op = Op::variable, .position = position, .integer = variable}};
+  for (const int index : indices_of(tree.variables[variable], element))
+    formula.insert(formula.end(),
+                   {{.op = Op::integer, .integer = index}, {.op = Op::index, .position = position}});
+  return formula;
+}
 
 std::uint64_t least_calls(const CircuitTree& tree, const Block& block) {
   const auto is_power = [](const Modifier& modifier) { return modifier.kind == Modifier::Kind::power; };

@@ -195,6 +195,7 @@ struct CircuitTree {
 
   std::vector<std::string> parameter_names;
   std::map<std::string, int, std::less<>> parameter_index;
+  std::vector<std::string> duration_inputs;  // They have no effect, so they need no value and may have any.
   std::vector<ClassicalRegister> classical_registers;
   std::vector<WireList> wire_lists;
   std::vector<GateDefinition> definitions;
@@ -212,6 +213,7 @@ struct CircuitTree {
 
   SourceSet sources;
   std::vector<std::string> warnings;
+  std::map<std::string, std::map<std::string, std::size_t>> warning_tally;  // By kind, then by message.
 
   // The index of the parameter, which is declared if it is new.
   int parameter(std::string_view name);
@@ -219,7 +221,8 @@ struct CircuitTree {
   int add_classical_register(std::string_view name, std::int64_t size, Position position = {});
   // Returns its index.
   int add_variable(Variable variable, Position position = {});
-  void warn(Position position, std::string_view message);
+  // Only the first few of a message, and the first messages of a `kind`, are kept.
+  void warn(Position position, std::string_view message, std::string_view kind = {});
 
   [[nodiscard]] bool has_channels() const { return !channels.empty(); }
   [[nodiscard]] std::string name_of(Callee callee) const { return std::string(name_view(callee)); }
@@ -230,6 +233,11 @@ struct CircuitTree {
 // The blocks directly inside a statement.
 [[nodiscard]] std::vector<const Block*> inner_blocks(const Statement& statement);
 [[nodiscard]] std::vector<Block*> inner_blocks(Statement& statement);
+
+// The indices of an array's element, which are none for any other variable. The last one runs fastest.
+[[nodiscard]] std::vector<int> indices_of(const Variable& variable, int element);
+// `variable[i][j]`, with those indices.
+[[nodiscard]] Formula element_of(const CircuitTree& tree, int variable, int element, Position position);
 
 // A lower bound on the calls that running all of `block` makes, cut off well above any limit.
 [[nodiscard]] std::uint64_t least_calls(const CircuitTree& tree, const Block& block);

@@ -14,7 +14,8 @@
 namespace ketwarp::detail {
 
 inline constexpr std::string_view kTruncationWarning =
-    "this division of integers drops its remainder, and feeds an angle; write 1.0 / 2, not 1 / 2, for a half";
+    "this division of integers drops its remainder, and feeds an angle or a power; write 1.0 / 2, not 1 / 2, "
+    "for a half";
 
 // A finite number, or a node of an AngleGraph.
 struct Value {

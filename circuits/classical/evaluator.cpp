@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "circuits/classical/slice.hpp"
 #include "circuits/text/characters.hpp"
 
 namespace ketwarp::detail {
@@ -141,7 +142,10 @@ void FormulaEvaluator::select(Op op, std::span<Item> operands, Position position
     if (!stride.is_whole() || stride.whole() == 0)
       budget_->fail(position, "the step of a range must be an integer other than zero");
     step = static_cast<int>(std::clamp<std::int64_t>(stride.whole(), -part.count, part.count));
-    const int distance = place_of(operands[3].value, part.count, whole, position) - start;
+    Datum& end = operands[3].value;
+    if (const Value written = arithmetic_.to_value(end, position); written.is_whole())
+      end = Datum::of_integer(end_of_slice(start, stride.whole(), written.whole(), part.count));
+    const int distance = place_of(end, part.count, whole, position) - start;
     if (step > 0 ? distance < 0 : distance > 0)
       budget_->fail(position, fmt::format("this slice of {} is empty", whole.name()));
     count = (distance / step) + 1;

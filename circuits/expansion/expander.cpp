@@ -63,7 +63,8 @@ void Expander::run_call(const GateCall& call, Position position, std::size_t dep
   for (std::size_t k = call.modifiers.size(); k-- > 0;) {
     const Modifier& modifier = call.modifiers[k];
     if (modifier.kind == Modifier::Kind::inverse) frame.exponents.push_back(Value::of_integer(-1));
-    if (modifier.kind == Modifier::Kind::power) frame.exponents.push_back(evaluate(modifier.exponent, depth));
+    if (modifier.kind == Modifier::Kind::power)
+      frame.exponents.push_back(evaluate_for_gate(modifier.exponent, depth));
     has_power = has_power || modifier.kind == Modifier::Kind::power;
   }
   frame.exponents.insert(frame.exponents.end(), outer_exponents.begin(), outer_exponents.end());

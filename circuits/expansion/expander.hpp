@@ -80,6 +80,7 @@ class Expander {
                 std::span<const Value> outer_exponents = {});
 
   Value evaluate(const Formula& formula, std::size_t depth);
+  Value evaluate_for_gate(const Formula& formula, std::size_t depth);
   std::int64_t evaluate_whole(const Formula& formula, std::size_t depth, Position position,
                               std::string_view role);
   [[nodiscard]] int place_in(const WireList& list, std::int64_t index, Position position) const;

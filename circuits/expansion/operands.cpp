@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "circuits/classical/slice.hpp"
 #include "circuits/expansion/expander.hpp"
 #include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
@@ -12,6 +13,16 @@ namespace ketwarp::detail {
 
 Value Expander::evaluate(const Formula& formula, std::size_t depth) {
   return evaluator_->number(formula, depth == 0 ? memory_->own_locals() : frames_[depth].locals);
+}
+
+// An angle or an exponent, where a dropped remainder is seldom meant.
+Value Expander::evaluate_for_gate(const Formula& formula, std::size_t depth) {
+  const Value value = evaluate(formula, depth);
+  if (value.truncation.is_known() && truncations_.size() < kMaxWarnings &&
+      std::ranges::find(truncations_, value.truncation) == truncations_.end()) {
+    truncations_.push_back(value.truncation);
+  }
+  return value;
 }
 
 std::int64_t Expander::evaluate_whole(const Formula& formula, std::size_t depth, Position position,
@@ -34,13 +45,20 @@ ValueRange Expander::evaluate_range(const Selection& selection, std::size_t dept
   const std::int64_t step =
       items[1].empty() ? 1 : evaluate_whole(items[1], depth, position, "the step of a range");
   if (step == 0) budget_->fail(position, "the step of a range is zero");
-  const auto end_of = [&](const Formula& formula, bool defaults_to_last) -> std::int64_t {
-    if (list == nullptr) return evaluate_whole(formula, depth, position, "the end of a range");
-    if (formula.empty()) return defaults_to_last ? std::ssize(memory_->wires_of(*list)) - 1 : 0;
-    return place_in(*list, evaluate_whole(formula, depth, position, "an index"), position);
-  };
-  const std::int64_t start = end_of(items[0], step < 0);
-  const std::int64_t stop = end_of(items[2], step > 0);
+  std::int64_t start = 0;
+  std::int64_t stop = 0;
+  if (list == nullptr) {
+    start = evaluate_whole(items[0], depth, position, "the end of a range");
+    stop = evaluate_whole(items[2], depth, position, "the end of a range");
+  } else {
+    const auto index_of = [&](const Formula& formula, bool defaults_to_last) -> std::int64_t {
+      if (formula.empty()) return defaults_to_last ? -1 : 0;
+      return evaluate_whole(formula, depth, position, "an index");
+    };
+    const std::int64_t size = std::ssize(memory_->wires_of(*list));
+    start = place_in(*list, index_of(items[0], step < 0), position);
+    stop = place_in(*list, end_of_slice(start, step, index_of(items[2], step > 0), size), position);
+  }
   if (step > 0 ? stop < start : stop > start) return {};
 
   const auto distance = [](std::int64_t a, std::int64_t b) {
@@ -139,11 +157,7 @@ void Expander::bind_angles(const GateCall& call, std::size_t depth) {
   std::vector<Value>& angles = frames_[depth + 1].locals;
   angles.clear();
   for (const Formula& formula : call.angles) {
-    const Value value = evaluate(formula, depth);
-    if (value.truncation.is_known() && truncations_.size() < kMaxWarnings &&
-        std::ranges::find(truncations_, value.truncation) == truncations_.end()) {
-      truncations_.push_back(value.truncation);
-    }
+    const Value value = evaluate_for_gate(formula, depth);
     // An angle is real, so `t / 2` in a gate's body is no integer division even if t is given as 1.
     angles.push_back({.real = value.real, .node = value.node});
   }

@@ -11,6 +11,23 @@
 
 // NOLINTBEGIN(misc-no-recursion): open_scope bounds it.
 namespace ketwarp::detail {
+namespace {
+
+// How many, if the formula is a variable and nothing but indices into it.
+std::optional<std::size_t> indices_after_variable(const Formula& formula) {
+  if (formula[0].op != Op::variable) return {};
+  std::size_t indices = 0;
+  int operands = 1;
+  for (const Term& term : std::span(formula).subspan(1)) {
+    operands += 1 - arity(term.op);
+    if (operands > 1) continue;
+    if (term.op != Op::index) return {};
+    ++indices;
+  }
+  return indices;
+}
+
+}  // namespace
 
 Formula QasmParser::parse_condition() {
   lexer_.expect("(");
@@ -70,7 +87,7 @@ void QasmParser::parse_for(const Token& keyword, Block& block) {
       {.op = Op::local, .position = variable.position, .integer = static_cast<std::int64_t>(locals_)}};
   Loop loop;
   const Token opening = lexer_.peek();
-  const bool takes_elements = lexer_.at(Token::Kind::name);
+  const bool takes_elements = lexer_.at(Token::Kind::name) || lexer_.at(Token::Kind::string);
   if (takes_elements) {
     const Formula whole = parse_elements(loop.values);
     value.insert(value.begin(), whole.begin(), whole.end());
@@ -105,23 +122,30 @@ void QasmParser::parse_for(const Token& keyword, Block& block) {
 
 // An array or some bits, for a loop to go over. Sets the range of its indices.
 Formula QasmParser::parse_elements(Selection& indices) {
-  const Token name = lexer_.take();
-  Formula whole;
-  if (!resolve_value(name, whole))
-    fail(name, fmt::format("{} is not declared{}", in_quotes(name.text), suggestion_for(name)));
+  const Token start = lexer_.peek();
+  Formula whole = parse_classical_formula();
   const Term& last = whole.back();
   std::int64_t size = last.op == Op::to_bits ? last.integer : 0;
   if (last.op == Op::bits) size = std::ssize(tree_->wire_lists[last.integer].wires);
-  if (last.op == Op::variable) {
-    const Variable& variable = tree_->variables[last.integer];
-    if (variable.type.kind == ClassicalType::Kind::bits) size = variable.type.width;
-    if (!variable.dimensions.empty()) size = variable.dimensions[0];
+  if (const std::optional<std::size_t> rank = indices_after_variable(whole)) {
+    const Variable& variable = tree_->variables[whole[0].integer];
+    if (*rank < variable.dimensions.size()) size = variable.dimensions[*rank];
+    if (*rank == variable.dimensions.size() && variable.type.kind == ClassicalType::Kind::bits)
+      size = variable.type.width;
   }
-  if (size == 0 || lexer_.at("["))
-    fail(name, "a loop can go over a whole array or a whole register of bits, but not this",
-         ErrorKind::unsupported);
-  indices = {.kind = Selection::Kind::range,
-             .items = {{{.op = Op::integer}}, {}, {{.op = Op::integer, .integer = size - 1}}}};
+  Formula end = {{.op = Op::integer, .integer = size - 1}};
+  if (size == 0) {
+    if (last.op != Op::bits && last.op != Op::slice && last.op != Op::join)
+      fail(start, "a loop can go over an array or over bits, but not this", ErrorKind::unsupported);
+    // The width of an alias or a slice is known only as the program runs. It is popcount(~(x ^ x)).
+    end = whole;
+    end.insert(end.end(), whole.begin(), whole.end());
+    for (const Op op : {Op::bit_xor, Op::complement, Op::popcount})
+      end.push_back({.op = op, .position = start.position});
+    end.insert(end.end(),
+               {{.op = Op::integer, .integer = 1}, {.op = Op::subtract, .position = start.position}});
+  }
+  indices = {.kind = Selection::Kind::range, .items = {{{.op = Op::integer}}, {}, std::move(end)}};
   return whole;
 }
 

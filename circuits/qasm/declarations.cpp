@@ -78,26 +78,65 @@ int QasmParser::add_wire_list(const Token& name, std::int64_t size, bool holds_b
   return static_cast<int>(tree_->wire_lists.size()) - 1;
 }
 
-void QasmParser::parse_input(const Token& /*keyword*/, Block& /*block*/) {
-  const ClassicalType type = parse_type(lexer_.expect(Token::Kind::name, "a type"));
-  const Token name = lexer_.expect(Token::Kind::name, "a parameter name");
-  Formula value = {{.op = Op::parameter, .position = name.position, .integer = tree_->parameter(name.text)}};
-  // Every parameter is given as a real.
-  if (type.kind == ClassicalType::Kind::bits)
-    value.push_back({.op = Op::to_integer, .position = name.position});
-  if (type.kind < ClassicalType::Kind::angle) value.push_back(conversion_to(type, name.position));
-  declare(name, {.formula = std::move(value)});
+void QasmParser::parse_input(const Token& /*keyword*/, Block& block) {
+  const Token word = lexer_.expect(Token::Kind::name, "a type");
+  Lexer ahead = lexer_;
+  if (word.text == "duration" || word.text == "stretch" ||
+      (word.text == "array" && ahead.accept("[") && ahead.at("duration"))) {
+    parse_input_duration(word);
+  } else if (word.text == "array") {
+    parse_input_array(word, block);
+  } else {
+    const ClassicalType type = parse_type(word);
+    const Token name = lexer_.expect(Token::Kind::name, "a parameter name");
+    declare(name, {.formula = input_value(std::string(name.text), type, name.position)});
+  }
   lexer_.expect(";");
 }
 
-void QasmParser::parse_output(const Token& keyword, Block& block) {
+// Each element is a parameter, such as t[0] or w[1][2].
+void QasmParser::parse_input_array(const Token& word, Block& block) {
+  auto [name, array] = parse_typed_name(word);
+  // As a single input is, so that it is not rounded and keeps its derivative.
+  if (array.has_reals()) array.type = {.kind = ClassicalType::Kind::real};
+  const int index = add_variable(name, array, &block);
+  declare(name, {.kind = Symbol::Kind::variable, .index = index});
+  for (int element = 0; element < array.elements(); ++element) {
+    std::string parameter(name.text);
+    for (const int place : indices_of(array, element)) parameter += fmt::format("[{}]", place);
+    block.push_back({.action = Assignment{.target = element_of(*tree_, index, element, name.position),
+                                          .value = input_value(parameter, array.type, name.position)},
+                     .position = name.position});
+  }
+}
+
+void QasmParser::parse_input_duration(const Token& word) {
+  if (word.text == "array") {
+    lexer_.expect("[");
+    skip_until("]");
+  }
+  const Token name = lexer_.expect(Token::Kind::name, "a name");
+  declare(name, {.kind = Symbol::Kind::duration});
+  tree_->duration_inputs.emplace_back(name.text);
+}
+
+Formula QasmParser::input_value(const std::string& name, ClassicalType type, Position position) {
+  Formula value = {{.op = Op::parameter, .position = position, .integer = tree_->parameter(name)}};
+  // Every parameter is given as a real.
+  if (type.kind == ClassicalType::Kind::bits) value.push_back({.op = Op::to_integer, .position = position});
+  if (type.kind < ClassicalType::Kind::angle) value.push_back(conversion_to(type, position));
+  return value;
+}
+
+void QasmParser::parse_output(const Token& /*keyword*/, Block& block) {
   const Token word = lexer_.expect(Token::Kind::name, "a type");
+  declares_outputs_ = true;
   if (word.text == "bit") {
     parse_register(word, block);
     return;
   }
-  tree_->warn(keyword.position, "this output is not reported: only bits are");
   parse_variable(word, block);
+  globals_.back().is_output = true;
 }
 
 void QasmParser::parse_duration(const Token& /*keyword*/, Block& /*block*/) {

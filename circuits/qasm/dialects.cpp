@@ -26,8 +26,17 @@ void replace_gate(Block& block, int old_index, int new_index) {
 
 }  // namespace
 
-bool is_standard_header(std::string_view file) {
-  return file == "qelib1.inc" || file == "stdgates.inc" || file == "hqslib1.inc";
+std::string_view standard_header_named(std::string_view file) {
+  std::string_view stem = file.substr(file.find_last_of("/\\") + 1);
+  if (stem.ends_with(".inc") || stem.ends_with(".qasm")) stem = stem.substr(0, stem.rfind('.'));
+  if (stem == "qelib1") return "qelib1.inc";
+  if (stem == "stdgates") return "stdgates.inc";
+  if (stem == "hqslib1" || stem == "hqslib1_dev") return "hqslib1.inc";
+  return stem == "braket_gates" ? kBraketHeader : "";
+}
+
+bool is_never_read(std::string_view file) {
+  return file == "qelib1.inc" || file == "stdgates.inc" || file == "hqslib1.inc" || file == "hqslib1_dev.inc";
 }
 
 bool header_defines(std::string_view header, std::string_view gate) {

@@ -7,8 +7,13 @@
 
 namespace ketwarp::detail {
 
-// These are built in, and never read from disk.
-[[nodiscard]] bool is_standard_header(std::string_view file);
+inline constexpr std::string_view kBraketHeader = "braket_gates.inc";
+
+// The built-in header that `file` stands for, in whatever folder and with `.inc`, `.qasm` or no ending. Empty
+// if there is none.
+[[nodiscard]] std::string_view standard_header_named(std::string_view file);
+// Under any other of those names, a file that is really there wins.
+[[nodiscard]] bool is_never_read(std::string_view file);
 
 // Whether every copy of a standard header defines `gate`, so that a file which includes it cannot.
 [[nodiscard]] bool header_defines(std::string_view header, std::string_view gate);

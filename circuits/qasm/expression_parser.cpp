@@ -85,7 +85,7 @@ class ExpressionParser {
       : lexer_(&lexer),
         syntax_(syntax),
         scope_(&scope),
-        real_division_(division == Division::real || syntax != Syntax::openqasm3) {}
+        division_(syntax == Syntax::openqasm3 ? division : Division::real) {}
 
   Formula parse() {
     parse_binary(0);
@@ -110,6 +110,7 @@ class ExpressionParser {
 
   void parse_binary(int least_precedence) {
     const std::size_t first = formula_.size();
+    const std::size_t typed_before = typed_operands_;
     parse_unary();
     while (lexer_->at(Token::Kind::symbol) && !lexer_->at(")") && !lexer_->at("]") && !lexer_->at(",")) {
       const auto* found = std::ranges::find(kBinaryOperators, lexer_->peek().text, &BinaryOperator::text);
@@ -123,7 +124,9 @@ class ExpressionParser {
         parse_binary(found->precedence + 1);
       }
       if (found->op == Op::equal || found->op == Op::not_equal) match_signed_pattern();
-      push(found->op == Op::divide && !real_division_ ? Op::divide_typed : found->op, sign);
+      const bool is_real = division_ == Division::real ||
+                           (division_ == Division::real_for_literals && typed_operands_ == typed_before);
+      push(found->op == Op::divide && !is_real ? Op::divide_typed : found->op, sign);
     }
   }
 
@@ -151,7 +154,8 @@ class ExpressionParser {
     if (literal.integer / half != 1 || scope_->tree() == nullptr) return;
     scope_->tree()->warn(cast.position,
                          fmt::format("an int[{}] is never {}, so its bits are compared; uint[{}] says that",
-                                     cast.integer, literal.integer, cast.integer));
+                                     cast.integer, literal.integer, cast.integer),
+                         "signed pattern");
     literal.integer -= 2 * half;
   }
 
@@ -204,7 +208,7 @@ class ExpressionParser {
   // Of the operand that starts at term `first`.
   void parse_subscripts(std::size_t first) {
     if (!is_openqasm3() || !lexer_->at("[")) return;
-    const bool was_real = std::exchange(real_division_, false);
+    const Division outer = std::exchange(division_, Division::by_type);
     while (lexer_->at("[")) {
       const Token bracket = lexer_->take();
       do {
@@ -216,7 +220,7 @@ class ExpressionParser {
       } while (lexer_->accept(","));
       lexer_->expect("]");
     }
-    real_division_ = was_real;
+    division_ = outer;
   }
 
   void parse_index_set(const Formula& whole, const Token& bracket) {
@@ -272,6 +276,7 @@ class ExpressionParser {
     const std::size_t first = formula_.size();
     if (lexer_->at("(") ? scope_->parse_function_call(name, formula_)
                         : scope_->resolve_value(name, formula_)) {
+      ++typed_operands_;
       parse_subscripts(first);
       return;
     }
@@ -308,6 +313,7 @@ class ExpressionParser {
   }
 
   void parse_cast(const Token& name, ClassicalType::Kind kind) {
+    ++typed_operands_;
     ClassicalType type = {.kind = kind};
     if (is_openqasm3() && lexer_->accept("[")) {
       type.width = checked_width(*lexer_, name, scope_->parse_width(*lexer_));
@@ -322,7 +328,8 @@ class ExpressionParser {
   }
 
   void parse_function(const Token& name, const Function& function) {
-    const bool was_real = std::exchange(real_division_, real_division_ || function.takes_reals);
+    const Division outer = division_;
+    if (function.takes_reals) division_ = std::max(division_, Division::real_for_literals);
     lexer_->expect("(");
     parse_binary(0);
     if (arity(function.op) == 2) {
@@ -330,14 +337,15 @@ class ExpressionParser {
       parse_binary(0);
     }
     lexer_->expect(")");
-    real_division_ = was_real;
+    division_ = outer;
     push(function.op, name);
   }
 
   Lexer* lexer_;
   Syntax syntax_;
   ExpressionScope* scope_;
-  bool real_division_;
+  Division division_;
+  std::size_t typed_operands_ = 0;  // How many declared names and casts have been read.
   Formula formula_;
 };
 // NOLINTEND(misc-no-recursion)

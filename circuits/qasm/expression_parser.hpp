@@ -16,7 +16,9 @@ namespace ketwarp::detail {
 // In OpenQASM 3 alone, `^` is XOR, two integers divide as integers, and there are classical types.
 enum class Syntax : std::uint8_t { openqasm2, openqasm3, json };
 
-enum class Division : std::uint8_t { by_type, real };
+// Which divisions of two integers give a real. Published programs mean that by `pow(1 / 2)` and `arccos(3 /
+// 5)`, but an integer that was declared or cast always divides as the specification says.
+enum class Division : std::uint8_t { by_type, real_for_literals, real };
 
 // What the names in an expression mean.
 class ExpressionScope {

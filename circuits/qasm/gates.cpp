@@ -137,8 +137,10 @@ void QasmParser::parse_call(const Token& first, Block& block) {
   // Qiskit writes such calls of its `mcphase`.
   if (call.angles.size() < gate.parameters &&
       call.angles.size() + gate.unused_parameters >= gate.parameters) {
-    tree_->warn(name.position, fmt::format("gate {} is called without a parameter that its body never uses",
-                                           in_quotes(name.text)));
+    tree_->warn(
+        name.position,
+        fmt::format("gate {} is called without a parameter that its body never uses", in_quotes(name.text)),
+        "missing parameter");
     count_substituted(gate.parameters, name.position);
     call.angles.resize(gate.parameters, {{.op = Op::real}});
   }
@@ -165,7 +167,7 @@ Modifier QasmParser::parse_modifier(const Token& word) {
   Modifier modifier = {.kind = Modifier::Kind::inverse};
   if (word.text == "pow") {
     lexer_.expect("(");
-    modifier = {.kind = Modifier::Kind::power, .exponent = parse_formula(Division::real)};
+    modifier = {.kind = Modifier::Kind::power, .exponent = parse_formula(Division::real_for_literals)};
     lexer_.expect(")");
   } else if (word.text != "inv") {
     std::int64_t count = 1;

@@ -25,6 +25,15 @@ bool lies_within(const fs::path& file, const fs::path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+bool is_relative(std::string_view file) {
+  return !fs::path(file).is_absolute() && file.find('\0') == std::string_view::npos;
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
 }  // namespace
 
 IncludeStack::IncludeStack(SourceSet& sources, const ReadOptions& options)
@@ -59,27 +68,32 @@ int IncludeStack::open(std::string_view file, Position position) {
   return sources_->add(path.string(), std::move(text));
 }
 
+bool IncludeStack::can_open(std::string_view file) const {
+  return options_->allow_includes && std::ranges::any_of(allowed_paths(file), is_file);
+}
+
 // Messages quote the lines of an included file, so a circuit must not be able to name any file it likes.
-fs::path IncludeStack::find(std::string_view file, Position position) const {
-  std::vector<fs::path> folders = {open_files_.back().parent_path()};
-  folders.insert(folders.end(), options_->include_paths.begin(), options_->include_paths.end());
-  if (fs::path(file).is_absolute() || file.find('\0') != std::string_view::npos) folders.clear();
-  bool may_exist = false;
-  for (const fs::path& folder : folders) {
-    fs::path path = (folder / file).lexically_normal();
+std::vector<fs::path> IncludeStack::allowed_paths(std::string_view file) const {
+  if (!is_relative(file)) return {};
+  std::vector<fs::path> paths = {open_files_.back().parent_path()};
+  paths.insert(paths.end(), options_->include_paths.begin(), options_->include_paths.end());
+  for (fs::path& path : paths) path = (path / file).lexically_normal();
+  std::erase_if(paths, [&](const fs::path& path) {
     const auto holds_it = [&](const fs::path& allowed) { return lies_within(path, allowed); };
-    if (!holds_it(open_files_.front().parent_path()) &&
-        std::ranges::none_of(options_->include_paths, holds_it))
-      continue;
-    may_exist = true;
-    std::error_code ignored;
-    if (fs::is_regular_file(path, ignored)) return path;
-  }
+    return !holds_it(open_files_.front().parent_path()) &&
+           std::ranges::none_of(options_->include_paths, holds_it);
+  });
+  return paths;
+}
+
+fs::path IncludeStack::find(std::string_view file, Position position) const {
+  const std::vector<fs::path> paths = allowed_paths(file);
+  if (const auto found = std::ranges::find_if(paths, is_file); found != paths.end()) return *found;
   sources_->fail(position,
                  fmt::format("cannot include {}: {} the circuit's folder or an include path", in_quotes(file),
-                             may_exist         ? "there is no such file in"
-                             : folders.empty() ? "its name must be relative to"
-                                               : "it is not inside"));
+                             !paths.empty()      ? "there is no such file in"
+                             : is_relative(file) ? "it is not inside"
+                                                 : "its name must be relative to"));
 }
 
 }  // namespace ketwarp::detail

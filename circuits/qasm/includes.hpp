@@ -20,8 +20,10 @@ class IncludeStack {
   // Reads `file`, named at `position`, into a new source, which it returns.
   int open(std::string_view file, Position position);
   void close() { open_files_.pop_back(); }
+  [[nodiscard]] bool can_open(std::string_view file) const;
 
  private:
+  [[nodiscard]] std::vector<std::filesystem::path> allowed_paths(std::string_view file) const;
   [[nodiscard]] std::filesystem::path find(std::string_view file, Position position) const;
 
   SourceSet* sources_;

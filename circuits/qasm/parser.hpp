@@ -15,6 +15,7 @@
 #include "circuits/qasm/expression_parser.hpp"
 #include "circuits/qasm/includes.hpp"
 #include "circuits/qasm/lexer.hpp"
+#include "circuits/qasm/results.hpp"
 #include "circuits/tree.hpp"
 
 namespace ketwarp::detail {
@@ -129,6 +130,9 @@ class QasmParser final : private ExpressionScope {
   std::pair<Token, std::optional<std::int64_t>> parse_sized_name(const Token& keyword);
   void parse_register(const Token& keyword, Block& block);
   void parse_input(const Token& keyword, Block& block);
+  void parse_input_array(const Token& word, Block& block);
+  void parse_input_duration(const Token& word);
+  [[nodiscard]] Formula input_value(const std::string& name, ClassicalType type, Position position);
   void parse_output(const Token& keyword, Block& block);
   void parse_duration(const Token& keyword, Block& block);
   void parse_let(const Token& keyword, Block& block);
@@ -194,6 +198,8 @@ class QasmParser final : private ExpressionScope {
   std::size_t far_jumps_ = 0;             // How often `return` and `end` have been read.
   Block* hoisting_ = nullptr;             // Where the calls in an expression go, if it may have any.
   std::unordered_map<int, InitialValue> initial_values_;  // Of the variables that have not been assigned.
+  std::vector<GlobalVariable> globals_;
+  bool declares_outputs_ = false;
   bool needs_constants_ = false;
   bool in_pragma_ = false;
 

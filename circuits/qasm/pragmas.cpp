@@ -68,7 +68,8 @@ void QasmParser::parse_directive(Block& block) {
   const bool is_pragma = take_word(rest) == "pragma";
   if (!is_pragma && start.text != "@") fail(start, "unexpected character '#': a comment starts with //");
   if (!is_pragma || take_word(rest) != "braket") {
-    tree_->warn(start.position, fmt::format("{} is ignored", in_quotes(line)));
+    tree_->warn(start.position, fmt::format("{} is ignored", in_quotes(line)),
+                is_pragma ? "pragma" : "annotation");
     lexer_ = after;
     return;
   }

@@ -27,6 +27,7 @@ void QasmParser::parse(CircuitTree& tree, const ReadOptions& options) {
   tree.body.reserve(std::min(std::ranges::count(tree.sources.text(0), ';'), kMostReserved));
   parser.parse_file(tree.body);
   if (tree.qubits == 0) parser.lexer_.fail_expecting("a declaration of qubits");
+  report_results(tree, parser.globals_, parser.declares_outputs_);
   if (parser.uses_braket_ && !parser.has_include_) use_braket_u(tree);
 }
 
@@ -151,12 +152,14 @@ void QasmParser::parse_include(const Token& /*keyword*/, Block& block) {
   const Token quoted = lexer_.expect(Token::Kind::string, "a file name in quotes");
   const std::string_view file = quoted.text.substr(1, quoted.text.size() - 2);
   lexer_.expect(";");
-  has_include_ = true;
-  if (is_standard_header(file)) {
-    if (std::ranges::count(standard_headers_, file) > 0) return;
-    standard_headers_.push_back(file);
+  const std::string_view header = standard_header_named(file);
+  const bool is_built_in = !header.empty() && (is_never_read(file) || !includes_.can_open(file));
+  (is_built_in && header == kBraketHeader ? uses_braket_ : has_include_) = true;
+  if (is_built_in) {
+    if (std::ranges::count(standard_headers_, header) > 0) return;
+    standard_headers_.push_back(header);
     for (const GateDefinition& definition : tree_->definitions) {
-      if (!header_defines(file, definition.name)) continue;
+      if (!header_defines(header, definition.name)) continue;
       fail(quoted,
            fmt::format("{} defines gate {}, which is already defined", file, in_quotes(definition.name)));
     }
@@ -215,13 +218,14 @@ void QasmParser::skip_until(std::string_view closer) {
       continue;
     }
     const bool is_name = lexer_.at(Token::Kind::name);
-    if (lexer_.at("(")) ++depth;
-    if (lexer_.at(")")) --depth;
+    const bool closes = lexer_.at(")") || lexer_.at("]");
+    if (lexer_.at("(") || lexer_.at("[")) ++depth;
+    if (closes) --depth;
     if (depth < 0 || lexer_.at(Token::Kind::end) || lexer_.at(";") || lexer_.at("{") ||
         (after_value && is_name)) {
       lexer_.fail_expecting(in_quotes(closer));
     }
-    after_value = is_name || lexer_.at(")");
+    after_value = is_name || closes;
     lexer_.take();
   }
 }

@@ -120,6 +120,10 @@ void QasmParser::parse_variable(const Token& keyword, Block& block) {
   const ClassicalType type = variable.type;
   const std::vector<int> dimensions = variable.dimensions;
   const int index = add_variable(name, std::move(variable), &block);
+  if (scopes_.empty()) {
+    globals_.push_back(
+        {.index = index, .position = name.position, .registers_before = tree_->classical_registers.size()});
+  }
   if (lexer_.accept("=")) {
     if (dimensions.empty() || !lexer_.at("{")) {
       parse_value_for(reference_to(index, name), name, block);

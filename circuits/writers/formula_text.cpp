@@ -39,7 +39,8 @@ struct FormulaWriter::Part {
   Term last = {};
   bool is_real = false;  // Surely.
   bool is_one_bit = false;
-  std::optional<Position> integer_division = {};
+  bool is_typed = false;                          // It has a name or a cast.
+  std::optional<Position> integer_division = {};  // Of literals alone, which some places read as a real one.
   int depth = 0;
 
   void wrap(std::string_view function = {}) {
@@ -53,6 +54,7 @@ struct FormulaWriter::Part {
   void append(std::string_view before, const Part& other, std::string_view after = {}) {
     text.append(before).append(other.text).append(after);
     depth = std::max(depth, other.depth + 1);
+    is_typed = is_typed || other.is_typed;
     if (!integer_division) integer_division = other.integer_division;
   }
   void open_subscript(const Part& first) {
@@ -155,11 +157,13 @@ void FormulaWriter::apply_unary(const Term& term, Part& x) const {
     x.text = fmt::format("\"{:0{}b}\"", x.last.integer, term.integer);
   } else if (is_classical(term.op)) {
     x.wrap(type_of_cast(term).name());
+    x.is_typed = true;
     x.is_real = false;
   } else {
     const bool is_real_function = term.op <= Op::ceiling;
     if (is_real_function) make_real(x);
     x.wrap(spelling(term.op));
+    x.is_typed = x.is_typed || term.op == Op::to_integer || term.op == Op::to_real;
     x.is_real = (is_real_function && term.op != Op::abs) || term.op == Op::to_real;
   }
   x.is_one_bit = false;
@@ -184,6 +188,10 @@ void FormulaWriter::apply_binary(const Term& term, Part& x, Part y) const {
     x.wrap(spelling(term.op));
   } else {
     if (term.op == Op::divide && !x.is_real && !y.is_real) apply_unary({.op = Op::to_real}, x);
+    if (term.op == Op::divide_typed && !x.is_real && !y.is_real && !x.is_typed && !y.is_typed) {
+      Part& literal = x.last.op == Op::integer ? x : y;
+      if (literal.last.op == Op::integer) apply_unary({.op = Op::to_integer}, literal);
+    }
     const Binding binding = binding_of(term.op);
     const auto tighter = static_cast<Binding>(static_cast<int>(binding) + 1);
     const bool is_arithmetic = binding > Binding::comparison;
@@ -193,7 +201,7 @@ void FormulaWriter::apply_binary(const Term& term, Part& x, Part y) const {
     x.append(fmt::format(" {} ", spelling(term.op)), y);
     x.binding = binding;
     x.is_real = is_arithmetic && (x.is_real || y.is_real);
-    if (term.op == Op::divide_typed && !x.is_real) x.integer_division = term.position;
+    if (term.op == Op::divide_typed && !x.is_real && !x.is_typed) x.integer_division = term.position;
   }
 }
 
@@ -208,6 +216,7 @@ std::string FormulaWriter::write(const Formula& formula, bool divides_as_reals) 
     if (term.op == Op::short_circuit) continue;
     if (arity(term.op) == 0) {
       stack.push_back(leaf(term));
+      stack.back().is_typed = term.op == Op::local || term.op == Op::variable || term.op == Op::bits;
       if (stack.back().text.starts_with('-'))
         stack.back().binding = std::min(stack.back().binding, Binding::sign);
     } else if (arity(term.op) == 1) {

@@ -96,7 +96,8 @@ std::string Identifiers::claim(std::string_view wanted) {
 
 void warn_of_renaming(std::string_view kind, std::span<const std::string> wanted,
                       std::span<const std::string> given, std::vector<std::string>& warnings) {
-  for (std::size_t k = 0; k < wanted.size() && warnings.size() < kMaxWarnings; ++k) {
+  const std::size_t most = warnings.size() + kMaxWarnings;
+  for (std::size_t k = 0; k < wanted.size() && warnings.size() < most; ++k) {
     if (wanted[k] == given[k]) continue;
     warnings.push_back(fmt::format("{} {} is written as {}, since its name is not legal or not free there",
                                    kind, in_quotes(wanted[k]), in_quotes(given[k])));

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "circuits/classical/evaluator.hpp"
+#include "circuits/classical/slice.hpp"
 #include "circuits/limits.hpp"
 
 namespace ketwarp::detail {
@@ -76,17 +77,18 @@ const std::vector<int>* KnownValues::wires_of(int list) const {
 std::optional<KnownValues::Range> KnownValues::range(const Selection& selection, const Operand* operand) {
   const std::optional<std::int64_t> step = selection.items[1].empty() ? 1 : integer(selection.items[1]);
   if (!step || *step == 0) return {};
-  const auto end_of = [&](const Formula& formula, bool defaults_to_last) -> std::optional<std::int64_t> {
-    if (operand == nullptr) return integer(formula);
-    const std::int64_t size = std::ssize(*wires_of(operand->list));
-    if (formula.empty()) return defaults_to_last ? size - 1 : 0;
-    const std::optional<std::int64_t> index = integer(formula);
-    if (!index) return {};
-    return resolve_index(*tree_, tree_->wire_lists[operand->list], size, *index, operand->position);
+  const auto end_of = [&](const Formula& formula, bool defaults_to_last) {
+    return formula.empty() ? std::optional<std::int64_t>(defaults_to_last ? -1 : 0) : integer(formula);
   };
-  const std::optional<std::int64_t> start = end_of(selection.items[0], *step < 0);
-  const std::optional<std::int64_t> stop = end_of(selection.items[2], *step > 0);
+  std::optional<std::int64_t> start = end_of(selection.items[0], *step < 0);
+  std::optional<std::int64_t> stop = end_of(selection.items[2], *step > 0);
   if (!start || !stop) return {};
+  if (operand != nullptr) {
+    const WireList& list = tree_->wire_lists[operand->list];
+    const std::int64_t size = std::ssize(*wires_of(operand->list));
+    start = resolve_index(*tree_, list, size, *start, operand->position);
+    stop = resolve_index(*tree_, list, size, end_of_slice(*start, *step, *stop, size), operand->position);
+  }
   const bool is_empty = *step > 0 ? *stop < *start : *stop > *start;
   return Range{.start = *start, .step = *step, .count = is_empty ? 0 : ((*stop - *start) / *step) + 1};
 }

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "circuits/gates/excitation.hpp"
+#include "circuits/qasm/outcome_flow.hpp"
 #include "circuits/writers/qasm_file.hpp"
 #include "circuits/writers/writers.hpp"
 
@@ -31,7 +32,11 @@ int subroutines_needed(const Statement& statement) {
 class ProgramWriter {
  public:
   ProgramWriter(const CircuitTree& tree, BoundParameters bound)
-      : tree_(&tree), file_(tree, 3, bound), names_(&file_.names()), text_(&file_.body()) {
+      : tree_(&tree),
+        file_(tree, 3, bound),
+        names_(&file_.names()),
+        text_(&file_.body()),
+        flow_(trace_outcomes(tree)) {
     for (const Variable& variable : tree.variables)
       names_->variables.push_back(file_.claim(variable.name.empty() ? "result" : variable.name));
     for (const WireList& list : tree.wire_lists)
@@ -42,7 +47,7 @@ class ProgramWriter {
     name_qubit_registers();
     for (const GateDefinition& definition : tree_->definitions) write_definition(definition);
     for (std::span<const Statement> rest = tree_->body; !rest.empty();) {
-      const bool is_scoped = declares_bits(rest.front());
+      const bool is_scoped = needs_scope(rest.front());
       const std::size_t count = is_scoped ? scope_length(rest) : 1;
       if (is_scoped) {
         write_in_scope(rest.first(count));
@@ -56,21 +61,23 @@ class ProgramWriter {
   }
 
  private:
-  // Outside all blocks, only the result of a call is such a variable.
-  [[nodiscard]] bool has_plain_bits(std::int64_t index) const {
+  // If it were declared outside all blocks. There, only the result of a call is such a variable.
+  [[nodiscard]] bool would_join_counts(std::int64_t index) const {
     const Variable& variable = tree_->variables[index];
+    if (!flow_.reaches_registers && flow_.variables[index].holds_outcomes && variable.type.stored_bits() > 0)
+      return true;
     return variable.type.kind == ClassicalType::Kind::bits && variable.dimensions.empty();
   }
 
-  [[nodiscard]] bool declares_bits(const Statement& statement) const {
+  [[nodiscard]] bool needs_scope(const Statement& statement) const {
     const auto* declared = std::get_if<Declaration>(&statement.action);
-    return declared != nullptr && has_plain_bits(declared->variable);
+    return declared != nullptr && would_join_counts(declared->variable);
   }
 
   // A scope ends before an alias, which subroutines may use, unless that alias reads a result of the scope.
   [[nodiscard]] std::size_t scope_length(std::span<const Statement> statements) const {
     const auto reads_result = [&](const Term& term) {
-      return term.op == Op::variable && has_plain_bits(term.integer);
+      return term.op == Op::variable && would_join_counts(term.integer);
     };
     for (std::size_t k = 0; k < statements.size(); ++k) {
       const auto* alias = std::get_if<Alias>(&statements[k].action);
@@ -85,10 +92,10 @@ class ProgramWriter {
     return statements.size();
   }
 
-  // Bits that were declared outside any scope would be registers, and join the count keys.
+  // Keeps those variables out of the count keys.
   void write_in_scope(std::span<const Statement> statements) {
     const auto is_global = [&](const Statement& statement) {
-      return std::holds_alternative<Declaration>(statement.action) && !declares_bits(statement);
+      return std::holds_alternative<Declaration>(statement.action) && !needs_scope(statement);
     };
     for (const Statement& statement : statements) {
       if (is_global(statement)) write(statement);
@@ -367,6 +374,7 @@ class ProgramWriter {
   QasmFile file_;
   Spellings* names_;
   SourceText* text_;
+  OutcomeFlow flow_;
 
   // The names of those written so far.
   std::vector<std::string> definitions_;

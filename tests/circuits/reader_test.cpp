@@ -199,6 +199,29 @@ TEST(OpenQasm, WarnsOnceOfATruncationThatFeedsAnAngle) {
               ElementsAre(HasSubstr("result"), HasSubstr("other")));
 }
 
+TEST(OpenQasm, RepeatedWarningsHideNoOtherOne) {
+  std::string text(kVersion3);
+  for (int k = 0; k < 100; ++k) text += fmt::format("@note{}\npragma same\n", k);
+  const std::vector<std::string> warnings = parse_circuit(text + "pragma other\nrx(1 / 2) q;").warnings();
+  ASSERT_EQ(warnings.size(), 32);
+  EXPECT_THAT(warnings[29], HasSubstr("no more like this"));
+  EXPECT_THAT(warnings[30], HasSubstr("pragma other"));
+  EXPECT_THAT(warnings[31], HasSubstr("remainder"));
+}
+
+TEST(OpenQasm, KnowsTheStandardHeadersByTheirOtherNames) {
+  const test::ScratchFolder folder;
+  const auto including = [&](std::string_view file, std::string_view gate) {
+    return read_circuit(folder.write("main.qasm", fmt::format("include \"{}\"; qubit q; {} q;", file, gate)));
+  };
+  for (const std::string_view file :
+       {"stdgates.qasm", "stdgates", "../lib/qelib1.inc", "hqslib1_dev.inc", "braket_gates.inc"})
+    EXPECT_EQ(including(file, "h").qubits(), 1) << file;
+  EXPECT_TRUE(fails_with(kInvalid, "no such file", [&] { return including("stdgates2.inc", "h"); }));
+  folder.write("stdgates.qasm", "gate mine a { }");
+  EXPECT_EQ(including("stdgates.qasm", "mine").qubits(), 1);
+}
+
 TEST(OpenQasm, FindsFinalMeasurementsAnywhere) {
   const Circuit circuit = parse_circuit(
       "bit lone; bit[2] c; reset $2; h $2; lone = measure $2; barrier; h $0; measure $0 -> c[-1]; delay[5ns] "
