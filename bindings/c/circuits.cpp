@@ -2,6 +2,7 @@
 #include <array>
 
 #include <ketwarp/convert.hpp>
+#include <ketwarp/hamiltonian.hpp>
 
 #include "bindings/c/objects.hpp"
 #include "bindings/c/settings.hpp"
@@ -17,6 +18,21 @@ ReadOptions read_options(const char* options) {
   const bool allow_includes = settings.is_wanted("includes");
   settings.finish();
   return {.allow_includes = allow_includes};
+}
+
+HamiltonianConventions read_conventions(const char* options) {
+  Settings settings(options);
+  const HamiltonianConventions conventions = {
+      .first_qubit = settings.choice<std::optional<FirstQubit>>(
+          "first_qubit", {{"auto", std::nullopt}, {"left", FirstQubit::left}, {"right", FirstQubit::right}}),
+      .spin_order = settings.choice<SpinOrder>(
+          "spin_order", {{"interleaved", SpinOrder::interleaved}, {"blocked", SpinOrder::blocked}})};
+  settings.finish();
+  return conventions;
+}
+
+Observable observable_of(Hamiltonian read) {
+  return {.sum = std::move(read.sum), .warnings = std::move(read.warnings)};
 }
 
 std::vector<int> qubit_list(const int32_t* qubits, int64_t count) {
@@ -129,23 +145,35 @@ kw_status kw_circuit_append(kw_circuit* circuit, const kw_circuit* other, const 
 }
 
 kw_status kw_observable_create(kw_observable** observable) {
-  return made(observable, [] { return PauliSum(); });
+  return made(observable, [] { return Observable(); });
 }
 
 kw_status kw_observable_parse(const char* text, kw_observable** observable) {
-  return made(observable, [&] { return parse_pauli_sum(text_in(text, "text")); });
+  return kw_observable_parse_with(text, nullptr, observable);
 }
 
 kw_status kw_observable_read(const char* path, kw_observable** observable) {
-  return made(observable, [&] { return read_pauli_sum(text_in(path, "path")); });
+  return kw_observable_read_with(path, nullptr, observable);
+}
+
+kw_status kw_observable_parse_with(const char* text, const char* options, kw_observable** observable) {
+  return made(observable, [&] {
+    return observable_of(parse_hamiltonian(text_in(text, "text"), "<observable>", read_conventions(options)));
+  });
+}
+
+kw_status kw_observable_read_with(const char* path, const char* options, kw_observable** observable) {
+  return made(observable, [&] {
+    return observable_of(read_hamiltonian(text_in(path, "path"), read_conventions(options)));
+  });
 }
 
 kw_status kw_observable_add_term(kw_observable* observable, double coefficient, const char* factors) {
-  return guarded([&] { Held(observable, "observable")->add(coefficient, text_in(factors, "factors")); });
+  return guarded([&] { Held(observable, "observable")->sum.add(coefficient, text_in(factors, "factors")); });
 }
 
 kw_status kw_observable_qubits(const kw_observable* observable, int32_t* qubits) {
-  return computed(qubits, "qubits", [&] { return Held(observable, "observable")->qubits(); });
+  return computed(qubits, "qubits", [&] { return Held(observable, "observable")->sum.qubits(); });
 }
 
 kw_status kw_noise_parse(const char* text, kw_noise** noise) {

@@ -16,11 +16,12 @@ Held<Handle> held_as(const void* handle) {
 std::vector<std::string> warnings_of(const void* handle) {
   switch (const Kind kind = kind_of(handle, "handle")) {
     case Kind::circuit: return held_as<kw_circuit>(handle)->warnings();
+    case Kind::observable: return held_as<kw_observable>(handle)->warnings;
     case Kind::state: return held_as<kw_state>(handle)->warnings();
     case Kind::objective: return held_as<kw_objective>(handle)->warnings();
     case Kind::batch: return held_as<kw_batch>(handle)->warnings();
     case Kind::shots: return held_as<kw_shots>(handle)->results.warnings;
-    default: refuse_kind("handle", kind, "a circuit, state, objective, batch or run of shots");
+    default: refuse_kind("handle", kind, "a circuit, observable, state, objective, batch or run of shots");
   }
 }
 

@@ -19,6 +19,11 @@
 
 namespace ketwarp::c {
 
+struct Observable {
+  PauliSum sum;
+  std::vector<std::string> warnings;  // of its reader
+};
+
 struct Shots {
   ShotResults results;  // without the counts
   std::vector<std::pair<std::string, std::uint64_t>> outcomes;
@@ -39,7 +44,7 @@ template <class Handle>
 struct Object;
 // clang-format off
 template <> struct Object<kw_circuit> : Behind<Circuit, Kind::circuit> { using Behind::Behind; };
-template <> struct Object<kw_observable> : Behind<PauliSum, Kind::observable> { using Behind::Behind; };
+template <> struct Object<kw_observable> : Behind<Observable, Kind::observable> { using Behind::Behind; };
 template <> struct Object<kw_noise> : Behind<NoiseModel, Kind::noise> { using Behind::Behind; };
 template <> struct Object<kw_state> : Behind<State, Kind::state> { using Behind::Behind; };
 template <> struct Object<kw_objective> : Behind<Objective, Kind::objective> { using Behind::Behind; };

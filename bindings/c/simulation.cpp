@@ -18,7 +18,7 @@ std::vector<PauliSum> observable_list(const kw_observable* const* observables, i
   std::vector<PauliSum> copies;
   // NOLINTNEXTLINE(performance-inefficient-vector-operation): the count may be wrong.
   for (const kw_observable* observable : list(observables, count, "observables"))
-    copies.push_back(copy_of(observable, "observables"));
+    copies.push_back(copy_of(observable, "observables").sum);
   return copies;
 }
 
@@ -95,7 +95,7 @@ kw_status kw_state_apply(kw_state* state, const kw_circuit* circuit, const doubl
 
 kw_status kw_state_expectation(const kw_state* state, const kw_observable* observable, double* value) {
   return computed(value, "value", [&] {
-    const PauliSum sum = copy_of(observable, "observable");
+    const PauliSum sum = copy_of(observable, "observable").sum;
     return Held(state, "state")->expectation(sum);
   });
 }
@@ -135,7 +135,7 @@ kw_status kw_objective_create(const kw_circuit* circuit, const kw_observable* ob
   return made(objective, [&] {
     Settings settings(options);
     const ObjectiveUse use = objective_use(settings, noise);
-    return Objective(copy_of(circuit, "circuit"), copy_of(observable, "observable"),
+    return Objective(copy_of(circuit, "circuit"), copy_of(observable, "observable").sum,
                      settings.finish_simulation(), use);
   });
 }

@@ -221,7 +221,7 @@ TEST_F(Misuse, SizesThatAreSlightlyWrong) {
   EXPECT_EQ(wide[0], 3);
   EXPECT_STREQ(text, "??");
   EXPECT_TRUE(is_refused(kw_backend(circuit, text, 3, wide), KW_INVALID_HANDLE, "is a circuit, not a state"));
-  EXPECT_TRUE(is_refused(kw_warnings(z, text, 3, wide), KW_INVALID_HANDLE, "is an observable, not"));
+  EXPECT_TRUE(is_refused(kw_backend(z, text, 3, wide), KW_INVALID_HANDLE, "is an observable, not"));
 }
 
 TEST_F(Misuse, MalformedOptions) {

@@ -73,7 +73,7 @@ kw_status kw_device_memory(int32_t device, int64_t* in_use, int64_t* available);
 /* Hands the memory that is kept for reuse back to the driver. */
 kw_status kw_device_trim(int32_t device);
 
-/* Trouble that did not stop a circuit, state, objective, batch or run of shots, a line for each. */
+/* Trouble that did not stop a circuit, observable, state, objective, batch or run of shots, a line each. */
 kw_status kw_warnings(const void* handle, char* text, int64_t capacity, int64_t* length);
 /* "gpu", "cpu" or "reference": where a state, objective, batch or run of shots is computed. */
 kw_status kw_backend(const void* handle, char* text, int64_t capacity, int64_t* length);
@@ -137,6 +137,11 @@ kw_status kw_observable_create(kw_observable** observable);
 /* Pauli text such as "0.5 Z0 Z1 - X2", OpenFermion's printed form, a Qiskit list or an FCIDUMP. */
 kw_status kw_observable_parse(const char* text, kw_observable** observable);
 kw_status kw_observable_read(const char* path, kw_observable** observable);
+/* The same, with options for what a text may leave unsaid. See kw_warnings for what was assumed.
+ *   first_qubit=auto|left|right       the end of a label such as XZI that is qubit 0
+ *   spin_order=interleaved|blocked    the qubits of an FCIDUMP's spin orbitals */
+kw_status kw_observable_parse_with(const char* text, const char* options, kw_observable** observable);
+kw_status kw_observable_read_with(const char* path, const char* options, kw_observable** observable);
 /* `factors` is like "X0 Z3", or empty for a constant. */
 kw_status kw_observable_add_term(kw_observable* observable, double coefficient, const char* factors);
 /* The highest qubit that it acts on, plus 1. */
