@@ -187,3 +187,44 @@ def test_bad_labels_and_coefficients_are_refused(term):
 def test_a_number_in_place_of_a_list_is_shown_the_right_call(arguments):
     with pytest.raises(TypeError, match="a list of qubits and a list of angles"):
         kw.Circuit(1).gate(*arguments)
+
+
+def test_adding_never_changes_a_sum_that_is_held_elsewhere() -> None:
+    names = [f"X{k % 50} Z{50 + k % 7}" for k in range(1000)]
+    total, held = kw.PauliSum("0"), []
+    for name in names:
+        held.append(total)
+        total += kw.PauliSum(name)
+    fork = held[2] + held[2] + kw.PauliSum("Y0")
+    assert total.terms == [("", 0)] + [(name, names.count(name)) for name in names[:350]]
+    assert held[2].terms == [("", 0), (names[0], 1), (names[1], 1)]
+    assert fork.terms == [("", 0), (names[0], 2), (names[1], 2), ("Y0", 1)]
+    for _ in range(100):
+        fork += fork
+    assert fork.terms[-1] == ("Y0", 2.0**100)
+
+
+def test_labels_may_start_at_either_end() -> None:
+    assert kw.PauliSum.from_labels([("XZI", 2)], first_qubit="left").terms == [("X0 Z1", 2)]
+    with pytest.raises(ValueError, match="first_qubit must be one of"):
+        kw.PauliSum("Z0", first_qubit="middle")
+    with pytest.raises(ValueError, match="spin_order must be one of"):
+        kw.PauliSum("Z0", spin_order="mixed")
+
+
+def test_an_input_array_takes_an_array() -> None:
+    circuit = kw.Circuit.parse(
+        "input array[float, 2, 2] w; input duration d; qubit q; ry(w[0, 1] + 2 * w[1, 0]) q; delay[d] q;"
+    )
+    objective = kw.Objective(circuit, "Z0")
+    for given in (
+        {"w": [[1, 0.1], [0.2, 3]]},
+        {"w[0]": np.array([1, 0.1]), "w[1][0]": 0.2, "w[1][1]": 3, "d": 160},
+        [1, 0.1, 0.2, 3],
+    ):
+        value, gradient = objective.value_and_gradient(given)
+        assert_allclose([value, *gradient], [np.cos(0.5), 0, -np.sin(0.5), -2 * np.sin(0.5), 0], atol=1e-14)
+    with pytest.raises(ValueError, match="given twice"):
+        objective({"w": np.eye(2), "w[0][0]": 1})
+    with pytest.raises(ValueError, match=r"unknown parameters w\[0\], w\[1\]"):
+        objective({"w": [1, 2]})

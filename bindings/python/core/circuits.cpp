@@ -12,12 +12,15 @@
 #include <nanobind/stl/map.h>
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/convert.hpp>
+#include <ketwarp/hamiltonian.hpp>
 #include <ketwarp/noise.hpp>
 #include <ketwarp/pauli_sum.hpp>
 #include <ketwarp/shots.hpp>
 
 #include "bindings/python/core/module.hpp"
 #include "bindings/python/core/threads.hpp"
+#include "circuits/snapshot.hpp"
+#include "circuits/tree.hpp"
 #include "linalg/interruption.hpp"
 
 namespace ketwarp::python {
@@ -93,6 +96,16 @@ auto on_copy(const Circuit& circuit, const Work& work) {
   return watched([&work, copy = circuit] { return work(copy); });
 }
 
+Circuit warned(Circuit read) {
+  emit_warnings(read.warnings());
+  return read;
+}
+
+PauliSum warned(Hamiltonian read) {
+  emit_warnings(read.warnings);
+  return std::move(read.sum);
+}
+
 void bind_circuit(nb::module_& module) {
   nb::enum_<CircuitFormat>(module, "CircuitFormat")
       .value("openqasm3", CircuitFormat::openqasm3)
@@ -105,7 +118,13 @@ void bind_circuit(nb::module_& module) {
       .def("copy", [](const Circuit& circuit) { return circuit; })
       .def("qubits", &Circuit::qubits)
       .def("parameter_names", &Circuit::parameter_names)
-      .def("warnings", &Circuit::warnings)
+      .def("duration_inputs",
+           [](const Circuit& circuit) { return detail::CircuitAccess::tree(circuit).duration_inputs; })
+      .def("snapshot",
+           [](const Circuit& circuit) {
+             const std::string bytes = detail::snapshot_of(circuit);
+             return nb::bytes(bytes.data(), bytes.size());
+           })
       .def("classical_registers",
            [](const Circuit& circuit) {
              std::vector<std::pair<std::string, int>> registers;
@@ -139,7 +158,8 @@ void bind_circuit(nb::module_& module) {
           [](const Circuit& circuit, CircuitFormat format, const std::optional<std::vector<double>>& values) {
             auto [text, warnings] =
                 on_copy(circuit, [&](const Circuit& copy) { return write_circuit(copy, format, {values}); });
-            return std::pair(std::move(text), std::move(warnings));
+            emit_warnings(warnings);
+            return std::string(std::move(text));
           })
       .def("draw", [](const Circuit& circuit, int width) {
         return on_copy(circuit, [&](const Circuit& copy) { return draw_circuit(copy, {.width = width}); });
@@ -150,17 +170,22 @@ void bind_circuit(nb::module_& module) {
     return on_copy(circuit, [&](const Circuit& copy) { return has_final_state(copy, request); });
   });
   module.def("parse_circuit", [](std::string_view text, bool allow_includes, const Paths& folders) {
-    return watched([&] { return parse_circuit(text, "<circuit>", {allow_includes, folders}); });
+    return warned(watched([&] { return parse_circuit(text, "<circuit>", {allow_includes, folders}); }));
   });
   module.def("read_circuit",
              [](const std::filesystem::path& path, bool allow_includes, const Paths& folders) {
-               return watched([&] { return read_circuit(path, {allow_includes, folders}); });
+               return warned(watched([&] { return read_circuit(path, {allow_includes, folders}); }));
              });
-  module.def("bind_parameters", [](const Strings& names, const std::map<std::string, double>& values) {
-    Circuit declared(1);
-    for (const std::string& name : names) declared.parameter(name);
-    return bind_parameters(declared, values);
+  module.def("circuit_of_snapshot", [](const nb::bytes& bytes) {
+    return detail::circuit_of_snapshot({bytes.c_str(), bytes.size()});
   });
+  module.def("bind_parameters",
+             [](const Strings& names, const Strings& durations, const std::map<std::string, double>& values) {
+               Circuit declared(1);
+               for (const std::string& name : names) declared.parameter(name);
+               detail::CircuitAccess::tree(declared).duration_inputs = durations;
+               return bind_parameters(declared, values);
+             });
   module.def("list_gates", [] {
     std::vector<std::tuple<std::string, Strings, int, Strings, std::string>> gates;
     for (const GateDescription& gate : list_gates())
@@ -170,7 +195,20 @@ void bind_circuit(nb::module_& module) {
 }
 
 void bind_pauli_sum(nb::module_& module) {
+  nb::enum_<FirstQubit>(module, "FirstQubit")
+      .value("left", FirstQubit::left)
+      .value("right", FirstQubit::right);
+  nb::enum_<SpinOrder>(module, "SpinOrder")
+      .value("interleaved", SpinOrder::interleaved)
+      .value("blocked", SpinOrder::blocked);
+  nb::class_<HamiltonianConventions>(module, "Conventions")
+      .def("__init__",
+           [](HamiltonianConventions* self, const std::optional<FirstQubit>& first, SpinOrder order) {
+             new (self) HamiltonianConventions{.spin_order = order};
+             if (first) self->first_qubit = *first;
+           });
   nb::class_<PauliSum>(module, "PauliSum")
+      .def("size", [](const PauliSum& sum) { return sum.terms().size(); })
       .def("qubits", &PauliSum::qubits)
       .def("terms", [](const PauliSum& sum) {
         MaskedTerms terms;
@@ -187,11 +225,18 @@ void bind_pauli_sum(nb::module_& module) {
     for (const auto& [factors, coefficient] : terms) sum.add(coefficient, factors);
     return sum;
   });
-  module.def("parse_pauli_sum",
-             [](std::string_view text) { return released([&] { return parse_pauli_sum(text); }); });
-  module.def("read_pauli_sum", [](const std::filesystem::path& path) {
-    return released([&] { return read_pauli_sum(path); });
+  module.def("scaled_sum", [](const std::vector<const PauliSum*>& parts, double scale) {
+    PauliSum sum;
+    for (const PauliSum* part : parts) sum.add(*part, scale);
+    return sum;
   });
+  module.def("parse_pauli_sum", [](std::string_view text, const HamiltonianConventions& conventions) {
+    return warned(released([&] { return parse_hamiltonian(text, "<observable>", conventions); }));
+  });
+  module.def("read_pauli_sum",
+             [](const std::filesystem::path& path, const HamiltonianConventions& conventions) {
+               return warned(released([&] { return read_hamiltonian(path, conventions); }));
+             });
 }
 
 void bind_noise(nb::module_& module) {

@@ -21,10 +21,13 @@ nb::object exception_class(ErrorKind kind) {
   }
 }
 
+// A message may quote a file that is not UTF-8.
+nb::object decoded(std::string_view message) {
+  return nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "replace");
+}
+
 nb::object exception_for(const Error& error) {
-  // A message may quote a file that is not UTF-8.
-  const std::string_view text = error.what();
-  const nb::object message = nb::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
+  const nb::object message = decoded(error.what());
   const auto* const placed = dynamic_cast<const InputError*>(&error);
   if (placed == nullptr || error.kind() != ErrorKind::invalid_input)
     return exception_class(error.kind())(message);
@@ -42,6 +45,12 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 }  // namespace
+
+void emit_warnings(std::span<const std::string> messages) {
+  for (const std::string& message : messages)
+    nb::module_::import_("ketwarp._errors").attr("warn")(decoded(message));
+}
+
 }  // namespace ketwarp::python
 
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nanobind's signature.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,9 @@ namespace nb = nanobind;
 void bind_arrays(nb::module_& module);
 void bind_circuits(nb::module_& module);
 void bind_simulation(nb::module_& module);
+
+// Through Python's `warnings`, which may raise. It needs the GIL.
+void emit_warnings(std::span<const std::string> messages);
 
 // A row-major NumPy array of any shape.
 template <class Element>

@@ -1,4 +1,5 @@
 // States, objectives and shots. Circuits and noise models are copied while the GIL still guards them.
+#include <algorithm>
 #include <complex>
 #include <cstdint>
 #include <functional>
@@ -32,6 +33,7 @@ struct ViewedState {
     wait_for_default_stream(viewed_on);
     return state;
   }
+  [[nodiscard]] std::vector<std::string> warnings() const { return state.warnings(); }
 };
 
 using SharedState = Shared<ViewedState>;
@@ -44,6 +46,28 @@ auto use(SharedState& shared, const Work& work) {
 template <class Object, class Work>
 auto use(Shared<Object>& shared, const Work& work) {
   return shared.use(work);
+}
+
+// Runs work(object), and emits the warnings that are new. Some, such as that NVRTC is missing, come only
+// after many calls.
+template <class Object, class Work>
+void run(Shared<Object>& shared, const Work& work) {
+  emit_warnings(shared.use([&](Object& object) {
+    work(object);
+    std::vector<std::string> fresh = object.warnings();
+    std::erase_if(fresh,
+                  [&](const std::string& text) { return std::ranges::count(shared.emitted, text) > 0; });
+    shared.emitted.insert(shared.emitted.end(), fresh.begin(), fresh.end());
+    return fresh;
+  }));
+}
+
+// Warns first, since nothing would destroy `self` if a warning raised.
+template <class Object>
+void construct(Shared<Object>* self, Object made) {
+  std::vector<std::string> warnings = made.warnings();
+  emit_warnings(warnings);
+  (new (self) Shared<Object>(std::move(made)))->emitted = std::move(warnings);
 }
 
 // A method without arguments, as one of the shared object.
@@ -98,7 +122,7 @@ void bind_states(nb::module_& module) {
   nb::class_<Shared<Plan>>(module, "Plan")
       .def("__init__",
            [](Shared<Plan>* self, const Circuit& circuit, const Options& options) {
-             new (self) Shared<Plan>(released([&, copy = circuit] { return Plan(copy, options); }));
+             construct(self, released([&, copy = circuit] { return Plan(copy, options); }));
            })
       .def("warnings", shared_method<Plan>(&Plan::warnings))
       .def("new_state", [](Shared<Plan>& self) {
@@ -120,11 +144,14 @@ void bind_states(nb::module_& module) {
            })
       .def("apply",
            [](SharedState& self, const Circuit& circuit, Input parameters) {
-             use(self, [&, copy = circuit](State& state) { state.apply(copy, span_of(parameters)); });
+             run(self, [&, copy = circuit](ViewedState& viewed) {
+               viewed.settled().apply(copy, span_of(parameters));
+             });
            })
       .def("apply_plan",
            [](SharedState& self, Shared<Plan>& plan, Input parameters) {
-             use(self, [&](State& state) {
+             run(self, [&](ViewedState& viewed) {
+               State& state = viewed.settled();
                const std::scoped_lock lock(plan.turn);
                state.apply(plan.object, span_of(parameters));
              });
@@ -165,8 +192,11 @@ void bind_states(nb::module_& module) {
       });
 
   module.def("simulate", [](const Circuit& circuit, Input parameters, const Options& options) {
-    return std::make_unique<SharedState>(
+    auto made = std::make_unique<SharedState>(
         released([&, copy = circuit] { return ViewedState{simulate(copy, span_of(parameters), options)}; }));
+    made->emitted = made->object.warnings();
+    emit_warnings(made->emitted);
+    return made;
   });
 }
 
@@ -178,8 +208,10 @@ nb::class_<Shared<Evaluator>> bind_evaluator(nb::module_& module, const char* na
       .def("warnings", shared_method<Evaluator>(&Evaluator::warnings))
       .def("geometric_tensor",
            [](Shared<Evaluator>& self, Input parameters) {
-             return self.use(
-                 [&](Evaluator& evaluator) { return evaluator.geometric_tensor(span_of(parameters)); });
+             Array tensor;
+             run(self,
+                 [&](Evaluator& evaluator) { tensor = evaluator.geometric_tensor(span_of(parameters)); });
+             return tensor;
            })
       .def("reseed", [](Shared<Evaluator>& self, std::uint64_t seed) {
         self.use([&](Evaluator& evaluator) { evaluator.reseed(seed); });
@@ -191,22 +223,27 @@ void bind_objectives(nb::module_& module) {
       .def("__init__",
            [](Shared<Objective>* self, const Circuit& circuit, const PauliSum& observable,
               const Options& options, const ObjectiveUse& purpose) {
-             new (self) Shared<Objective>(
-                 released([&, copy = circuit] { return Objective(copy, observable, options, purpose); }));
+             construct(self, released([&, copy = circuit] {
+                         return Objective(copy, observable, options, purpose);
+                       }));
            })
       .def("value",
            [](Shared<Objective>& self, Input parameters) {
-             return self.use([&](Objective& objective) { return objective.value(span_of(parameters)); });
+             double value = 0;
+             run(self, [&](Objective& objective) { value = objective.value(span_of(parameters)); });
+             return value;
            })
       .def("value_and_gradient",
            [](Shared<Objective>& self, Input parameters, Output gradient) {
-             return self.use([&](Objective& objective) {
-               return objective.value_and_gradient(span_of(parameters), span_of(gradient));
+             double value = 0;
+             run(self, [&](Objective& objective) {
+               value = objective.value_and_gradient(span_of(parameters), span_of(gradient));
              });
+             return value;
            })
       .def("estimate", [](Shared<Objective>& self, Input parameters) {
-        const Estimate estimate =
-            self.use([&](Objective& objective) { return objective.estimate(span_of(parameters)); });
+        Estimate estimate;
+        run(self, [&](Objective& objective) { estimate = objective.estimate(span_of(parameters)); });
         return std::pair(estimate.value, estimate.standard_error);
       });
 
@@ -214,22 +251,24 @@ void bind_objectives(nb::module_& module) {
       .def("__init__",
            [](Shared<Batch>* self, const Circuit& circuit, const std::vector<PauliSum>& observables,
               std::size_t rows, const Options& options, const ObjectiveUse& purpose) {
-             new (self) Shared<Batch>(
-                 released([&, copy = circuit] { return Batch(copy, observables, rows, options, purpose); }));
+             construct(self, released([&, copy = circuit] {
+                         return Batch(copy, observables, rows, options, purpose);
+                       }));
            })
       .def("values",
            [](Shared<Batch>& self, Input points, Output values, Output errors) {
-             self.use([&](Batch& batch) { batch.values(span_of(points), span_of(values), span_of(errors)); });
+             run(self,
+                 [&](Batch& batch) { batch.values(span_of(points), span_of(values), span_of(errors)); });
            })
       .def("jacobians",
            [](Shared<Batch>& self, Input points, Output values, Output jacobians) {
-             self.use([&](Batch& batch) {
+             run(self, [&](Batch& batch) {
                batch.jacobians(span_of(points), span_of(values), span_of(jacobians));
              });
            })
       .def("vector_jacobian_products",
            [](Shared<Batch>& self, Input points, Input weights, Output values, Output products) {
-             self.use([&](Batch& batch) {
+             run(self, [&](Batch& batch) {
                batch.vector_jacobian_products(span_of(points), span_of(weights), span_of(values),
                                               span_of(products));
              });
@@ -254,8 +293,8 @@ auto shots_of(const Circuit& circuit, Input parameters, std::uint64_t shots, std
   std::vector<std::pair<double, double>> estimates;
   estimates.reserve(results.expectations.size());
   for (const auto& [value, error] : results.expectations) estimates.emplace_back(value, error);
-  return std::tuple(std::move(results.counts), std::move(estimates), results.backend,
-                    std::move(results.warnings));
+  emit_warnings(results.warnings);
+  return std::tuple(std::move(results.counts), std::move(estimates), results.backend);
 }
 
 }  // namespace

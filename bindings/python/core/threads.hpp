@@ -5,9 +5,11 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <thread>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace ketwarp::python {
 
@@ -58,6 +60,7 @@ struct Shared {
 
   Object object;
   TurnLock turn;
+  std::vector<std::string> emitted;  // Of its warnings. `turn` guards these too.
 };
 
 }  // namespace ketwarp::python

@@ -4,9 +4,8 @@ import operator
 import os
 import pathlib
 import secrets
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +16,7 @@ Path: TypeAlias = str | os.PathLike[str]
 Reals: TypeAlias = NDArray[np.float64]
 Complexes: TypeAlias = NDArray[np.complex128]
 Indices: TypeAlias = NDArray[np.uint64]
-Parameters: TypeAlias = ArrayLike | Mapping[str, float]
+Parameters: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 _Choice = TypeVar("_Choice")
@@ -37,11 +36,33 @@ def packed(values: ArrayLike, dtype: type[_Scalar], axes: int, what: str) -> NDA
     return array
 
 
-def bound(parameters: Parameters, names: Sequence[str]) -> Reals:
+class Inputs(NamedTuple):
+    """A circuit's parameters, and its `input duration`s, which may be given values but need none."""
+
+    parameters: tuple[str, ...]
+    durations: Sequence[str]
+
+
+def bound(parameters: Parameters, inputs: Inputs) -> Reals:
     """The values in order of declaration. The library checks their number."""
     if type(parameters) is not np.ndarray and isinstance(parameters, Mapping):
-        return np.array(_core.bind_parameters(names, dict(parameters)), np.float64)
+        values = _core.bind_parameters(inputs.parameters, inputs.durations, _by_element(parameters))
+        return np.array(values, np.float64)
     return packed(parameters, np.float64, 1, "the parameters")
+
+
+def _by_element(parameters: Mapping[str, Any]) -> dict[str, float]:
+    """An array under the name t gives t[0], t[1] and so on."""
+    arrays = {name for name, value in parameters.items() if not isinstance(value, float) and np.ndim(value)}
+    values = {name: value for name, value in parameters.items() if name not in arrays}
+    for name in arrays:
+        array = packed(parameters[name], np.float64, np.ndim(parameters[name]), f"the values of {name!r}")
+        for indices, value in np.ndenumerate(array):
+            element = name + "".join(f"[{index}]" for index in indices)
+            if element in values:
+                raise ValueError(f"parameter {element!r} is given twice: by itself, and within {name!r}")
+            values[element] = float(value)
+    return values
 
 
 def checked(value: _Choice, expected: type[_Choice]) -> _Choice:
@@ -73,9 +94,3 @@ def chosen(name: str, choices: Mapping[str, _Choice], what: str) -> _Choice:
     if name not in choices:
         raise ValueError(f"{what} must be one of {', '.join(map(repr, choices))}, not {name!r}")
     return choices[name]
-
-
-def warn(messages: Iterable[str]) -> None:
-    """Attributes each message to the caller of the function that calls this."""
-    for message in messages:
-        warnings.warn(message, stacklevel=3)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Parameters, Path, bound, checked, chosen, existing, packed, unsigned, warn
+from ._arguments import Inputs, Parameters, Path, bound, checked, chosen, existing, packed, unsigned
 from ._core import Expression
 
 __all__ = ["Circuit", "Expression", "Gate", "Modifiers", "list_gates"]
@@ -79,16 +79,12 @@ class Circuit:
 
         `allow_includes` says whether `include` may read files. The standard headers are built in.
         """
-        native = _core.parse_circuit(text, allow_includes, include_paths)
-        warn(native.warnings())
-        return cls._of(native)
+        return cls._of(_core.parse_circuit(text, allow_includes, include_paths))
 
     @classmethod
     def read(cls, path: Path, *, allow_includes: bool = True, include_paths: Sequence[Path] = ()) -> Self:
         """As `parse`, from a file."""
-        native = _core.read_circuit(existing(path), allow_includes, include_paths)
-        warn(native.warnings())
-        return cls._of(native)
+        return cls._of(_core.read_circuit(existing(path), allow_includes, include_paths))
 
     @property
     def qubits(self) -> int:
@@ -208,10 +204,8 @@ class Circuit:
         parameters: Parameters | None = None,
     ) -> str:
         """Text that `parse` reads back. `parameters`, which OpenQASM 2 needs, replace the names."""
-        values = None if parameters is None else bound(parameters, self.parameters).tolist()
-        text, warnings = self._native.write(chosen(format, _core.CircuitFormat.__members__, "format"), values)
-        warn(warnings)
-        return text
+        values = None if parameters is None else bound(parameters, inputs_of(self)).tolist()
+        return self._native.write(chosen(format, _core.CircuitFormat.__members__, "format"), values)
 
     def draw(self, width: int = 100) -> str:
         """Wires and gates as lines of text, folded at `width`."""
@@ -224,7 +218,16 @@ class Circuit:
         return self.__copy__()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.parse, (self.to_text("json"),)
+        return self._unpickled, (_core.__version__, self._native.snapshot())
+
+    @classmethod
+    def _unpickled(cls, version: str, snapshot: bytes) -> Self:
+        if version != _core.__version__:
+            raise ValueError(
+                f"this circuit was pickled by ketwarp {version}, and this is {_core.__version__}; "
+                "load it there, and store it with to_text()"
+            )
+        return cls._of(_core.circuit_of_snapshot(snapshot))
 
     def __repr__(self) -> str:
         return f"<ketwarp.Circuit of {self.qubits} qubits and {len(self.parameters)} parameters>"
@@ -232,6 +235,10 @@ class Circuit:
 
 def native_circuit(circuit: Circuit) -> _core.Circuit:
     return checked(circuit, Circuit)._native
+
+
+def inputs_of(circuit: Circuit) -> Inputs:
+    return Inputs(circuit.parameters, circuit._native.duration_inputs())
 
 
 def square(matrix: ArrayLike) -> list[complex]:

@@ -1,4 +1,9 @@
-"""The failures for which neither Python nor NumPy has an exception."""
+"""Warnings, and the failures for which neither Python nor NumPy has an exception."""
+
+import inspect
+import warnings
+
+_LIBRARIES = ("ketwarp", "pennylane", "qiskit")
 
 
 class InputError(ValueError):
@@ -12,3 +17,11 @@ class InputError(ValueError):
 
 class DeviceError(RuntimeError):
     """The GPU that was asked for cannot be used, or CUDA reported a failure."""
+
+
+def warn(message: str) -> None:
+    """Attributes the message to the nearest caller that is outside ketwarp and the frameworks it serves."""
+    level, frame = 1, inspect.currentframe()
+    while frame is not None and frame.f_globals.get("__name__", "").partition(".")[0] in _LIBRARIES:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, stacklevel=level)

@@ -91,6 +91,7 @@ class NoiseModel:
         """Lets `channel` follow the named gates, "measure" or "reset"; only within `qubits`, if given.
 
         A channel on one qubit acts on each of a gate's qubits, and one on two acts on both jointly.
+        A name that is no gate, built in or defined by the circuit, is a ValueError when the model is used.
         """
         self._native.add(
             checked(channel, Channel)._native, [after] if isinstance(after, str) else after, qubits

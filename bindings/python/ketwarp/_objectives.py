@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Complexes, Parameters, Reals, bound, chosen, chosen_seed, packed, unsigned
-from ._circuits import Circuit, native_circuit
+from ._arguments import Complexes, Inputs, Parameters, Reals, bound, chosen, chosen_seed, packed, unsigned
+from ._circuits import Circuit, inputs_of, native_circuit
 from ._devices import Options, Resident, native_options
 from ._noise import NoiseMethod, NoiseModel, native_noise
 from ._observables import Observable, native_observable, native_observables
@@ -49,14 +49,14 @@ def _split(
 
 
 class _Evaluator(Resident, Generic[_Native]):
-    __slots__ = ("_names", "_native")
-    _names: tuple[str, ...]
+    __slots__ = ("_inputs", "_native")
+    _inputs: Inputs
     _native: _Native
 
     @property
     def parameters(self) -> tuple[str, ...]:
         """Their names, in order of declaration."""
-        return self._names
+        return self._inputs.parameters
 
     @property
     def backend(self) -> str:
@@ -70,7 +70,7 @@ class _Evaluator(Resident, Generic[_Native]):
 
     def geometric_tensor(self, parameters: Parameters) -> Complexes:
         """<d_i psi|d_j psi> - <d_i psi|psi><psi|d_j psi>, whose real part is the Fubini-Study metric."""
-        return self._native.geometric_tensor(bound(parameters, self._names)).numpy()
+        return self._native.geometric_tensor(bound(parameters, self._inputs)).numpy()
 
     def reseed(self, seed: int) -> None:
         """Makes later shots those of a new object with this seed."""
@@ -94,16 +94,16 @@ class Objective(_Evaluator[_core.Objective]):
 
     def __init__(self, circuit: Circuit, observable: Observable, **use: Unpack[Use]) -> None:
         self._native = _core.Objective(native_circuit(circuit), native_observable(observable), *_split(**use))
-        self._names = circuit.parameters
+        self._inputs = inputs_of(circuit)
 
     def __call__(self, parameters: Parameters = ()) -> float:
         """The value. `parameters` are in order of declaration, or a mapping from names."""
-        return self._native.value(bound(parameters, self._names))
+        return self._native.value(bound(parameters, self._inputs))
 
     def value_and_gradient(self, parameters: Parameters = ()) -> tuple[float, Reals]:
         """Both from one run, as `scipy.optimize.minimize` wants them with `jac=True`."""
-        gradient = np.empty(len(self._names))
-        return self._native.value_and_gradient(bound(parameters, self._names), gradient), gradient
+        gradient = np.empty(len(self.parameters))
+        return self._native.value_and_gradient(bound(parameters, self._inputs), gradient), gradient
 
     def gradient(self, parameters: Parameters = ()) -> Reals:
         """The derivative by each parameter."""
@@ -111,7 +111,7 @@ class Objective(_Evaluator[_core.Objective]):
 
     def estimate(self, parameters: Parameters = ()) -> tuple[float, float]:
         """The value and its standard error, which is 0 if the value is exact."""
-        return self._native.estimate(bound(parameters, self._names))
+        return self._native.estimate(bound(parameters, self._inputs))
 
 
 class Batch(_Evaluator[_core.Batch]):
@@ -128,7 +128,7 @@ class Batch(_Evaluator[_core.Batch]):
     ) -> None:
         sums = native_observables(observables)
         self._native = _core.Batch(native_circuit(circuit), sums, unsigned(rows, "rows"), *_split(**use))
-        self._names = circuit.parameters
+        self._inputs = inputs_of(circuit)
         self._observables = len(sums)
 
     def values(self, points: ArrayLike) -> Reals:
@@ -147,7 +147,7 @@ class Batch(_Evaluator[_core.Batch]):
     def jacobians(self, points: ArrayLike) -> tuple[Reals, Reals]:
         """The values, and their derivatives as [row][observable][parameter]."""
         table, values = self._tables(points)
-        jacobians = np.empty((*values.shape, len(self._names)))
+        jacobians = np.empty((*values.shape, len(self.parameters)))
         self._native.jacobians(table, values, jacobians)
         return values, jacobians
 
@@ -166,8 +166,8 @@ class Batch(_Evaluator[_core.Batch]):
 
     def _tables(self, points: ArrayLike) -> tuple[Reals, Reals]:
         table = packed(points, np.float64, 2, "the points")
-        if table.shape[1] != len(self._names):
+        if table.shape[1] != len(self.parameters):
             raise ValueError(
-                f"the circuit has {len(self._names)} parameters, but a point has {table.shape[1]}"
+                f"the circuit has {len(self.parameters)} parameters, but a point has {table.shape[1]}"
             )
         return table, np.empty((len(table), self._observables))

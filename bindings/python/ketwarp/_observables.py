@@ -2,37 +2,88 @@
 
 import numbers
 from collections.abc import Iterable
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from . import _core
-from ._arguments import Path, checked, existing
+from ._arguments import Path, checked, chosen, existing
 
 _X_BITS = str.maketrans("IXYZ", "0110")
 _Z_BITS = str.maketrans("IXYZ", "0011")
 
 
+FirstQubit: TypeAlias = Literal["left", "right"]
+SpinOrder: TypeAlias = Literal["interleaved", "blocked"]
+_Parts: TypeAlias = "_core.PauliSum | tuple[_Parts, _Parts]"
+
+
+class _Addition(NamedTuple):
+    """Sums that are yet to be merged. Merging at every `+` would make a loop quadratic in the terms."""
+
+    parts: _Parts
+    terms: int  # In all parts.
+    largest: int  # In one part.
+
+    def plus(self, other: "_Addition") -> "_Addition":
+        both = _Addition(
+            (self.parts, other.parts), self.terms + other.terms, max(self.largest, other.largest)
+        )
+        # Merging whenever the terms have doubled takes linear time in all, and bounds the memory.
+        return both if both.terms <= 2 * both.largest + 64 else _alone(both.merged())
+
+    def merged(self) -> _core.PauliSum:
+        sums, waiting = [], [self.parts]
+        while waiting:
+            part = waiting.pop()
+            if isinstance(part, tuple):
+                waiting += reversed(part)
+            else:
+                sums.append(part)
+        return _core.scaled_sum(sums, 1.0)
+
+
+def _alone(native: _core.PauliSum) -> _Addition:
+    terms = native.size() + 1  # So that empty sums cannot pile up.
+    return _Addition(native, terms, terms)
+
+
 class PauliSum:
     """A Hermitian operator on qubits 0 to 63, as a real combination of Pauli strings. It never changes.
 
-    `text` is Pauli text, such as "0.5 Z0 Z1 - X2 + 1.25", OpenFermion's printed form, a Qiskit list or an
-    FCIDUMP. Every call that takes a PauliSum also takes such text. Sums add, subtract and scale.
+    `text` is Pauli text, such as "0.5 Z0 Z1 - X2 + 1.25", or another of the formats that the command reads.
+    Every call that takes a PauliSum also takes such text. Sums add, subtract and scale.
+
+    first_qubit: the end of a label such as XZI that is qubit 0, where the format does not say.
+    spin_order: orbital p of n in an FCIDUMP is on qubits 2p and 2p + 1, or if "blocked" on p and n + p.
     """
 
-    __slots__ = ("_native",)
+    __slots__ = ("_addition",)
 
-    def __init__(self, text: str) -> None:
-        self._native = _core.parse_pauli_sum(text)
+    def __init__(
+        self, text: str, *, first_qubit: FirstQubit | None = None, spin_order: SpinOrder = "interleaved"
+    ) -> None:
+        self._addition = _alone(_core.parse_pauli_sum(text, _conventions(first_qubit, spin_order)))
 
     @classmethod
-    def _of(cls, native: _core.PauliSum) -> Self:
+    def _of(cls, content: _core.PauliSum | _Addition) -> Self:
         observable = cls.__new__(cls)
-        observable._native = native
+        observable._addition = content if isinstance(content, _Addition) else _alone(content)
         return observable
 
+    @property
+    def _native(self) -> _core.PauliSum:
+        addition = self._addition
+        if not isinstance(addition.parts, tuple):
+            return addition.parts
+        native = addition.merged()
+        self._addition = _alone(native)
+        return native
+
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(
+        cls, path: Path, *, first_qubit: FirstQubit | None = None, spin_order: SpinOrder = "interleaved"
+    ) -> Self:
         """From a file of such text."""
-        return cls._of(_core.read_pauli_sum(existing(path)))
+        return cls._of(_core.read_pauli_sum(existing(path), _conventions(first_qubit, spin_order)))
 
     @classmethod
     def from_terms(cls, terms: Iterable[tuple[str, complex]]) -> Self:
@@ -40,9 +91,10 @@ class PauliSum:
         return cls._of(_core.sum_of_factors([(factors, _real(weight)) for factors, weight in terms]))
 
     @classmethod
-    def from_labels(cls, terms: Iterable[tuple[str, complex]]) -> Self:
-        """From pairs such as ("ZIIX", 0.5), with qubit 0 rightmost, as Qiskit's `to_list()` gives them."""
-        return cls._of(_core.sum_of_masks([(*_masks(label), _real(weight)) for label, weight in terms]))
+    def from_labels(cls, terms: Iterable[tuple[str, complex]], *, first_qubit: FirstQubit = "right") -> Self:
+        """From pairs such as ("ZIIX", 0.5). Qubit 0 is on the right in those of Qiskit's `to_list()`."""
+        step = chosen(first_qubit, {"left": -1, "right": 1}, "first_qubit")
+        return cls._of(_core.sum_of_masks([(*_masks(label, step), _real(weight)) for label, weight in terms]))
 
     @property
     def qubits(self) -> int:
@@ -56,7 +108,7 @@ class PauliSum:
 
     def __add__(self, other: "PauliSum | float") -> Self:
         if isinstance(other, PauliSum):
-            return self._of(_core.sum_of_masks(self._native.terms() + other._native.terms()))
+            return self._of(self._addition.plus(other._addition))
         if not _is_number(other):
             return NotImplemented
         return self if other == 0 else self + self.from_terms([("", other)])
@@ -73,8 +125,7 @@ class PauliSum:
     def __mul__(self, factor: float) -> Self:
         if not _is_number(factor):
             return NotImplemented
-        scale = _real(factor)
-        return self._of(_core.sum_of_masks([(x, z, scale * weight) for x, z, weight in self._native.terms()]))
+        return self._of(_core.scaled_sum([self._native], _real(factor)))
 
     def __rmul__(self, factor: float) -> Self:
         return self * factor
@@ -94,7 +145,7 @@ Observable: TypeAlias = PauliSum | str
 
 def native_observable(observable: Observable) -> _core.PauliSum:
     if isinstance(observable, str):
-        return _core.parse_pauli_sum(observable)
+        return PauliSum(observable)._native
     return checked(observable, PauliSum)._native
 
 
@@ -102,6 +153,11 @@ def native_observables(observables: Iterable[Observable]) -> list[_core.PauliSum
     if isinstance(observables, Observable):
         raise TypeError("expected a list of observables, not a single one")
     return [native_observable(observable) for observable in observables]
+
+
+def _conventions(first_qubit: FirstQubit | None, spin_order: SpinOrder) -> _core.Conventions:
+    end = None if first_qubit is None else chosen(first_qubit, _core.FirstQubit.__members__, "first_qubit")
+    return _core.Conventions(end, chosen(spin_order, _core.SpinOrder.__members__, "spin_order"))
 
 
 def _is_number(value: object) -> bool:
@@ -116,10 +172,11 @@ def _real(coefficient: complex) -> float:
     return float(coefficient.real)
 
 
-def _masks(label: str) -> tuple[int, int]:
-    if label.strip("IXYZ") or len(label.lstrip("I")) > 64:
+def _masks(label: str, step: int) -> tuple[int, int]:
+    digits = label[::step]
+    if digits.strip("IXYZ") or len(digits.lstrip("I")) > 64:
         raise ValueError(f"a label has the letters I, X, Y and Z, on qubits 0 to 63, but one is {label!r}")
-    return int("0" + label.translate(_X_BITS), 2), int("0" + label.translate(_Z_BITS), 2)
+    return int("0" + digits.translate(_X_BITS), 2), int("0" + digits.translate(_Z_BITS), 2)
 
 
 def _factors(x: int, z: int) -> str:

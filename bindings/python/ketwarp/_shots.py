@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Parameters, Reals, bound, chosen_seed, packed, unsigned, warn
-from ._circuits import Circuit, native_circuit
+from ._arguments import Parameters, Reals, bound, chosen_seed, packed, unsigned
+from ._circuits import Circuit, inputs_of, native_circuit
 from ._devices import Options, native_options
 from ._noise import NoiseMethod, NoiseModel, native_noise
 from ._observables import Observable, native_observables
@@ -52,9 +52,9 @@ def run_shots(
     """
     seed = chosen_seed(seed)
     start = None if initial_state is None else packed(initial_state, np.complex128, 1, "the initial state")
-    seen, estimates, backend, warnings = _core.run_shots(
+    seen, estimates, backend = _core.run_shots(
         native_circuit(circuit),
-        bound(parameters, circuit.parameters),
+        bound(parameters, inputs_of(circuit)),
         unsigned(shots, "shots"),
         seed,
         bool(counts),
@@ -63,7 +63,6 @@ def run_shots(
         start,
         native_options(options),
     )
-    warn(warnings)
     values, errors = np.array(estimates, np.float64).reshape(-1, 2).T.copy()
     return ShotResults(seen, values, errors, backend.name, seed)
 

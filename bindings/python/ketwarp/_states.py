@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arguments import Complexes, Indices, Parameters, Reals, bound, checked, chosen_seed, packed, unsigned
 from ._arrays import Array, Exporter
-from ._circuits import Circuit, native_circuit
+from ._circuits import Circuit, inputs_of, native_circuit
 from ._devices import Options, Resident, native_options
 from ._observables import Observable, native_observable
 
@@ -18,11 +18,11 @@ from ._observables import Observable, native_observable
 class Plan(Resident):
     """A circuit prepared once, to be applied to states many times with any parameter values."""
 
-    __slots__ = ("_names", "_native")
+    __slots__ = ("_inputs", "_native")
 
     def __init__(self, circuit: Circuit, **options: Unpack[Options]) -> None:
         self._native = _core.Plan(native_circuit(circuit), native_options(options))
-        self._names = circuit.parameters
+        self._inputs = inputs_of(circuit)
 
     def new_state(self) -> "State":
         """|0...0> on the back end, device and precision that this plan was made for."""
@@ -83,9 +83,9 @@ class State(Resident, Exporter):
         Wrong input leaves the state as it was; an interrupted call does too, or else leaves |0...0>.
         """
         if isinstance(circuit, Plan):
-            self._native.apply_plan(circuit._native, bound(parameters, circuit._names))
+            self._native.apply_plan(circuit._native, bound(parameters, circuit._inputs))
         else:
-            self._native.apply(native_circuit(circuit), bound(parameters, circuit.parameters))
+            self._native.apply(native_circuit(circuit), bound(parameters, inputs_of(circuit)))
         return self
 
     def expectation(self, observable: Observable) -> float:
@@ -145,4 +145,4 @@ class State(Resident, Exporter):
 def simulate(circuit: Circuit, parameters: Parameters = (), **options: Unpack[Options]) -> State:
     """Runs `circuit` on |0...0>. `parameters` are in order of declaration, or a mapping from names."""
     native = native_circuit(circuit)
-    return State._of(_core.simulate(native, bound(parameters, circuit.parameters), native_options(options)))
+    return State._of(_core.simulate(native, bound(parameters, inputs_of(circuit)), native_options(options)))

@@ -1,0 +1,35 @@
+import warnings
+
+import pytest
+
+import ketwarp as kw
+
+
+def after(name: str) -> kw.NoiseModel:
+    return kw.NoiseModel().add(kw.Channel.depolarizing(0.1), after=name)
+
+
+def test_an_evaluator_warns_once_at_the_callers_line() -> None:
+    circuit = kw.Circuit(1).gate("h", [0])
+    with pytest.warns(UserWarning, match="'cx', but no such gate") as caught:
+        objective = kw.Objective(circuit, "X0", noise=after("cx"))
+        batch = kw.Batch(circuit, ["X0"], rows=1, noise=after("cx"))
+        assert objective() == pytest.approx(1)
+        assert batch.values([[]])[0, 0] == pytest.approx(1)
+    assert [each.filename for each in caught] == [__file__] * 2
+    assert objective.warnings == [str(caught[0].message)]
+
+
+def test_a_warning_may_be_an_error() -> None:
+    with warnings.catch_warnings(action="error"), pytest.raises(UserWarning, match="no such gate"):
+        kw.Objective(kw.Circuit(1), "Z0", noise=after("cx"))
+
+
+def test_noise_after_no_gate_at_all_is_an_error() -> None:
+    circuit, noise = kw.Circuit(1).gate("h", [0]), after("hadamrd")
+    with pytest.raises(ValueError, match=r"'hadamrd'.*did you mean 'h'"):
+        kw.Objective(circuit, "X0", noise=noise)
+    with pytest.raises(ValueError, match="hadamrd"):
+        kw.Batch(circuit, ["X0"], rows=1, noise=noise, noise_method="density")
+    with pytest.raises(ValueError, match="hadamrd"):
+        kw.run_shots(circuit, noise=noise)
