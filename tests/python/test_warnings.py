@@ -11,13 +11,14 @@ def after(name: str) -> kw.NoiseModel:
 
 def test_an_evaluator_warns_once_at_the_callers_line() -> None:
     circuit = kw.Circuit(1).gate("h", [0])
-    with pytest.warns(UserWarning, match="'cx', but no such gate") as caught:
+    with warnings.catch_warnings(record=True, action="always") as caught:
         objective = kw.Objective(circuit, "X0", noise=after("cx"))
         batch = kw.Batch(circuit, ["X0"], rows=1, noise=after("cx"))
         assert objective() == pytest.approx(1)
         assert batch.values([[]])[0, 0] == pytest.approx(1)
     assert [each.filename for each in caught] == [__file__] * 2
     assert objective.warnings == [str(caught[0].message)]
+    assert "'cx', but no such gate" in objective.warnings[0]
 
 
 def test_a_warning_may_be_an_error() -> None:

@@ -205,7 +205,7 @@ void bind_pauli_sum(nb::module_& module) {
       .def("__init__",
            [](HamiltonianConventions* self, const std::optional<FirstQubit>& first, SpinOrder order) {
              new (self) HamiltonianConventions{.spin_order = order};
-             if (first) self->first_qubit = *first;
+             if (first) self->first_qubit = first;
            });
   nb::class_<PauliSum>(module, "PauliSum")
       .def("size", [](const PauliSum& sum) { return sum.terms().size(); })
