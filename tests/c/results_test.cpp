@@ -101,6 +101,11 @@ TEST_P(Simulation, ReadsFilesAndSaysWhatIsWrongWithThem) {
   EXPECT_EQ(get(kw_observable_qubits, get(kw_observable_read, "examples/h2.fcidump")), 4);
   EXPECT_THAT(text_of(kw_warnings, circuit_of("OPENQASM 3; qubit q; U(1 / 2, 0, 0) q;")),
               HasSubstr("<circuit>:1:"));
+  EXPECT_THAT(text_of(kw_warnings, get(kw_observable_parse, "Ising model\n2 Z0")),
+              HasSubstr("<observable>:1:"));
+  kw_observable* from_left = get(kw_observable_parse_with, "2 XZI", "first_qubit=left");
+  EXPECT_EQ(get(kw_observable_qubits, from_left), 2);
+  EXPECT_EQ(text_of(kw_warnings, from_left), "");
 
   const ScratchFolder folder;
   folder.write("gates.inc", "gate g a { U(1, 0, 0) a; }");

@@ -34,3 +34,24 @@ def test_noise_after_no_gate_at_all_is_an_error() -> None:
         kw.Batch(circuit, ["X0"], rows=1, noise=noise, noise_method="density")
     with pytest.raises(ValueError, match="hadamrd"):
         kw.run_shots(circuit, noise=noise)
+
+
+def test_the_readers_of_observables_warn() -> None:
+    with pytest.warns(UserWarning, match="<observable>:1:1: .*title") as caught:
+        assert kw.State(1).expectation("Ising model\n2 Z0") == 2
+    assert [each.filename for each in caught] == [__file__]
+
+
+def test_the_order_of_labels_reaches_the_reader() -> None:
+    with warnings.catch_warnings(action="error"):
+        assert kw.PauliSum("2 XZI", first_qubit="left").terms == [("X0 Z1", 2)]
+        assert kw.PauliSum("2 XZI", first_qubit="right").terms == [("Z1 X2", 2)]
+
+
+def test_the_spin_order_reaches_the_reader() -> None:
+    one_level = "&FCI NORB=2,NELEC=2,MS2=0 &END\n-2.0 1 1 0 0\n0.0 0 0 0 0\n"
+    for observable, down in (
+        (kw.PauliSum(one_level), "Z1"),
+        (kw.PauliSum(one_level, spin_order="blocked"), "Z2"),
+    ):
+        assert {name: weight for name, weight in observable.terms if weight} == {"": -2, "Z0": 1, down: 1}
