@@ -6,7 +6,6 @@
 
 #include "cli/circuit_input.hpp"
 #include "cli/job.hpp"
-#include "linalg/gpu_sharing.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -79,10 +78,7 @@ Options read_backend_options(const Arguments& arguments, Console& console) {
       return true;
     };
   }
-  options = with_job_ranks(std::move(options));
-  const bool may_use_gpu = options.backend == Backend::gpu || options.backend == Backend::automatic;
-  if (may_use_gpu && options.device != 0) detail::settle_on_gpu(options.device);
-  return options;
+  return with_job_ranks(std::move(options));
 }
 
 }  // namespace ketwarp::cli

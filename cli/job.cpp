@@ -1,14 +1,13 @@
 #include "cli/job.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
-#include <cstdlib>
 
 #include <fmt/core.h>
 
 #include <ketwarp/error.hpp>
 
+#include "cli/launcher.hpp"
 #include "mpi/session.hpp"
 
 namespace ketwarp::cli {
@@ -17,38 +16,16 @@ namespace {
 // Calls of the session stand behind this, so that a build without MPI need not link them.
 constexpr bool kHasMpi = KETWARP_WITH_MPI != 0;
 
-struct Launch {
-  long rank = 0;
-  long size = 1;
-};
-
 struct Job {
   long rank = 0;
   detail::MpiSession* session = nullptr;
   bool works_alone = true;
 } job;
 
-Launch read_launch() {
-  // Open MPI's mpirun, that of MPICH and its kin, and srun. A batch script has SLURM_NTASKS, but is no step.
-  constexpr std::array<std::array<const char*, 2>, 3> kVariables = {
-      {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-       {"PMI_RANK", "PMI_SIZE"},
-       {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}};
-  if (std::getenv("KETWARP_NO_MPI") != nullptr) return {};
-  for (const auto& [rank_name, size_name] : kVariables) {
-    const char* rank = std::getenv(rank_name);
-    const char* size = std::getenv(size_name);
-    if (rank != nullptr && size != nullptr)
-      return {std::strtol(rank, nullptr, 10), std::strtol(size, nullptr, 10)};
-  }
-  return {};
-}
-
 [[noreturn]] void refuse_launch(const Launch& launch, std::string_view problem) {
-  throw Error(
-      ErrorKind::unsupported,
-      fmt::format("started as {} ranks, but {}; to run them as separate processes, set KETWARP_NO_MPI=1",
-                  launch.size, problem));
+  throw Error(ErrorKind::unsupported, fmt::format("started as one of several ranks ({}), but {}; to run them "
+                                                  "as separate processes, set KETWARP_NO_MPI=1",
+                                                  launch.evidence, problem));
 }
 
 std::string naming_rank(const std::string& complaint, long rank) {
@@ -71,18 +48,19 @@ std::string naming_rank(const std::string& complaint, long rank) {
 
 void join_job(std::span<const char* const> arguments) {
   const Launch launch = read_launch();
-  if (launch.size <= 1) return;
-  job.rank = launch.rank;
+  if (!launch.may_have_others) return;
   if constexpr (kHasMpi) {
     auto session = std::make_unique<detail::MpiSession>();
-    if (session->world().size() == 1)
+    if (session->world().size() == 1) {
+      if (launch.size == 1) return;
       refuse_launch(launch, "MPI does not join them: use the mpirun of ketwarp's MPI, or srun --mpi=pmix");
+    }
     job = {.rank = session->world().rank(), .session = session.release(), .works_alone = false};
     std::string line;
     for (const char* argument : arguments) line.append(argument).push_back('\0');
     if (on_any_rank(line != detail::from_first_rank(job_ranks(), [&] { return line; })))
       refuse_launch(launch, "their arguments differ");
-  } else {
+  } else if (launch.size > 1) {
     refuse_launch(launch, "this ketwarp was built without MPI");
   }
 }
@@ -99,8 +77,8 @@ JobEnding agree_on_ending(const JobEnding& own) {
       detail::MpiSession::abort(status);
     }
   }
-  // Of ranks that could not join, only the first fails, or the launcher might end it before it has said why.
-  return is_first_rank() ? own : JobEnding();
+  // Ranks that could not join each fail and say why, since the launcher may end the others at the first.
+  return own;
 }
 
 void leave_job() {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace ketwarp::cli {
 
@@ -25,6 +26,8 @@ class JsonWriter {
   JsonWriter& open_list() { return open("[", ']'); }
   JsonWriter& close();
 
+  // The text since the last call, so that a long result can be printed as it is written.
+  [[nodiscard]] std::string take() { return std::exchange(text_, {}); }
   // Closes whatever is still open, and ends the line.
   [[nodiscard]] std::string finish();
 

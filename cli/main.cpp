@@ -15,6 +15,7 @@
 
 #include "cli/command_line.hpp"
 #include "cli/job.hpp"
+#include "cli/output_rule.hpp"
 #include "cli/signals.hpp"
 
 namespace ketwarp::cli {
@@ -30,6 +31,7 @@ ExitStatus status_of(ErrorKind kind) {
 }
 
 ExitStatus run_on_ranks(const Command& command, const Arguments& arguments, Console& console) {
+  detail::on_first_rank(job_ranks(), [&] { check_outputs(command, arguments); });
   if (command.uses_ranks || job_ranks() == nullptr) return command.run(arguments, console);
   if (arguments.has("--distribute") && arguments.text("--distribute") == "state") {
     throw Error(ErrorKind::unsupported,

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "cli/arguments.hpp"
 
@@ -12,8 +12,7 @@ namespace ketwarp::cli {
 // A file that a command writes when its work is done. Only rank 0 touches it.
 class OutputFile {
  public:
-  // Refuses a path that cannot be written, so that no long work is lost to it. Creates nothing.
-  explicit OutputFile(std::string path);
+  explicit OutputFile(std::string path) : path_(std::move(path)) {}
 
   // Readers see either what was there before or all of `text`.
   void write(std::string_view text) const;
@@ -22,11 +21,11 @@ class OutputFile {
   std::string path_;
 };
 
-// Refuses an `output` option that names the file of one of the `others`. None need be given, or exist yet.
-void refuse_same_file(const Arguments& arguments, const std::string& output,
-                      std::initializer_list<const char*> others);
+// The file of an option that check_outputs() knows, if that is given.
+[[nodiscard]] std::optional<OutputFile> output_file(const Arguments& arguments, const std::string& option);
 
-// The file of --plot, if that is given.
-[[nodiscard]] std::optional<OutputFile> plot_file(const Arguments& arguments);
+[[nodiscard]] inline std::optional<OutputFile> plot_file(const Arguments& arguments) {
+  return output_file(arguments, "--plot");
+}
 
 }  // namespace ketwarp::cli

@@ -135,13 +135,12 @@ class DeviceBackend {
                                                            std::size_t count) = 0;
 };
 
-// `threads` of 0 takes OpenMP's default.
+// `threads` of 0 takes default_cpu_threads().
 [[nodiscard]] std::shared_ptr<DeviceBackend> make_cpu_backend(DType dtype, int threads);
 // `shape` overrides the tile shape for states that fill it.
 [[nodiscard]] std::shared_ptr<DeviceBackend> make_gpu_backend(int device, DType dtype,
                                                               std::optional<TileShape> shape = {});
 
-[[nodiscard]] int default_cpu_threads();
 [[nodiscard]] TileShape cpu_tile_shape(int qubits);
 [[nodiscard]] TileShape gpu_tile_shape(int qubits, DType dtype, std::size_t shared_bytes_per_block);
 

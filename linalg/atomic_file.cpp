@@ -89,6 +89,17 @@ void fail_to_write(const fs::path& path) {
 
 void require_writable(const fs::path& path) { static_cast<void>(writable_target(path)); }
 
+void require_replaceable(const fs::path& path, const FileKind& kind) {
+  const OpenFile old(std::fopen(writable_target(path).c_str(), "rbe"));
+  if (!old && errno == ENOENT) return;
+  if (!old) fail_to_write(path);
+  std::array<char, 4096> start{};
+  const std::size_t length = std::fread(start.data(), 1, start.size(), old.get());
+  if (std::ferror(old.get()) != 0) fail_to_write(path);
+  if (length == 0 || kind.recognises({start.data(), length})) return;
+  fail(path, fmt::format("it exists and is not {}; choose another name, or remove it first", kind.name));
+}
+
 void remove_unfinished_file() noexcept {
   if (note == Note::written) unlink(noted_name.data());
 }

@@ -20,6 +20,13 @@ using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
 // Refuses a path that AtomicFile could not write, so that no long work is lost to it. Creates nothing.
 void require_writable(const std::filesystem::path& path);
 
+struct FileKind {
+  const char* name;                            // with its article
+  bool (*recognises)(std::string_view start);  // by the first 4 KiB
+};
+// The same, and refuses an existing file too, unless that is empty or of this kind.
+void require_replaceable(const std::filesystem::path& path, const FileKind& kind);
+
 // For a signal handler that ends the process: removes what an AtomicFile has written so far.
 void remove_unfinished_file() noexcept;
 

@@ -32,7 +32,6 @@ void gpu_copy(int /*index*/, void* /*destination*/, const void* /*source*/, std:
 GpuIdentity gpu_identity(int /*index*/) { refuse(); }
 std::shared_ptr<void> allocate_pinned(int /*index*/, std::size_t /*bytes*/) { refuse(); }
 void with_current_gpu(int /*index*/, const std::function<void()>& /*work*/) { refuse(); }
-void settle_on_gpu(int /*index*/) noexcept {}
 
 void gpu_map(int /*index*/, element::Map /*map*/, const element::Walk& /*walk*/,
              const element::Operands& /*operands*/) {

@@ -19,8 +19,4 @@ using GpuIdentity = std::array<char, 16>;
 // Runs `work` with that GPU current, as a library that is handed its pointers expects.
 void with_current_gpu(int index, const std::function<void()>& work);
 
-// Leaves that GPU current on this thread, if it can be used. Otherwise each call goes back to GPU 0, and
-// going there starts a context on it. Only for a program's own thread, never a host's.
-void settle_on_gpu(int index) noexcept;
-
 }  // namespace ketwarp::detail

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,11 @@
 #include <optional>
 #include <sstream>
 #include <string_view>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "linalg/cpu/thread_limit.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -41,40 +47,74 @@ std::uint64_t pages_to_bytes(int sysconf_name) {
   return static_cast<std::uint64_t>(std::max(sysconf(sysconf_name), 0L) * sysconf(_SC_PAGESIZE));
 }
 
+struct GroupFolder {
+  std::string path;
+  bool is_version_2 = false;
+};
+
+// Of this process's control groups for `controller`, and of their ancestors, whose limits bind too. In a
+// container, only the top folder may be visible.
+std::vector<GroupFolder> group_folders(const std::string& root, const std::string& controller) {
+  std::vector<GroupFolder> folders;
+  std::ifstream groups(root + "/proc/self/cgroup");
+  // A line is NUMBER:CONTROLLER,CONTROLLER:GROUP, with no controllers in version 2.
+  for (std::string number, names, group; std::getline(groups, number, ':') &&
+                                         std::getline(groups, names, ':') && std::getline(groups, group);) {
+    if (!names.empty() &&
+        fmt::format(",{},", names).find(fmt::format(",{},", controller)) == std::string::npos)
+      continue;
+    const std::string mount = fmt::format("{}/sys/fs/cgroup/{}", root, names.empty() ? "." : controller);
+    for (; group.size() > 1 && group.front() == '/'; group.erase(group.rfind('/')))
+      folders.push_back({mount + group, names.empty()});
+    folders.push_back({mount, names.empty()});
+  }
+  return folders;
+}
+
 // The two versions of control groups keep the same facts under different names.
 struct GroupFiles {
-  const char* mount;
   const char* limit;
   const char* usage;
   const char* inactive_cache;
   const char* active_cache;
 };
-constexpr GroupFiles kVersion1 = {"/sys/fs/cgroup/memory", "/memory.limit_in_bytes", "/memory.usage_in_bytes",
-                                  "total_inactive_file ", "total_active_file "};
-constexpr GroupFiles kVersion2 = {"/sys/fs/cgroup", "/memory.max", "/memory.current", "inactive_file ",
-                                  "active_file "};
+constexpr GroupFiles kVersion1 = {"/memory.limit_in_bytes", "/memory.usage_in_bytes", "total_inactive_file ",
+                                  "total_active_file "};
+constexpr GroupFiles kVersion2 = {"/memory.max", "/memory.current", "inactive_file ", "active_file "};
 
-void apply_group_limit(const std::string& folder, const GroupFiles& files, HostMemory& memory) {
-  const std::optional<std::uint64_t> limit = read_number(folder + files.limit);
+void apply_group_limit(const GroupFolder& folder, HostMemory& memory) {
+  const GroupFiles& files = folder.is_version_2 ? kVersion2 : kVersion1;
+  const std::optional<std::uint64_t> limit = read_number(folder.path + files.limit);
   if (!limit) return;
   // Usage counts the page cache, which the kernel gives up on demand.
-  const std::string details = folder + "/memory.stat";
+  const std::string details = folder.path + "/memory.stat";
   const std::uint64_t cache = read_number(details, files.inactive_cache).value_or(0) +
                               read_number(details, files.active_cache).value_or(0);
-  const std::uint64_t usage = read_number(folder + files.usage).value_or(0);
+  const std::uint64_t usage = read_number(folder.path + files.usage).value_or(0);
   const std::uint64_t held = usage - std::min(usage, cache);
   memory.total = std::min(memory.total, *limit);
   memory.available = std::min(memory.available, *limit - std::min(*limit, held));
 }
 
-// A limit on any ancestor binds too; in a container, only the top folder may be visible.
-void apply_group_limits(const std::string& root, std::string group, const GroupFiles& files,
-                        HostMemory& memory) {
-  const std::string mount = root + files.mount;
-  for (; group.size() > 1 && group.front() == '/'; group.erase(group.rfind('/'))) {
-    apply_group_limit(mount + group, files, memory);
-  }
-  apply_group_limit(mount, files, memory);
+// `ulimit -v` and `ulimit -d` count what is mapped, written or not. `usage` names that in /proc/self/status.
+void apply_resource_limit(const std::string& root, int resource, std::string_view usage, HostMemory& memory) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return;
+  const std::uint64_t most = limit.rlim_cur;
+  const std::uint64_t left =
+      most - std::min(most, read_number(root + "/proc/self/status", usage).value_or(0) * 1024);
+  // Threads that are yet to start need their stacks, and OpenMP ends the process if they get none.
+  constexpr std::uint64_t kUsualStack = std::uint64_t{8} << 20;
+  const std::uint64_t stacks = std::min(kUsualStack * default_cpu_threads(), left / 2);
+  memory.total = std::min(memory.total, most);
+  memory.available = std::min(memory.available, left - stacks);
+}
+
+// "QUOTA PERIOD" in microseconds, where no limit is "max" or -1.
+std::string read_bandwidth(const GroupFolder& folder) {
+  const auto text_of = [&](const char* file) { return read_field(folder.path + file, "").value_or(""); };
+  return folder.is_version_2 ? text_of("/cpu.max")
+                             : text_of("/cpu.cfs_quota_us") + " " + text_of("/cpu.cfs_period_us");
 }
 
 // Linux counts a page only once it is written, and a new state is not. At least so much is owed to buffers.
@@ -106,28 +146,35 @@ HostMemory read_host_memory(const std::string& root) {
   const std::optional<std::uint64_t> available_kib = read_number(root + "/proc/meminfo", "MemAvailable:");
   HostMemory memory = {.total = total_kib ? *total_kib * 1024 : pages_to_bytes(_SC_PHYS_PAGES),
                        .available = available_kib ? *available_kib * 1024 : pages_to_bytes(_SC_AVPHYS_PAGES)};
-
-  constexpr std::string_view kVersion1Marker = ":memory:";
-  constexpr std::string_view kVersion2Marker = "0::";
-  std::ifstream groups(root + "/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (line.starts_with(kVersion2Marker)) {
-      apply_group_limits(root, line.substr(kVersion2Marker.size()), kVersion2, memory);
-    } else if (const std::size_t at = line.find(kVersion1Marker); at != std::string::npos) {
-      apply_group_limits(root, line.substr(at + kVersion1Marker.size()), kVersion1, memory);
-    }
-  }
+  for (const GroupFolder& folder : group_folders(root, "memory")) apply_group_limit(folder, memory);
   memory.available -= std::min(memory.available, promised_bytes(root));
+  apply_resource_limit(root, RLIMIT_AS, "VmSize:", memory);
+  apply_resource_limit(root, RLIMIT_DATA, "VmData:", memory);
   return memory;
+}
+
+std::optional<int> read_cpu_quota(const std::string& root) {
+  std::optional<int> least;
+  for (const GroupFolder& folder : group_folders(root, "cpu")) {
+    std::istringstream text(read_bandwidth(folder));
+    text.imbue(std::locale::classic());
+    std::int64_t quota = 0;
+    std::int64_t period = 0;
+    if (!(text >> quota >> period) || quota <= 0 || period <= 0) continue;
+    const auto processors = static_cast<int>(std::min<std::int64_t>(((quota - 1) / period) + 1, CPU_SETSIZE));
+    least = std::min(processors, least.value_or(processors));
+  }
+  return least;
 }
 
 DeviceInfo describe_host() {
   const HostMemory memory = read_host_memory();
+  const int threads = usable_hardware_threads();
   return {.device = Device::cpu(),
           .name = processor_name(),
           .total_bytes = memory.total,
           .free_bytes = memory.available,
-          .multiprocessors = usable_hardware_threads()};
+          .multiprocessors = std::min(threads, read_cpu_quota().value_or(threads))};
 }
 
 void* host_allocate(std::size_t bytes) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include <ketwarp/device.hpp>
@@ -14,9 +15,11 @@ struct HostMemory {
   std::uint64_t available = 0;
 };
 
-// The machine's memory, cut down to the tightest control group that holds this process. `root` is put
-// before /proc and /sys, so that tests can supply their own.
+// The machine's memory, cut down to the tightest control group and resource limit of this process. `root` is
+// put before /proc and /sys, so that tests can supply their own.
 [[nodiscard]] HostMemory read_host_memory(const std::string& root = "");
+// How many processors' time the tightest control group allows, rounded up.
+[[nodiscard]] std::optional<int> read_cpu_quota(const std::string& root = "");
 
 [[nodiscard]] DeviceInfo describe_host();
 

@@ -11,6 +11,7 @@
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/fork.hpp"
 #include "linalg/gpu.hpp"
 #include "linalg/host.hpp"
 
@@ -47,6 +48,8 @@ class Ledger {
     return found == accounts_.end() ? PoolStatistics{} : found->second;
   }
 
+  static std::mutex& mutex() { return instance().mutex_; }
+
  private:
   using Key = std::pair<bool, int>;
   static Key key(Device device) { return {device.is_gpu(), device.index()}; }
@@ -54,6 +57,8 @@ class Ledger {
   std::mutex mutex_;
   std::map<Key, PoolStatistics> accounts_;
 };
+
+[[maybe_unused]] const bool kLedgerSurvivesForks = detail::hold_across_forks<Ledger::mutex>();
 
 void deallocate(Device device, void* data, std::size_t bytes) noexcept {
   if (device.is_gpu()) {

@@ -12,6 +12,7 @@
 #include <ketwarp/error.hpp>
 
 #include "linalg/atomic_file.hpp"
+#include "linalg/npy_elements.hpp"
 #include "linalg/npy_pieces.hpp"
 
 namespace ketwarp {
@@ -47,11 +48,12 @@ class Reader {
   // Before allocating, so that a damaged shape cannot claim memory.
   NpyHeader checked_header() {
     NpyHeader header = read_header();
-    auto bytes = static_cast<double>(size_of(header.dtype));
+    auto bytes = static_cast<double>(header.stored.bytes);
     for (const std::int64_t extent : header.shape) bytes *= static_cast<double>(extent);
     if (bytes != static_cast<double>(left_)) {
-      refuse(fmt::format("a {} array of shape {} has {} bytes, but {} follow the header",
-                         to_string(header.dtype), detail::shape_text(header.shape), bytes, left_));
+      refuse(fmt::format("an array of '{}{}' of shape {} has {} bytes, but {} follow the header",
+                         header.stored.kind, header.stored.bytes, detail::shape_text(header.shape), bytes,
+                         left_));
     }
     return header;
   }
@@ -62,7 +64,7 @@ class Reader {
     const Array result = Array::empty(header.shape, header.dtype, device);
     detail::for_each_piece(result, [&](const Array& piece) {
       const Array host = device.is_gpu() ? Array::empty(piece.shape(), piece.dtype()) : piece;
-      read(host.data(), detail::byte_count(host));
+      read_elements(header.stored, host);
       piece.assign(host);
     });
     return header.fortran_order ? with_axes_reversed(result) : result;
@@ -70,12 +72,13 @@ class Reader {
 
   void pieces(std::int64_t first, std::int64_t count, const std::function<void(const Array&)>& visit) {
     constexpr std::int64_t kLongestPiece = 1 << 20;
-    const Array buffer = Array::empty({std::min(count, kLongestPiece)}, checked_header().dtype);
-    if (fseeko(file_.get(), first * static_cast<off_t>(size_of(buffer.dtype())), SEEK_CUR) != 0)
+    const NpyHeader header = checked_header();
+    const Array buffer = Array::empty({std::min(count, kLongestPiece)}, header.dtype);
+    if (fseeko(file_.get(), first * static_cast<off_t>(header.stored.bytes), SEEK_CUR) != 0)
       refuse_with_errno();
     for (; count > 0; count -= buffer.size()) {
       const Array piece = buffer.slice(0, 0, std::min(count, buffer.size()));
-      read(piece.data(), detail::byte_count(piece));
+      read_elements(header.stored, piece);
       visit(piece);
     }
   }
@@ -88,10 +91,18 @@ class Reader {
     left_ -= bytes;
   }
 
+  void read_elements(detail::StoredType type, const Array& packed) {
+    read(packed.data(), static_cast<std::size_t>(packed.size()) * type.bytes);
+    detail::decode_npy_elements(type, packed);
+  }
+
   NpyHeader read_header() {
     std::array<char, 8> start{};
     if (left_ >= start.size()) read(start.data(), start.size());
-    if (std::string_view(start.data(), kMagic.size()) != kMagic) refuse("it is not a .npy file");
+    const std::string_view first(start.data(), start.size());
+    if (first.starts_with("PK"))
+      refuse("it is an archive, such as numpy.savez writes; save one array with numpy.save");
+    if (!first.starts_with(kMagic)) refuse("it is not a .npy file");
     const int version = static_cast<unsigned char>(start[kMagic.size()]);
     if (version < 1 || version > 3) {
       throw Error(ErrorKind::unsupported,
@@ -136,6 +147,9 @@ std::string detail::npy_preamble(const NpyHeader& header) {
   return std::string(kMagic) + version_and_length + text;
 }
 
+const detail::FileKind detail::kNpyFile = {"a .npy file",
+                                           [](std::string_view start) { return start.starts_with(kMagic); }};
+
 detail::Extents detail::read_npy_shape(const fs::path& path) {
   return reading(path, [](Reader& reader) { return reader.checked_header().shape; });
 }
@@ -154,6 +168,7 @@ void write_npy(const fs::path& path, const Array& array, Order order) {
   if (array.shape().size() > kMostAxes)
     refuse(fmt::format("cannot write '{}': the format allows at most {} axes", path.string(), kMostAxes));
   const bool fortran_order = order == Order::column_major;
+  detail::require_replaceable(path, detail::kNpyFile);
   detail::AtomicFile file(path);
   file.write(detail::npy_preamble({array.dtype(), fortran_order, array.shape()}));
   detail::for_each_piece(fortran_order ? with_axes_reversed(array) : array, [&](const Array& piece) {

@@ -1,6 +1,7 @@
 #include "linalg/npy_header.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <optional>
@@ -19,19 +20,24 @@ std::string type_code(DType dtype) {
   return fmt::format("<{}{}", is_complex(dtype) ? 'c' : 'f', size_of(dtype));
 }
 
+DType holder_of(StoredType type) {
+  if (type.kind == 'c') return type.bytes == size_of(DType::complex64) ? DType::complex64 : DType::complex128;
+  return type.kind == 'f' && type.bytes <= sizeof(float) ? DType::float32 : DType::float64;
+}
+
 class Parser {
  public:
   explicit Parser(std::string_view text) : text_(text) {}
 
   NpyHeader header() {
-    std::optional<DType> dtype;
+    std::optional<StoredType> stored;
     std::optional<bool> fortran_order;
     std::optional<Extents> shape;
     sequence("{", "}", [&] {
       const std::string_view key = quoted();
       expect(":");
-      if (key == "descr" && !dtype) {
-        dtype = element_type();
+      if (key == "descr" && !stored) {
+        stored = element_type();
       } else if (key == "fortran_order" && !fortran_order.has_value()) {
         fortran_order = accept("True");
         if (!*fortran_order) expect("False");
@@ -42,10 +48,10 @@ class Parser {
         fail("each of descr, fortran_order and shape once, and no other key");
       }
     });
-    if (!dtype || !fortran_order.has_value() || !shape) fail("the keys descr, fortran_order and shape");
+    if (!stored || !fortran_order.has_value() || !shape) fail("the keys descr, fortran_order and shape");
     skip_space();
     if (at_ != text_.size()) fail("nothing after the dictionary");
-    return {*dtype, *fortran_order, *shape};
+    return {holder_of(*stored), *fortran_order, *shape, *stored};
   }
 
  private:
@@ -91,19 +97,37 @@ class Parser {
     const auto [end, error] = std::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
     if (error != std::errc() || value < 0) fail("an extent from 0 to 2^63 - 1");
     at_ = end - text_.data();
+    accept("L");  // as Python 2 wrote them
     return value;
   }
 
-  DType element_type() {
+  StoredType element_type() {
     const std::string_view code = accept("[") ? "records" : quoted();
-    for (const DType dtype : {DType::complex128, DType::complex64, DType::float64, DType::float32}) {
-      if (code == type_code(dtype)) return dtype;
+    // Not long doubles, whose bits mean different things on different machines.
+    constexpr std::array<StoredType, 14> kTypes = {{{'c', 16},
+                                                    {'c', 8},
+                                                    {'f', 8},
+                                                    {'f', 4},
+                                                    {'f', 2},
+                                                    {'i', 8},
+                                                    {'i', 4},
+                                                    {'i', 2},
+                                                    {'i', 1},
+                                                    {'u', 8},
+                                                    {'u', 4},
+                                                    {'u', 2},
+                                                    {'u', 1},
+                                                    {'b', 1}}};
+    const std::string_view name = code.substr(code.find_first_of("<>|=") == 0 ? 1 : 0);
+    for (const StoredType& type : kTypes) {
+      if (name == fmt::format("{}{}", type.kind, type.bytes))
+        return {type.kind, type.bytes, code.starts_with('>')};
     }
     std::string shown(code.substr(0, 16));
     std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-    throw Error(
-        ErrorKind::unsupported,
-        fmt::format("its elements are '{}', and only '<c16', '<c8', '<f8' and '<f4' can be read", shown));
+    throw Error(ErrorKind::unsupported, fmt::format("its elements are '{}', and only numbers of up to double "
+                                                    "precision can be read; save it after astype(complex)",
+                                                    shown));
   }
 
   std::string_view text_;

@@ -6,9 +6,12 @@
 #include <functional>
 #include <string>
 
+#include "linalg/atomic_file.hpp"
 #include "linalg/npy_header.hpp"
 
 namespace ketwarp::detail {
+
+extern const FileKind kNpyFile;
 
 [[nodiscard]] Extents read_npy_shape(const std::filesystem::path& path);
 

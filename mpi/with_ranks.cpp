@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 #include <string_view>
 
 #if __has_include(<mpi-ext.h>)
@@ -13,9 +14,10 @@
 
 #include <ketwarp/error.hpp>
 
-#include "kernels/backend.hpp"
+#include "linalg/cpu/thread_limit.hpp"
 #include "linalg/gpu.hpp"
 #include "linalg/gpu_sharing.hpp"
+#include "linalg/host.hpp"
 #include "mpi/mpi_communicator.hpp"
 
 namespace ketwarp {
@@ -71,7 +73,10 @@ int fair_threads(Communicator& node) {
   }
   // OpenMP may have bound this thread to one place, and then only it knows the rest.
   const bool is_bound = std::getenv("OMP_PROC_BIND") != nullptr || std::getenv("OMP_PLACES") != nullptr;
-  return is_bound ? default_cpu_threads() : std::max(static_cast<int>(share), 1);
+  const int threads = is_bound ? default_cpu_threads() : static_cast<int>(share);
+  // The ranks of a node are in one container, and share its quota.
+  const std::optional<int> quota = read_cpu_quota();
+  return std::max(quota ? std::min(threads, *quota / node.size()) : threads, 1);
 }
 
 Neighbours take_gpu(Communicator& node, Options& options) {

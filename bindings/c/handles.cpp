@@ -10,6 +10,8 @@
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/fork.hpp"
+
 namespace ketwarp::c {
 namespace {
 
@@ -109,6 +111,9 @@ Table& the_table() {
   static auto* const table = new Table;
   return *table;
 }
+
+std::mutex& table_mutex() { return the_table().mutex; }
+[[maybe_unused]] const bool kTableSurvivesForks = detail::hold_across_forks<table_mutex>();
 
 Id id_of(const void* handle) { return reinterpret_cast<Id>(handle); }
 void* handle_of(Id id) { return reinterpret_cast<void*>(id); }  // NOLINT(performance-no-int-to-ptr)

@@ -11,6 +11,7 @@
 #include "cli/plot/plot.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
+#include "simulator/running/whole_job.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -75,6 +76,14 @@ Request read_request(const Arguments& arguments, int qubits) {
     refuse("the circuit has 1 qubit, so there is no cut");
   }
   return request;
+}
+
+detail::WholeJob job_of(const Request& request, int qubits) {
+  if (!request.part.empty())
+    return {detail::schmidt_work(qubits, static_cast<int>(request.part.size()), request.method)};
+  detail::WholeJob job;
+  for (int part = 1; part < qubits; ++part) job.later += detail::schmidt_work(qubits, part, request.method);
+  return job;
 }
 
 Cut measure(State& state, std::vector<int> part, const Request& request) {
@@ -206,7 +215,8 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const Simulation simulation(arguments, console);
   const Request request = read_request(arguments, simulation.circuit().qubits());
   const std::optional<OutputFile> plot = plot_file(arguments);
-  State state = simulate(simulation.circuit(), simulation.parameters(), simulation.options());
+  State state = detail::begin_job(job_of(request, simulation.circuit().qubits()), simulation.circuit(),
+                                  simulation.parameters(), simulation.options());
   const std::vector<Cut> cuts = measure_cuts(state, request, console);
   const bool every_cut = request.part.empty();
   simulation.warn(state.warnings());

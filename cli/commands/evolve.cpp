@@ -14,6 +14,7 @@
 #include "cli/plot/plot.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
+#include "simulator/running/whole_job.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -95,7 +96,8 @@ Operators load_operators(const Arguments& arguments, Simulation& simulation) {
 
 std::vector<Observable> z_of_each_qubit(int qubits) {
   std::vector<Observable> observables;
-  for (int qubit = 0; qubit < qubits; ++qubit) {
+  // A wider state is refused when it is made.
+  for (int qubit = 0; qubit < std::min(qubits, detail::kMaxLoweredQubits); ++qubit) {
     const std::string name = fmt::format("Z{}", qubit);
     observables.push_back({name, parse_pauli_sum(name)});
   }
@@ -109,6 +111,24 @@ double tolerance_of_a_step(const Request& request, const std::vector<Observable>
     sensitivity = std::max(sensitivity, expectation_sensitivity(each.sum));
   constexpr double kFarBelowRounding = 1e-18;
   return std::max(kFarBelowRounding, request.tolerance / sensitivity / static_cast<double>(request.steps));
+}
+
+Circuit trotter_step(const Request& request, const PauliSum& hamiltonian, int qubits) {
+  return trotter_circuit(hamiltonian, request.time / static_cast<double>(request.trotter_steps),
+                         {.order = request.trotter_order, .qubits = qubits});
+}
+
+detail::WholeJob job_of(const Request& request, const Operators& operators, int qubits) {
+  detail::WholeJob job;
+  if (request.trotter_order == 0) {
+    job = detail::evolution_job(operators.hamiltonian, request.time, request.steps);
+  } else if (qubits <= detail::kMaxLoweredQubits) {
+    job.later = static_cast<double>(request.trotter_steps) *
+                detail::work_of(trotter_step(request, operators.hamiltonian, qubits));
+  }
+  for (const Observable& each : operators.observables)
+    job.later += static_cast<double>(request.steps + 1) * detail::work_of(each.sum);
+  return job;
 }
 
 // Calls `advance` with the number of each interval between two reported times.
@@ -142,9 +162,7 @@ Trajectory by_trotter_steps(State& state, const Request& request, const Operator
                             const Simulation& simulation, Console& console) {
   Options options = simulation.options();
   options.backend = state.backend();
-  Plan plan(trotter_circuit(operators.hamiltonian, request.time / static_cast<double>(request.trotter_steps),
-                            {.order = request.trotter_order, .qubits = state.qubits()}),
-            options);
+  Plan plan(trotter_step(request, operators.hamiltonian, state.qubits()), options);
   const std::uint64_t between_reports = request.trotter_steps / request.steps;
   const double first_energy = state.expectation(operators.hamiltonian);
   Trajectory trajectory = follow(state, request, operators.observables, [&](std::uint64_t step) {
@@ -228,8 +246,10 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const Request request = read_request(arguments, simulation);
   const std::optional<OutputFile> plot = plot_file(arguments);
   Operators operators = load_operators(arguments, simulation);
-  State state = simulate(simulation.circuit(), simulation.parameters(), simulation.options());
-  if (operators.observables.empty()) operators.observables = z_of_each_qubit(state.qubits());
+  const int qubits = simulation.circuit().qubits();
+  if (operators.observables.empty()) operators.observables = z_of_each_qubit(qubits);
+  State state = detail::begin_job(job_of(request, operators, qubits), simulation.circuit(),
+                                  simulation.parameters(), simulation.options());
   const Trajectory trajectory = request.trotter_order == 0
                                     ? by_krylov_steps(state, request, operators, console)
                                     : by_trotter_steps(state, request, operators, simulation, console);

@@ -25,7 +25,8 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   if (simulation.wants_json()) {
     JsonWriter json = simulation.start_json(kernel.backend);
     json.key("kernel").open_list();
-    for (std::size_t row = 0; row < rows; ++row) json.numbers(entries.subspan(row * columns, columns));
+    for (std::size_t row = 0; row < rows; ++row)
+      console.print(json.numbers(entries.subspan(row * columns, columns)).take());
     console.print(json.finish());
   } else {
     CsvWriter csv(console);

@@ -61,16 +61,6 @@ Task read_task(const Arguments& arguments, Console& console) {
   return task;
 }
 
-std::optional<OutputFile> landscape_file(const Arguments& arguments) {
-  if (!arguments.has("--landscape")) return {};
-  const std::string& path = arguments.text("--landscape");
-  if (!path.ends_with(".csv") && !path.ends_with(".CSV"))
-    refuse(fmt::format("--landscape writes CSV, so '{}' must end in .csv", path));
-  // An edge list may be CSV too.
-  refuse_same_file(arguments, "--landscape", {"graph", "--log", "--checkpoint"});
-  return OutputFile(path);
-}
-
 // Only a cut has a natural zero.
 std::optional<double> ratio_of(const Task& task, const QaoaResult& result, const QaoaStage& stage) {
   if (!task.is_cut() || result.optimum <= 0) return {};
@@ -218,8 +208,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   Task task = read_task(arguments, console);
   simulation.replace_circuit(qaoa_circuit(task.problem, task.settings.depth));
   const std::optional<OutputFile> plot = plot_file(arguments);
-  const std::optional<OutputFile> table = landscape_file(arguments);
-  refuse_same_file(arguments, "--log", {"graph"});
+  const std::optional<OutputFile> table = output_file(arguments, "--landscape");
   Search search(arguments, console, simulation,
                 {.quantity = task.uses_cvar() ? "cvar" : "expected " + task.noun});
   task.settings.seed = simulation.seed();

@@ -8,12 +8,11 @@
 #include <ketwarp/state.hpp>
 
 #include "cli/common_options.hpp"
-#include "cli/job.hpp"
 #include "cli/noise_options.hpp"
 #include "cli/output_file.hpp"
 #include "cli/run/results.hpp"
 #include "cli/simulation.hpp"
-#include "linalg/atomic_file.hpp"
+#include "simulator/running/whole_job.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -69,22 +68,15 @@ RunRequest read_request(const Arguments& arguments, const Simulation& simulation
   return request;
 }
 
-State final_state(const Arguments& arguments, const Simulation& simulation) {
-  const std::vector<double> parameters = simulation.parameters();
-  if (!arguments.has("--initial-state"))
-    return simulate(simulation.circuit(), parameters, simulation.options());
-  State state(simulation.circuit().qubits(), simulation.options());
-  state.load(arguments.text("--initial-state"));
-  state.apply(simulation.circuit(), parameters);
-  return state;
+State final_state(const Arguments& arguments, const RunRequest& request, const Simulation& simulation) {
+  detail::WholeJob job;
+  for (const PauliSum& observable : request.observables) job.later += detail::work_of(observable);
+  if (arguments.has("--initial-state")) job.initial_state = arguments.text("--initial-state");
+  return detail::begin_job(job, simulation.circuit(), simulation.parameters(), simulation.options());
 }
 
 RunResults from_final_state(const Arguments& arguments, const RunRequest& request, Simulation& simulation) {
-  refuse_same_file(arguments, "--save-state", {"circuit", "--params", "--observable", "--noise"});
-  const bool saves = arguments.has("--save-state");
-  if (saves)
-    detail::on_first_rank(job_ranks(), [&] { detail::require_writable(arguments.text("--save-state")); });
-  State state = final_state(arguments, simulation);
+  State state = final_state(arguments, request, simulation);
   RunResults results = {.backend = state.backend()};
   if (request.counts)
     results.counts = sample_counts(state, simulation.circuit(), request.shots, simulation.seed());
@@ -98,7 +90,7 @@ RunResults from_final_state(const Arguments& arguments, const RunRequest& reques
   for (const PauliSum& observable : request.observables)
     results.expectations.push_back(state.expectation(observable));
   // Last, since it reorders the state, which would change the shots of a seed.
-  if (saves) state.save(arguments.text("--save-state"));
+  if (arguments.has("--save-state")) state.save(arguments.text("--save-state"));
   simulation.warn(state.warnings());
   return results;
 }

@@ -9,17 +9,10 @@
 
 #include <fmt/core.h>
 
-#include "cli/arguments.hpp"
-
 namespace ketwarp::cli {
 
 SearchLog::SearchLog(std::string path, std::string quantity)
     : path_(std::move(path)), column_(std::move(quantity)) {
-  // This also saves an input file that was put after --log by mistake.
-  if (!path_.ends_with(".csv") && !path_.ends_with(".CSV")) {
-    refuse(fmt::format("--log writes CSV, so '{}' must end in .csv", path_));
-  }
-  detail::require_writable(path_);
   std::ranges::replace(column_, ' ', '_');
 }
 

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "cli/job.hpp"
-#include "cli/output_file.hpp"
 #include "cli/search/settings.hpp"
 #include "cli/signals.hpp"
 
@@ -50,7 +49,6 @@ void Search::open_checkpoint(const Arguments& arguments) {
     return;
   }
   const std::string& path = arguments.text("--checkpoint");
-  refuse_same_file(arguments, "--checkpoint", {"--log", "--plot"});
   std::error_code ignored;
   if (!on_any_rank(is_first_rank() && std::filesystem::exists(path, ignored))) {
     checkpoint_ = Checkpoint::create(path, simulation_.seed(), simulation_.options());

@@ -6,6 +6,7 @@
 
 #include "kernels/cpu/cpu_program.hpp"
 #include "kernels/sampling.hpp"
+#include "linalg/cpu/thread_limit.hpp"
 #include "linalg/interruption.hpp"
 
 namespace ketwarp::detail {
@@ -181,8 +182,6 @@ class CpuBackend final : public DeviceBackend {
 };
 
 }  // namespace
-
-int default_cpu_threads() { return omp_get_max_threads(); }
 
 std::shared_ptr<DeviceBackend> make_cpu_backend(DType dtype, int threads) {
   // More threads than processors gain nothing, and OpenMP ends the process if it cannot start them.

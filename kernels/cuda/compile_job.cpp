@@ -4,9 +4,9 @@
 #include <system_error>
 #include <utility>
 
-#include "kernels/backend.hpp"
 #include "kernels/compiler/pass_source.hpp"
 #include "kernels/cuda/nvrtc.hpp"
+#include "linalg/cpu/thread_limit.hpp"
 
 namespace ketwarp::detail {
 

@@ -10,12 +10,18 @@
 namespace ketwarp::detail {
 
 void CompiledPasses::Unload::operator()(cudaLibrary_t library) const noexcept {
-  tolerate_cuda(cudaLibraryUnload(library));
+  tidy_up_on(gpu, [=] { return cudaLibraryUnload(library); });
 }
 
 CompiledPasses::CompiledPasses(std::shared_ptr<const Program> program, DType dtype, const DeviceInfo& gpu)
     : program_(std::move(program)), dtype_(dtype), gpu_(gpu), kernels_(program_->steps.size()) {
   for (const Step& step : program_->steps) missing_ += std::holds_alternative<Pass>(step.work) ? 1 : 0;
+}
+
+CompiledPasses::~CompiledPasses() {
+  // A forked child lacks the job's threads, and can neither wait for them nor free what they were writing.
+  // NOLINTNEXTLINE(bugprone-unused-return-value)
+  if (generation_ != fork_generation()) static_cast<void>(job_.release());
 }
 
 void CompiledPasses::start() {
@@ -46,7 +52,7 @@ void CompiledPasses::load_ready() {
     cudaLibrary_t library = nullptr;
     check_cuda(cudaLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
                "loading a compiled pass");
-    libraries_.emplace_back(library);
+    libraries_.emplace_back(library, Unload{gpu_.device.index()});
     cudaKernel_t kernel = nullptr;
     check_cuda(cudaLibraryGetKernel(&kernel, library, kPassKernelName), "finding a compiled pass");
     check_cuda(

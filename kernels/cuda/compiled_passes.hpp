@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -10,6 +11,7 @@
 
 #include "kernels/cuda/compile_job.hpp"
 #include "kernels/program.hpp"
+#include "linalg/fork.hpp"
 
 namespace ketwarp::detail {
 
@@ -17,6 +19,9 @@ namespace ketwarp::detail {
 class CompiledPasses {
  public:
   CompiledPasses(std::shared_ptr<const Program> program, DType dtype, const DeviceInfo& gpu);
+  CompiledPasses(const CompiledPasses&) = delete;
+  CompiledPasses& operator=(const CompiledPasses&) = delete;
+  ~CompiledPasses();
 
   void start();
   // Compiles and loads every pass, or throws.
@@ -30,6 +35,7 @@ class CompiledPasses {
 
  private:
   struct Unload {
+    int gpu;
     void operator()(cudaLibrary_t library) const noexcept;
   };
 
@@ -44,6 +50,7 @@ class CompiledPasses {
   std::vector<std::unique_ptr<std::remove_pointer_t<cudaLibrary_t>, Unload>> libraries_;
   std::vector<std::string> warnings_;
   std::unique_ptr<CompileJob> job_;
+  std::uint64_t generation_ = fork_generation();
 };
 
 }  // namespace ketwarp::detail

@@ -74,7 +74,9 @@ class GpuBackend final : public DeviceBackend {
     // A graph only saves time, and a lasting fault shows at the next launch.
     if (!graph || !tolerate_cuda(cudaGraphInstantiate(&instance, graph.get(), 0))) return work;
     const std::shared_ptr<std::remove_pointer_t<cudaGraphExec_t>> owned(
-        instance, [](cudaGraphExec_t executable) { tolerate_cuda(cudaGraphExecDestroy(executable)); });
+        instance, [index = gpu_.device.index()](cudaGraphExec_t executable) {
+          tidy_up_on(index, [=] { return cudaGraphExecDestroy(executable); });
+        });
     return [this, owned] {
       const DeviceScope current = queue_.make_current();
       check_cuda(cudaGraphLaunch(owned.get(), queue_.stream()), "launching a graph");

@@ -15,6 +15,7 @@
 
 #include "embedded_headers.hpp"
 #include "linalg/cuda/library.hpp"
+#include "linalg/fork.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -51,10 +52,12 @@ class Nvrtc {
   }
 
  private:
-  Nvrtc() = default;
+  // NVRTC opens its builtins by their bare name, which fails in a folder that the loader does not search.
+  Nvrtc() { library_.load_neighbour("libnvrtc-builtins.so." + version()); }
 
   // A host may call exit() while a plan is alive; NVRTC must not be torn down under a running compilation.
   static void stop_for_exit() {
+    if (instance().generation_ != fork_generation()) return;  // The parent has the threads.
     instance().exiting_ = true;
     const std::scoped_lock wait(instance().running_);
   }
@@ -114,6 +117,7 @@ class Nvrtc {
   KW_NVRTC(cubin_, nvrtcGetCUBIN);
 #undef KW_NVRTC
 
+  std::uint64_t generation_ = fork_generation();
   std::once_flag exit_guard_;
   std::shared_mutex running_;
   std::atomic<bool> exiting_ = false;

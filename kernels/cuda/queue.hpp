@@ -21,13 +21,13 @@ class Queue {
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
   [[nodiscard]] DeviceScope make_current() const {
+    require_living_cuda();
     // A launch reports through the thread's last error, where the host may have left one of its own.
     static_cast<void>(cudaGetLastError());
     return DeviceScope(device_.index());
   }
   void synchronize() const { stream_.synchronize(); }
-  // For destructors: memory must not be freed under work that an exception left queued.
-  void drain() const noexcept { tolerate_cuda(cudaStreamSynchronize(stream())); }
+  void drain() const noexcept { stream_.drain(); }
 
   template <class T>
   [[nodiscard]] Buffer allocate(std::size_t count) const {
@@ -49,6 +49,7 @@ class Queue {
  private:
   void copy(void* to, const void* from, std::size_t bytes) const {
     if (bytes == 0) return;
+    const DeviceScope scope = make_current();
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying to or from the GPU");
     synchronize();
   }

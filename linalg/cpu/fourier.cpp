@@ -11,6 +11,7 @@
 #include <unsupported/Eigen/FFT>
 
 #include "linalg/cpu/share_out.hpp"
+#include "linalg/fork.hpp"
 #include "linalg/routines.hpp"
 
 namespace ketwarp::detail {
@@ -126,10 +127,14 @@ class IdlePlans {
     if (plans_.size() > kMostKept) plans_.pop_back();
   }
 
+  static std::mutex& mutex() { return instance().mutex_; }
+
  private:
   std::mutex mutex_;
   std::list<Plan> plans_;
 };
+
+[[maybe_unused]] const bool kPlansSurviveForks = hold_across_forks<IdlePlans::mutex>();
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "linalg/cpu/thread_limit.hpp"
 #include "linalg/routines.hpp"
 
 namespace ketwarp::detail {
@@ -110,7 +111,7 @@ void for_each_chunk(std::int64_t chunks, const Work& work) {
     for (std::int64_t chunk = 0; chunk < chunks; ++chunk) work(chunk);
     return;
   }
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) num_threads(default_cpu_threads())
   for (std::int64_t chunk = 0; chunk < chunks; ++chunk) work(chunk);
 }
 

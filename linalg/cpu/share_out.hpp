@@ -2,11 +2,14 @@
 
 #include <omp.h>
 
+#include <atomic>
 #include <cstdint>
 #include <exception>
 #include <new>
 
 #include <ketwarp/error.hpp>
+
+#include "linalg/cpu/thread_limit.hpp"
 
 namespace ketwarp::detail {
 
@@ -15,13 +18,13 @@ namespace ketwarp::detail {
 template <class Work>
 void share_out(bool worth_threads, const Work& work) {
   std::exception_ptr failure;
-#pragma omp parallel if (worth_threads)
+  std::atomic_flag has_failed;
+#pragma omp parallel if (worth_threads) num_threads(default_cpu_threads())
   {
     try {
       work(std::int64_t{omp_get_thread_num()}, std::int64_t{omp_get_num_threads()});
     } catch (...) {
-#pragma omp critical(ketwarp_share_out)
-      failure = std::current_exception();
+      if (!has_failed.test_and_set()) failure = std::current_exception();
     }
   }
   if (!failure) return;

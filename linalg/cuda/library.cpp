@@ -1,6 +1,9 @@
 #include "linalg/cuda/library.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
+
+#include <filesystem>
 
 #include <ketwarp/error.hpp>
 
@@ -16,6 +19,12 @@ CudaLibrary::CudaLibrary(const std::string& name, int major_version)
   }
   throw Error(ErrorKind::no_device, file_ + " cannot be loaded (" + reason +
                                         "); add the CUDA toolkit's libraries to LD_LIBRARY_PATH");
+}
+
+void CudaLibrary::load_neighbour(const std::string& file) const {
+  const link_map* loaded = nullptr;
+  if (dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) return;
+  dlopen(std::filesystem::path(loaded->l_name).replace_filename(file).c_str(), RTLD_NOW | RTLD_LOCAL);
 }
 
 void* CudaLibrary::address_of(const char* symbol) const {

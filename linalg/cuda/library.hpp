@@ -16,6 +16,9 @@ class CudaLibrary {
     return reinterpret_cast<Function*>(address_of(symbol));
   }
 
+  // Loads `file` too, if it lies in the same folder.
+  void load_neighbour(const std::string& file) const;
+
  private:
   [[nodiscard]] void* address_of(const char* symbol) const;
 

@@ -1,11 +1,16 @@
 #include "linalg/cuda/runtime.hpp"
 
+#include <cuda.h>
+
+#include <atomic>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/cuda/library.hpp"
 #include "linalg/gpu.hpp"
 
 namespace ketwarp::detail {
@@ -30,6 +35,28 @@ ErrorKind kind_of(cudaError_t status) {
   }
 }
 
+const CudaLibrary& driver() {
+  static const auto* const library = new CudaLibrary("cuda", 1);
+  return *library;
+}
+
+// The runtime numbers its errors as the driver does.
+void check_driver(CUresult status, const char* what) { check_cuda(static_cast<cudaError_t>(status), what); }
+
+// The one that the runtime uses too. Held for as long as the process lasts.
+CUcontext primary_context(int index) {
+  static auto* const contexts = new std::vector<std::atomic<CUcontext>>(gpu_count());
+  std::atomic<CUcontext>& known = (*contexts)[index];
+  CUcontext context = known;
+  if (context != nullptr) return context;
+  CUdevice device = 0;
+  check_driver(KETWARP_SYMBOL(driver(), cuDeviceGet)(&device, index), "finding the GPU");
+  check_driver(KETWARP_SYMBOL(driver(), cuDevicePrimaryCtxRetain)(&context, device),
+               "starting CUDA on the GPU");
+  known = context;
+  return context;
+}
+
 }  // namespace
 
 void check_cuda(cudaError_t status, const char* what) {
@@ -45,27 +72,30 @@ bool tolerate_cuda(cudaError_t status) noexcept {
   return status == cudaSuccess;
 }
 
-DeviceScope::DeviceScope(int index) : index_(index) {
+// By the driver's stack of contexts, since going back with cudaSetDevice(0) would start a context there.
+DeviceScope::DeviceScope(int index) {
   require_gpu(index);
-  check_cuda(cudaGetDevice(&previous_), "asking for the current GPU");
-  // Even if the index is the same: this is what binds a context to a new thread.
-  check_cuda(cudaSetDevice(index), "selecting the GPU");
+  check_driver(KETWARP_SYMBOL(driver(), cuCtxPushCurrent)(primary_context(index)), "selecting the GPU");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a driver that can push can pop.
 DeviceScope::~DeviceScope() {
-  if (previous_ != index_) tolerate_cuda(cudaSetDevice(previous_));
+  CUcontext ours = nullptr;
+  KETWARP_SYMBOL(driver(), cuCtxPopCurrent)(&ours);
 }
 
-Stream::Stream(int device) {
+Stream::Stream(int device) : device_(device) {
   const DeviceScope scope(device);
   check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
 }
 
-Stream::Stream(Stream&& other) noexcept : stream_(std::exchange(other.stream_, nullptr)) {}
+Stream::Stream(Stream&& other) noexcept
+    : device_(other.device_), stream_(std::exchange(other.stream_, nullptr)) {}
 
 Stream& Stream::operator=(Stream&& other) noexcept {
   if (this != &other) {
     release();
+    device_ = other.device_;
     stream_ = std::exchange(other.stream_, nullptr);
   }
   return *this;
@@ -73,26 +103,37 @@ Stream& Stream::operator=(Stream&& other) noexcept {
 
 Stream::~Stream() { release(); }
 
-void Stream::synchronize() const { check_cuda(cudaStreamSynchronize(stream_), "waiting for the GPU"); }
+void Stream::synchronize() const {
+  const DeviceScope scope(device_);
+  check_cuda(cudaStreamSynchronize(stream_), "waiting for the GPU");
+}
+
+void Stream::drain() const noexcept {
+  tidy_up_on(device_, [this] { return cudaStreamSynchronize(stream_); });
+}
 
 void Stream::release() noexcept {
   if (stream_ == nullptr) return;
-  tolerate_cuda(cudaStreamSynchronize(stream_));
-  tolerate_cuda(cudaStreamDestroy(stream_));
+  drain();
+  tidy_up_on(device_, [this] { return cudaStreamDestroy(stream_); });
 }
 
 PinnedBuffer::PinnedBuffer(std::size_t bytes) : size_(bytes) {
   if (bytes == 0) return;
+  check_cuda(cudaGetDevice(&device_), "asking for the current GPU");
   check_cuda(cudaHostAlloc(&data_, bytes, cudaHostAllocMapped | cudaHostAllocPortable),
              "allocating pinned host memory");
 }
 
 PinnedBuffer::PinnedBuffer(PinnedBuffer&& other) noexcept
-    : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+    : device_(other.device_),
+      data_(std::exchange(other.data_, nullptr)),
+      size_(std::exchange(other.size_, 0)) {}
 
 PinnedBuffer& PinnedBuffer::operator=(PinnedBuffer&& other) noexcept {
   if (this != &other) {
     release();
+    device_ = other.device_;
     data_ = std::exchange(other.data_, nullptr);
     size_ = std::exchange(other.size_, 0);
   }
@@ -102,7 +143,7 @@ PinnedBuffer& PinnedBuffer::operator=(PinnedBuffer&& other) noexcept {
 PinnedBuffer::~PinnedBuffer() { release(); }
 
 void PinnedBuffer::release() noexcept {
-  if (data_ != nullptr) tolerate_cuda(cudaFreeHost(data_));
+  if (data_ != nullptr) tidy_up_on(device_, [this] { return cudaFreeHost(data_); });
 }
 
 }  // namespace ketwarp::detail

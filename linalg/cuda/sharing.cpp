@@ -26,6 +26,4 @@ void with_current_gpu(int index, const std::function<void()>& work) {
   work();
 }
 
-void settle_on_gpu(int index) noexcept { tolerate_cuda(cudaSetDevice(index)); }
-
 }  // namespace ketwarp::detail

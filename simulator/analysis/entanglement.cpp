@@ -12,13 +12,14 @@
 #include "linalg/cpu/thread_limit.hpp"
 #include "simulator/analysis/wide_matrix.hpp"
 #include "simulator/running/resident_state.hpp"
+#include "simulator/running/whole_job.hpp"
 
 namespace ketwarp {
 namespace {
 
 using namespace detail;
 
-constexpr std::int64_t kLargestOrderForSvd = 1024;
+constexpr double kLargestOrderForSvd = 1024;
 
 // The qubits outside `part`, ascending. Throws unless `part` is a set of the state's qubits.
 std::vector<int> others(std::span<const int> part, int qubits) {
@@ -72,7 +73,26 @@ std::vector<double> shares_of(const SchmidtSpectrum& spectrum, double floor) {
   return shares;
 }
 
+SchmidtMethod settled(SchmidtMethod method, double order) {
+  if (method != SchmidtMethod::automatic) return method;
+  return order <= kLargestOrderForSvd ? SchmidtMethod::svd : SchmidtMethod::gram;
+}
+
 }  // namespace
+
+Work detail::schmidt_work(int qubits, int part, SchmidtMethod method) {
+  const double amplitudes = std::ldexp(1, qubits);
+  const double order = std::ldexp(1, std::min(part, qubits - part));
+  Work work = {.passes = 3, .waits = 10 + order};
+  if (settled(method, order) == SchmidtMethod::svd) {
+    constexpr double kForCopies = 8;
+    work.in_decompositions = amplitudes * (order + kForCopies);
+  } else {
+    work.in_products = amplitudes * order / 2;
+    work.in_decompositions = std::pow(order, 3) / 4;
+  }
+  return work;
+}
 
 SchmidtSpectrum schmidt_spectrum(State& state, std::span<const int> part, SchmidtMethod method) {
   ResidentState& resident = StateAccess::resident(state);
@@ -86,8 +106,7 @@ SchmidtSpectrum schmidt_spectrum(State& state, std::span<const int> part, Schmid
   }
   const Array matrix = as_matrix(resident, smaller, larger);
   const std::int64_t order = matrix.extent(0);
-  if (method == SchmidtMethod::automatic)
-    method = order <= kLargestOrderForSvd ? SchmidtMethod::svd : SchmidtMethod::gram;
+  method = settled(method, static_cast<double>(order));
 
   const double epsilon = matrix.dtype() == DType::complex64 ? std::numeric_limits<float>::epsilon()
                                                             : std::numeric_limits<double>::epsilon();

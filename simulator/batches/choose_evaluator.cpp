@@ -5,6 +5,7 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/shots.hpp>
 
+#include "simulator/batches/commuting_groups.hpp"
 #include "simulator/batches/sampled_estimator.hpp"
 #include "simulator/gradients/parameter_shift.hpp"
 #include "simulator/gradients/reference_evaluator.hpp"
@@ -19,17 +20,29 @@ namespace {
 // Those that share out the rows, each with options of its own; or null.
 using Sharers = std::shared_ptr<Communicator>;
 
-// A term of an observable counts as a gate.
+// Each group of terms takes a copy of the state, turned into its basis and sampled, a row at a time.
+Work work_of_sampling(const PauliSum& observable, int qubits, std::size_t rows) {
+  const auto groups = static_cast<double>(group_commuting(observable).groups.size());
+  return groups * Work{.gates = kSimpleGate * qubits, .passes = 2, .waits = 5 * static_cast<double>(rows)};
+}
+
 Demand demand_of(const LoweredCircuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
                  const ObjectiveUse& use) {
-  constexpr std::uint64_t kGradientCost = 4;
-  std::uint64_t gates = circuit.gate_count * (use.gradient ? kGradientCost : 1);
-  for (const PauliSum& observable : observables) gates += observable.terms().size();
+  // The way back takes two vectors and their overlaps, once for each observable.
+  constexpr double kBackwardCost = 3;
+  const double gates = gates_in(circuit.segment);
+  Work more;
+  for (const PauliSum& observable : observables) {
+    more += use.shots != 0 ? work_of_sampling(observable, circuit.qubits, rows)
+                           : Work{.gates = gates_in(observable), .passes = 0.5, .waits = 1};
+    if (use.gradient) more.gates += kBackwardCost * gates;
+  }
   return {.qubits = circuit.qubits,
           .vectors = use.gradient ? 2 : 1,
-          .gates = static_cast<double>(gates),
+          .gates = gates,
           .runs = static_cast<double>(use.evaluations),
-          .rows = rows};
+          .rows = rows,
+          .more = more};
 }
 
 ChosenEvaluator by_adjoint(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,

@@ -10,6 +10,7 @@
 #include <ketwarp/operations.hpp>
 #include <ketwarp/state.hpp>
 
+#include "linalg/cpu/thread_limit.hpp"
 #include "simulator/batches/fidelity_blocks.hpp"
 #include "simulator/running/batch_runner.hpp"
 #include "simulator/running/placement.hpp"
@@ -21,6 +22,12 @@ using namespace detail;
 
 // The states of some rows and of some columns, and the conjugates of the latter.
 constexpr int kBlocksHeld = 3;
+
+// Overlaps take six times the room of their fidelities, so only a square of this order is held at a time.
+// Beside long states it may be larger, which occupies more threads.
+std::int64_t tile_order(double amplitudes) {
+  return static_cast<std::int64_t>(std::clamp(amplitudes / 4, 512.0, 4096.0));
+}
 
 std::int64_t count_rows(std::span<const double> points, std::size_t parameters) {
   if (points.size() % parameters == 0) return static_cast<std::int64_t>(points.size() / parameters);
@@ -72,16 +79,41 @@ class FeatureStates {
   std::optional<Runner> runner_;
 };
 
-// As many states as half the free memory holds with their products, and so all of them where it can.
+// As many states as half the free memory holds, and so all of them where it can.
 int block_rows(const Options& options, int qubits, std::int64_t wanted) {
   const Demand smallest{.qubits = qubits, .vectors = kBlocksHeld, .purpose = "a kernel matrix"};
   require_memory(options, smallest);
   const double room = free_bytes_for(options) / 2;
   constexpr double kBytesPerProduct = 48;  // itself, its conjugate, and their product
+  const auto tile = static_cast<double>(tile_order(std::ldexp(1, qubits)));
+  const auto bytes_for = [&](double rows) {
+    return (rows * state_bytes(options, smallest)) + (std::pow(std::min(rows, tile), 2) * kBytesPerProduct);
+  };
   auto rows = static_cast<double>(wanted);
-  while (rows > 1 && rows * (state_bytes(options, smallest) + (rows * kBytesPerProduct)) > room)
-    rows = std::ceil(rows / 2);
+  while (rows > 1 && bytes_for(rows) > room) rows = std::ceil(rows / 2);
   return static_cast<int>(rows);
+}
+
+// Writes the fidelities of `left` with `right` to `out`, and to `mirror` transposed, if there is one. With
+// `is_diagonal` the two are the same states, and only half need be computed.
+void fill_block(const Array& left, const Array& right, bool is_diagonal, const Array& out,
+                const std::optional<Array>& mirror) {
+  const std::int64_t order = tile_order(static_cast<double>(left.extent(1)));
+  const auto tile = [order](const Array& array, int axis, std::int64_t first) {
+    return array.slice(axis, first, std::min(first + order, array.extent(axis)));
+  };
+  for (std::int64_t column = 0; column < right.extent(0); column += order) {
+    std::optional<Array> conjugates;
+    for (std::int64_t row = 0; row < (is_diagonal ? column + 1 : left.extent(0)); row += order) {
+      const bool is_gram = is_diagonal && row == column;
+      if (!is_gram && !conjugates) conjugates = linalg::conjugate(tile(right, 0, column)).transposed();
+      const Array overlaps =
+          is_gram ? linalg::gram(tile(left, 0, row)) : linalg::matmul(tile(left, 0, row), conjugates.value());
+      const Array part = tile(tile(out, 0, row), 1, column);
+      part.assign(linalg::hadamard_product(overlaps, linalg::conjugate(overlaps)));
+      if (mirror && !is_gram) tile(tile(*mirror, 0, column), 1, row).assign(part.transposed());
+    }
+  }
 }
 
 }  // namespace
@@ -106,31 +138,29 @@ FidelityKernel detail::fidelity_in_blocks(const Circuit& feature_map, std::span<
 
   const LoweredCircuit lowered = lower_for(feature_map, options, kBlocksHeld);
   const auto longer = std::max<std::int64_t>({rows, columns, 1});
-  // A state's overlap with another costs about as much as a gate.
+  const double overlaps = static_cast<double>(rows) * static_cast<double>(columns) / (symmetric ? 2 : 1);
   const Options chosen =
       choose_backend(with_whole_states(options, "a fidelity kernel"),
                      {.qubits = lowered.qubits,
                       .vectors = kBlocksHeld,
-                      .gates = static_cast<double>(lowered.gate_count + std::min(rows, columns)),
-                      .rows = static_cast<std::size_t>(longer)});
+                      .gates = gates_in(lowered.segment),
+                      .rows = static_cast<std::size_t>(symmetric ? longer : rows + columns),
+                      .more = {.in_products = std::ldexp(overlaps, lowered.qubits)}});
+  const ThreadLimit limit(chosen.threads);
+  // First, so that the states get the room that it leaves.
+  const Array matrix = Array::empty({rows, columns}, DType::float64);
   const int block = block_rows(chosen, lowered.qubits, std::min(longer, most_rows));
   FeatureStates states(feature_map, lowered, chosen, longer, block);
 
-  const Array matrix = Array::empty({rows, columns}, DType::float64);
   for (std::int64_t top = 0; top < rows; top += block) {
     const std::int64_t bottom = std::min(rows, top + block);
     const Array left = states.prepare(points, top, bottom);
     for (std::int64_t begin = symmetric ? top : 0; begin < columns; begin += block) {
       const std::int64_t end = std::min(columns, begin + block);
-      const Array overlaps =
-          symmetric && begin == top
-              ? linalg::gram(left)
-              : linalg::matmul(left,
-                               linalg::conjugate(states.prepare(other_points, begin, end)).transposed());
-      const Array part = matrix.slice(0, top, bottom).slice(1, begin, end);
-      part.assign(linalg::hadamard_product(overlaps, linalg::conjugate(overlaps)));
-      if (symmetric && begin != top)
-        matrix.slice(0, begin, end).slice(1, top, bottom).assign(part.transposed());
+      const bool is_diagonal = symmetric && begin == top;
+      fill_block(left, is_diagonal ? left : states.prepare(other_points, begin, end), is_diagonal,
+                 matrix.slice(0, top, bottom).slice(1, begin, end),
+                 symmetric ? std::optional(matrix.slice(0, begin, end).slice(1, top, bottom)) : std::nullopt);
     }
   }
   return {matrix, chosen.backend, states.warnings()};

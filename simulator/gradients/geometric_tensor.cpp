@@ -7,6 +7,7 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/operations.hpp>
 
+#include "linalg/cpu/thread_limit.hpp"
 #include "simulator/running/batch_runner.hpp"
 #include "simulator/running/placement.hpp"
 
@@ -60,6 +61,7 @@ void GeometricTensor::add_to_derivatives(const AngleShift& shift, const Array& s
 }
 
 Array GeometricTensor::at(std::span<const double> parameters) {
+  const ThreadLimit limit(runner_.site().options.threads);
   std::vector<double> unshifted(uses_.size());
   uses_.evaluate(parameters, unshifted);
   const std::int64_t order = std::ssize(parameters);

@@ -16,6 +16,7 @@
 #include "simulator/krylov/krylov_basis.hpp"
 #include "simulator/running/observable.hpp"
 #include "simulator/running/resident_state.hpp"
+#include "simulator/running/whole_job.hpp"
 
 namespace ketwarp {
 namespace {
@@ -100,6 +101,16 @@ KrylovStep longest_step(const Projection& projection, double time, double error_
 }
 
 }  // namespace
+
+WholeJob detail::evolution_job(const PauliSum& hamiltonian, double time, std::uint64_t calls) {
+  // A step takes some products to reach its accuracy, and then more in proportion to its length.
+  constexpr double kProductsForCall = 10;
+  constexpr double kProductsForUnitTime = 0.8;
+  const double products = (kProductsForCall * static_cast<double>(calls)) +
+                          (kProductsForUnitTime * std::abs(time) * NormalisedHamiltonian(hamiltonian).size);
+  return {.later = products * Work{.gates = gates_in(hamiltonian), .passes = 7, .waits = 8},
+          .vectors = 1 + kFewestVectors};
+}
 
 EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
                        const EvolutionOptions& options) {

@@ -17,8 +17,8 @@
 namespace ketwarp::detail {
 
 Options place_density(const Options& options, int qubits, std::size_t steps, double runs) {
-  // A channel is a dense matrix on two qubits, and a gate is two gates.
-  constexpr double kGatesForStep = 3;
+  // A channel is a dense matrix on two qubits, and a gate is two simple ones.
+  constexpr double kGatesForStep = 0.7;
   const Demand demand = {
       .qubits = 2 * qubits, .gates = kGatesForStep * static_cast<double>(steps), .runs = runs};
   Options chosen = choose_backend(with_whole_states(options, "the density method"), demand);

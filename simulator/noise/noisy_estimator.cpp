@@ -11,6 +11,7 @@
 #include "simulator/noise/attached_noise.hpp"
 #include "simulator/noise/density.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
+#include "simulator/shots/shot_demand.hpp"
 #include "simulator/shots/trajectories.hpp"
 
 namespace ketwarp::detail {
@@ -168,9 +169,9 @@ NoisyEstimation make_noisy_estimator(const NoisyCircuit& circuit, const std::vec
   }
   const u64 shots = use.shots == 0 ? ShotRequest().shots : use.shots;
   check_shots(shots);
-  const Demand one = demand_of_shots(options, stretch, qubits, shots);
-  const Options chosen =
-      choose_backend(options, {.qubits = qubits, .gates = one.gates, .runs = one.runs * runs});
+  const Demand one =
+      demand_of_shots(options, stretch, {.qubits = qubits, .shots = shots, .observables = observables});
+  const Options chosen = choose_backend(options, {.qubits = qubits, .runs = runs, .more = one.more});
   return {chosen, std::make_unique<TrajectoryEstimator>(circuit, std::move(stretch.steps), observables,
                                                         chosen, one, shots, sharers)};
 }

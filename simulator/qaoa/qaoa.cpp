@@ -36,10 +36,11 @@ void check_settings(const QaoaOptions& settings, const Options& options) {
 
 // All depths run in one place, and a lack of memory shows before any of them.
 Options place(const QaoaLoss& loss, const QaoaOptions& settings, const Options& options) {
-  const Demand demand{.qubits = loss.qubits(),
-                      .vectors = needs_gradient(settings.search.optimizer) ? 2 : 1,
-                      .gates = static_cast<double>((loss.terms().size() + loss.qubits()) * settings.depth),
-                      .runs = static_cast<double>(kTypicalRuns * settings.depth)};
+  const Demand demand{
+      .qubits = loss.qubits(),
+      .vectors = needs_gradient(settings.search.optimizer) ? 2 : 1,
+      .gates = kSimpleGate * static_cast<double>((loss.terms().size() + loss.qubits()) * settings.depth),
+      .runs = static_cast<double>(kTypicalRuns * settings.depth)};
   Options chosen = choose_backend(options, demand);
   require_memory(chosen, demand);
   // Unless CVaR needs it throughout, the table of costs takes the place of the second vector.

@@ -29,15 +29,12 @@ std::string_view to_string(Backend backend) {
 namespace detail {
 namespace {
 
-constexpr double kGpuStartSeconds = 0.5;
+// Asking for the host's free memory reads several files, which takes longer than work on so little.
+constexpr double kNotWorthAsking = 1 << 24;
 
 Options on(Options options, Backend backend) {
   options.backend = backend;
   return options;
-}
-
-double amplitude_bytes(const Options& options, int qubits) {
-  return std::ldexp(static_cast<double>(size_of(dtype_of(options))), local_qubits(options, qubits));
 }
 
 // Sampling's tree and the partial sums of an observable take up to this much beside a state.
@@ -47,11 +44,9 @@ bool fits(const Options& options, const Demand& demand, double free_bytes) {
   return state_bytes(options, demand) * (1 + kWorkspaceShare) <= free_bytes;
 }
 
-double cpu_cores(const Options& options, int qubits) {
-  if (options.backend == Backend::reference) return 1;
-  const int threads = options.threads == 0 ? default_cpu_threads() : options.threads;
-  return std::clamp(std::ldexp(1, qubits - share_of(options).rank_bits - 13), 1.0,
-                    static_cast<double>(threads));
+bool surely_fits(const Options& options, const Demand& demand, std::uint64_t other_bytes = 0) {
+  return options.backend != Backend::gpu &&
+         fits(options, demand, kNotWorthAsking - static_cast<double>(other_bytes));
 }
 
 const char* whose_memory(const Options& options) {
@@ -80,28 +75,14 @@ DType dtype_of(const Options& options) {
   return single ? DType::complex64 : DType::complex128;
 }
 
+double amplitude_bytes(const Options& options, int qubits) {
+  return std::ldexp(static_cast<double>(size_of(dtype_of(options))), local_qubits(options, qubits));
+}
+
 double state_bytes(const Options& options, const Demand& demand) {
   // The reference works on a copy.
   const int vectors = options.backend == Backend::reference ? std::max(2, demand.vectors) : demand.vectors;
   return vectors * amplitude_bytes(options, demand.qubits);
-}
-
-double seconds_per_pass(const Options& options, int qubits) {
-  const double moved = 2 * amplitude_bytes(options, qubits);
-  if (options.backend == Backend::gpu) return std::max(moved / 3e12, 4e-6);
-  return moved / 8e9 / cpu_cores(options, qubits);
-}
-
-double seconds_per_gate(const Options& options, int qubits) {
-  const double bytes = amplitude_bytes(options, qubits);
-  if (options.backend == Backend::gpu) return std::max(bytes / 6e13, 2e-7);
-  if (options.backend == Backend::reference) return bytes / 3e9;
-  return bytes / 3e10 / cpu_cores(options, qubits);
-}
-
-double planning_seconds_per_pass(Options options, int qubits) {
-  options.threads = 8;
-  return seconds_per_pass(options, qubits);
 }
 
 Options choose_backend(Options options, const Demand& demand) {
@@ -117,15 +98,10 @@ Options choose_backend(Options options, const Demand& demand) {
 
   Options cpu = on(options, Backend::cpu);
   const Options gpu = on(options, Backend::gpu);
-  const auto seconds = [&](const Options& where) {
-    constexpr double kPassesAtLeast = 4;  // writing the state and reading results off it
-    const int qubits = stored_qubits(where, demand.qubits) + batch_bits(demand.rows);
-    return demand.runs * ((demand.gates * seconds_per_gate(where, qubits)) +
-                          (kPassesAtLeast * seconds_per_pass(where, qubits)));
-  };
-  const double cpu_bytes = free_bytes_for(cpu);
-  bool cpu_is_faster = seconds(cpu) < kGpuStartSeconds + seconds(gpu);
+  bool cpu_is_faster = seconds_for(cpu, demand) < seconds_for(gpu, demand);
   if (rank_count(options) > 1) cpu_is_faster = !on_any(*options.communicator, !cpu_is_faster);
+  if (cpu_is_faster && surely_fits(cpu, demand)) return cpu;
+  const double cpu_bytes = free_bytes_for(cpu);
   if (fits(cpu, demand, cpu_bytes) && cpu_is_faster) return cpu;
   const std::optional<double> gpu_bytes = free_gpu_bytes(gpu);
   // If it fits nowhere, the error should name the roomier device.
@@ -142,9 +118,10 @@ double free_bytes_for(const Options& options) {
 }
 
 void require_memory(const Options& options, const Demand& demand, std::uint64_t other_bytes) {
-  const double free_bytes = free_bytes_for(options);
   // Each rank has a program of its own, and so tables of another size.
   if (is_spread(options)) other_bytes = std::ranges::max(gather_each(*options.communicator, other_bytes));
+  if (surely_fits(options, demand, other_bytes)) return;
+  const double free_bytes = free_bytes_for(options);
   const double for_states = free_bytes - static_cast<double>(other_bytes);
   if (fits(options, demand, for_states)) return;
 
@@ -165,13 +142,13 @@ void require_memory(const Options& options, const Demand& demand, std::uint64_t 
 }
 
 int vectors_that_fit(const Options& options, Demand demand) {
+  if (surely_fits(options, demand)) return demand.vectors;
   const double free_bytes = free_bytes_for(options);
   while (demand.vectors > 0 && !fits(options, demand, free_bytes)) --demand.vectors;
   return demand.vectors;
 }
 
 void require_host_memory(double bytes, std::string_view what) {
-  constexpr double kNotWorthAsking = 1 << 24;
   if (bytes < kNotWorthAsking) return;
   const auto free_bytes = static_cast<double>(available_bytes(Device::cpu()));
   if (bytes <= free_bytes) return;

@@ -1,4 +1,4 @@
-// Which back end takes a piece of work, whether it fits there, and about how long it will take.
+// Which back end takes a piece of work, and whether it fits there.
 #pragma once
 
 #include <cstdint>
@@ -11,29 +11,16 @@
 
 #include "kernels/backend.hpp"
 #include "simulator/lowering/lower.hpp"
+#include "simulator/running/cost_model.hpp"
 #include "simulator/spread/shares.hpp"
 
 namespace ketwarp::detail {
 
-struct Demand {
-  int qubits = 0;
-  int vectors = 1;
-  double gates = 0;  // in one run; a term of an observable counts as one
-  double runs = 1;
-  std::string_view purpose = "a gradient";  // of the vectors, if there are several
-  std::size_t rows = 1;                     // states in a run, of which only one needs to fit
-};
-
 [[nodiscard]] DType dtype_of(const Options& options);
 [[nodiscard]] Device device_of(const Options& options);
-// For a spread state, these figures and the times are those of one rank.
+// For a spread state, these figures are those of one rank.
+[[nodiscard]] double amplitude_bytes(const Options& options, int qubits);
 [[nodiscard]] double state_bytes(const Options& options, const Demand& demand);
-
-// The cost model: fixed figures for an H100 and for one core of a recent server. `options` names a back end.
-[[nodiscard]] double seconds_per_pass(const Options& options, int qubits);
-[[nodiscard]] double seconds_per_gate(const Options& options, int qubits);
-// Leaves the number of threads out: it must not change the plan, and so the last bits of a result.
-[[nodiscard]] double planning_seconds_per_pass(Options options, int qubits);
 
 // Checks `options`, and replaces Backend::automatic and, among ranks, Distribution::automatic. Starts CUDA
 // only if the GPU might win. Here and in the checks of a device's memory, all ranks take part and get the

@@ -19,7 +19,7 @@ using namespace detail;
 constexpr double kExpectedRuns = 100;
 
 Demand demand_of(const LoweredCircuit& circuit, double runs) {
-  return {.qubits = circuit.qubits, .gates = static_cast<double>(circuit.gate_count), .runs = runs};
+  return {.qubits = circuit.qubits, .gates = gates_in(circuit.segment), .runs = runs};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/cpu/thread_limit.hpp"
 #include "simulator/ranks/communicator.hpp"
 #include "simulator/running/batch_runner.hpp"
 #include "simulator/running/observable.hpp"
@@ -73,6 +74,7 @@ void ResidentState::assign(std::span<const std::complex<double>> amplitudes) {
 void ResidentState::copy_to(std::span<std::complex<double>> amplitudes) {
   if (array_.dtype() == DType::complex128 && !is_spread(site_.options))
     return own_part(false).copy_to_host(std::as_writable_bytes(amplitudes));
+  const ThreadLimit limit(site_.options.threads);
   for_each_host_piece([&](const Array& piece) {
     piece.as(DType::complex128).copy_to_host(std::as_writable_bytes(amplitudes.first(piece.size())));
     amplitudes = amplitudes.subspan(piece.size());

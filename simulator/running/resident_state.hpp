@@ -65,6 +65,9 @@ class ResidentState {
 };
 
 struct StateAccess {
+  // As State::apply, for a circuit that is lowered already.
+  static void apply(State& state, const Circuit& circuit, const LoweredCircuit& lowered,
+                    std::span<const double> parameters);
   [[nodiscard]] static ResidentState& resident(const State& state);
 };
 

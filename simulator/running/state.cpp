@@ -6,8 +6,10 @@
 
 #include <fmt/format.h>
 #include <ketwarp/error.hpp>
+#include <ketwarp/operations.hpp>
 
 #include "circuits/text/warnings.hpp"
+#include "linalg/cpu/thread_limit.hpp"
 #include "simulator/reference/reference.hpp"
 #include "simulator/running/alive.hpp"
 #include "simulator/running/observable.hpp"
@@ -16,6 +18,7 @@
 #include "simulator/running/resident_state.hpp"
 #include "simulator/running/state_file.hpp"
 #include "simulator/running/watch.hpp"
+#include "simulator/running/whole_job.hpp"
 
 namespace ketwarp {
 
@@ -72,7 +75,12 @@ std::string place_name(const Options& options) {
 
 ResidentState& StateAccess::resident(const State& state) { return alive(state.impl_, "state").resident; }
 
-State::State(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+void StateAccess::apply(State& state, const Circuit& circuit, const LoweredCircuit& lowered,
+                        std::span<const double> parameters) {
+  State::Impl& self = alive(state.impl_, "state");
+  if (self.is_reference()) return self.apply_reference(circuit, parameters);
+  self.warn(self.resident.apply(lowered, parameters));
+}
 
 State::State(int qubits, const Options& options)
     : impl_(Impl::make(options, {.qubits = qubits, .gates = kTypicalGates})) {}
@@ -101,7 +109,13 @@ void State::assign(std::span<const std::complex<double>> amplitudes) {
     throw Error(ErrorKind::invalid_input,
                 fmt::format("amplitude {} is not finite", bad - amplitudes.begin()));
   }
+  const ThreadLimit limit(self.options().threads);
+  StateNorm norm;
+  norm.add(Array::wrap(const_cast<std::complex<double>*>(amplitudes.data()), {std::ssize(amplitudes)},
+                       DType::complex128));
+  const double factor = norm.correction("the vector of amplitudes");
   self.resident.assign(amplitudes);
+  if (factor != 1) linalg::scale_in_place(self.resident.own_part(true), factor);
 }
 
 void State::load(const std::filesystem::path& path) { load_state(alive(impl_, "state").resident, path); }
@@ -193,17 +207,21 @@ std::vector<std::complex<double>> State::to_vector() {
   return amplitudes;
 }
 
-State simulate(const Circuit& circuit, std::span<const double> parameters, const Options& options) {
+State detail::begin_job(const WholeJob& job, const Circuit& circuit, std::span<const double> parameters,
+                        const Options& options) {
   const ProgressWatch watch = watch_progress(options);
   const LoweredCircuit lowered = lower_for(circuit, options, 1);
-  auto state = State::Impl::make(
-      options, {.qubits = lowered.qubits, .gates = static_cast<double>(lowered.gate_count)});
-  if (state->is_reference()) {
-    state->apply_reference(circuit, parameters);
-  } else {
-    state->warn(state->resident.apply(lowered, parameters));
-  }
-  return State(std::move(state));
+  State state(lowered.qubits, choose_backend(options, {.qubits = lowered.qubits,
+                                                       .vectors = job.vectors,
+                                                       .gates = gates_in(lowered.segment),
+                                                       .more = job.later}));
+  if (job.initial_state) state.load(*job.initial_state);
+  StateAccess::apply(state, circuit, lowered, parameters);
+  return state;
+}
+
+State simulate(const Circuit& circuit, std::span<const double> parameters, const Options& options) {
+  return begin_job({}, circuit, parameters, options);
 }
 
 }  // namespace ketwarp

@@ -1,7 +1,7 @@
 #include "simulator/shots/shot_summary.hpp"
 
 #include "simulator/running/projection.hpp"
-#include "simulator/shots/trajectories.hpp"
+#include "simulator/shots/shot_demand.hpp"
 
 namespace ketwarp::detail {
 
@@ -10,7 +10,7 @@ PlanSummary summarize_shot(const Circuit& circuit, const Options& options, const
   require_lowerable(qubits, options, 1);
   const ShotPaths paths(circuit, std::vector<double>(circuit.parameter_names().size(), 1), {}, false);
   const Stretch& stretch = *paths.first();
-  Projection projection(options, demand_of_shots(options, stretch, qubits, 1), cluster);
+  Projection projection(options, demand_of_shots(options, stretch, {.qubits = qubits}), cluster);
 
   // Each collapse ends a segment, and reads the state once.
   Segment segment;

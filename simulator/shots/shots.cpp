@@ -7,13 +7,14 @@
 #include <fmt/format.h>
 
 #include <ketwarp/npy.hpp>
-#include <ketwarp/operations.hpp>
 
+#include "linalg/cpu/thread_limit.hpp"
 #include "simulator/noise/density.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/running/observable.hpp"
 #include "simulator/running/state_file.hpp"
 #include "simulator/running/watch.hpp"
+#include "simulator/shots/shot_demand.hpp"
 #include "simulator/shots/trajectories.hpp"
 
 namespace ketwarp {
@@ -21,21 +22,20 @@ namespace {
 
 using namespace detail;
 
-void check_state(const Array& state, int qubits, std::string_view name) {
-  check_state_shape(state.shape(), qubits, name);
-  check_state_norm(linalg::norm(state), name);
-}
-
-void check_request(const ShotRequest& request, int qubits, const Options& options) {
+ShotRequest checked(ShotRequest request, int qubits, const Options& options) {
   check_shots(request.shots);
   require_lowerable(qubits, options, 1);
   for (const PauliSum& observable : request.observables) check_observable(observable, qubits);
-  if (request.initial_state) check_state(*request.initial_state, qubits, "the initial state");
+  if (request.initial_state)
+    request.initial_state = checked_state(*request.initial_state, qubits, "the initial state");
+  return request;
 }
 
 ShotResults run_trajectories(ShotPaths& paths, int qubits, const ShotRequest& request,
                              const Options& options) {
-  Demand demand = demand_of_shots(options, *paths.first(), qubits, request.shots);
+  Demand demand = demand_of_shots(
+      options, *paths.first(),
+      {.qubits = qubits, .shots = request.shots, .observables = request.observables, .paths = &paths});
   demand.vectors = request.initial_state ? 2 : 1;
   demand.purpose = "shots from an initial state";
   Options chosen;
@@ -135,11 +135,12 @@ ShotResults run_shots(const Circuit& circuit, std::span<const double> parameters
                       const Options& options) {
   const int qubits = circuit.qubits();
   const ProgressWatch watch = watch_progress(options);
-  check_request(request, qubits, options);
+  const ThreadLimit limit(options.threads);
+  const ShotRequest wanted = checked(request, qubits, options);
   const bool by_density = request.method == NoiseMethod::density;
   ShotPaths paths(circuit, parameters, request.noise, !by_density && runs_unplanned(options, qubits));
-  ShotResults results = by_density ? run_density(paths, qubits, request, options)
-                                   : run_trajectories(paths, qubits, request, options);
+  ShotResults results = by_density ? run_density(paths, qubits, wanted, options)
+                                   : run_trajectories(paths, qubits, wanted, options);
   std::ranges::move(paths.rules().warnings(), std::back_inserter(results.warnings));
   return results;
 }
@@ -148,8 +149,7 @@ Array read_state(const std::filesystem::path& path, int qubits) {
   Array state = read_npy(path);
   // A column, as Qiskit and QuTiP print a ket.
   if (state.rank() == 2 && state.extent(1) == 1) state = state.at(1, 0);
-  check_state(state, qubits, path.string());
-  return state;
+  return checked_state(state, qubits, path.string());
 }
 
 }  // namespace ketwarp

@@ -22,8 +22,6 @@ constexpr std::size_t kGpuWidth = 512;
 constexpr std::size_t kMostStatesForBranch = 24;
 constexpr std::size_t kUsualStatesForBranch = 8;
 constexpr std::chrono::milliseconds kBetweenReports(20);
-// How much faster fused gates run on a small state than the cost model's figure for a planned one.
-constexpr double kSmallStateGain = 8;
 
 int cpu_threads(const Options& options) {
   return make_cpu_backend(dtype_of(options), std::max(options.threads, 0))->threads_for(kMaxLoweredQubits);
@@ -57,25 +55,6 @@ void check_shots(u64 shots) {
   throw Error(ErrorKind::invalid_input, fmt::format("a run takes 1 to {} shots, not {}", kMaxShots, shots));
 }
 
-Demand demand_of_shots(const Options& options, const Stretch& first, int qubits, u64 shots) {
-  // What follows a condition is not known yet: a guess.
-  constexpr double kLaterSplits = 8;
-  constexpr double kLaterGates = 100;
-  double splits = first.awaits ? kLaterSplits : 0;
-  double errors = 0;
-  CollapseCounter collapses;
-  for (const ShotStep& step : first.steps) {
-    splits += collapses.before(step);
-    if (step.channel) errors += step.channel->rate();
-  }
-  const auto all = static_cast<double>(shots);
-  double runs = std::min(all, std::exp2(splits) + (errors * all));
-  if (runs_unplanned(options, qubits)) runs /= kSmallStateGain * cpu_threads(options);
-  return {.qubits = qubits,
-          .gates = static_cast<double>(first.steps.size()) + (first.awaits ? kLaterGates : 0),
-          .runs = runs};
-}
-
 Trajectories::Shape Trajectories::shape_for(const Options& options, const Demand& demand, u64 memory_budget) {
   const bool on_gpu = options.backend == Backend::gpu;
   const double free_bytes = free_bytes_for(options);
@@ -91,7 +70,7 @@ Trajectories::Shape Trajectories::shape_for(const Options& options, const Demand
     constexpr double kWorthThreads = 200;
     if (on_gpu) {
       shape.width = std::min(branches, kGpuWidth);
-    } else if (demand.runs * demand.gates * cpu_threads(options) > kWorthThreads) {
+    } else if (demand.more.lone_gates > kWorthThreads) {
       shape.threads = std::min<std::size_t>(branches, cpu_threads(options));
     }
   }

@@ -16,9 +16,6 @@ namespace ketwarp::detail {
 // Throws for a number beyond the limit.
 void check_shots(u64 shots);
 
-// The work of so many shots, judged by their first stretch.
-[[nodiscard]] Demand demand_of_shots(const Options& options, const Stretch& first, int qubits, u64 shots);
-
 class Trajectories {
  public:
   struct Results {

@@ -106,6 +106,7 @@ struct World::Values {
   std::string array_path = folder.path() + "/array.npy";
 
   Lenient<const char*> options = {kOneThread};
+  std::array<double, 8> bell = {0.6, 0, 0, 0, 0, 0, 0.8, 0};
   std::array<double, 8> identity = {1, 0, 0, 0, 0, 0, 1, 0};
   std::array<double, 2> angles = {0.3, 0.4};
   std::array<const char*, 1> names = {"t"};
@@ -203,7 +204,7 @@ struct World::Values {
         CALL(kw_state_simulate, circuit, at, 1, options, &new_state),
         CALL(kw_state_qubits, state, &narrow),
         CALL(kw_state_reset, state),
-        CALL(kw_state_assign, state, identity.data(), 4),
+        CALL(kw_state_assign, state, bell.data(), 4),
         CALL(kw_state_apply, state, circuit, at, 1),
         CALL(kw_state_expectation, state, observable, first.data()),
         CALL(kw_state_amplitudes, state, basis.data(), first.data(), 2),

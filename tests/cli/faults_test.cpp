@@ -27,10 +27,10 @@ std::string text_of(const std::string& path) {
   return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
 }
 
-// What the file, which held "old", holds after the program ran out of room for it.
-std::string after_a_full_disk(Words arguments, const std::string& name) {
+// What the file, which held `old`, holds after the program ran out of room for it.
+std::string after_a_full_disk(Words arguments, const std::string& name, const std::string& old) {
   const ScratchFolder folder;
-  const std::string path = folder.write(name, "old");
+  const std::string path = folder.write(name, old);
   arguments.insert(arguments.end(), {path, "--backend", "cpu", "--threads", "1"});
   std::optional<Process> process;
   {
@@ -45,15 +45,15 @@ std::string after_a_full_disk(Words arguments, const std::string& name) {
 }
 
 TEST(FullDisk, LeavesTheOldStateAndTheOldPlot) {
-  EXPECT_EQ(after_a_full_disk({"run", "-", "--save-state"}, "state.npy"), "old");
-  EXPECT_EQ(after_a_full_disk({"run", "-", "--plot"}, "plot.svg"), "old");
+  EXPECT_EQ(after_a_full_disk({"run", "-", "--save-state"}, "state.npy", "\x93NUMPY old"), "\x93NUMPY old");
+  EXPECT_EQ(after_a_full_disk({"run", "-", "--plot"}, "plot.svg", "<svg/>"), "<svg/>");
 }
 
 TEST(FullDisk, LeavesWholeRowsInALog) {
   const std::string log =
       after_a_full_disk({"vqe", "--hamiltonian", "3 Z0 + 4 X0 X1", "--circuit", "examples/rotation.qasm",
                          "--optimizer", "adam", "--tolerance", "0", "--seed", "1", "--log"},
-                        "log.csv");
+                        "log.csv", "");
   EXPECT_GT(log.size(), 900U);
   EXPECT_THAT(log, ::testing::EndsWith(",1,1\n"));
 }

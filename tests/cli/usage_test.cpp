@@ -161,9 +161,9 @@ std::string contents(const std::string& path) {
 
 TEST(Plot, ReplacesItsFileOnlyWhenTheWorkIsDone) {
   const ScratchFolder folder;
-  const std::string path = folder.write("plot.svg", "old");
+  const std::string path = folder.write("plot.svg", "<svg/>");
   EXPECT_EQ(run_ketwarp({"entropy", "-", "--plot", path}, kTooWide).status, 3);
-  EXPECT_EQ(contents(path), "old");
+  EXPECT_EQ(contents(path), "<svg/>");
   EXPECT_EQ(run_ketwarp({"entropy", kBell, "--part", "1", "--plot", path}).status, 0);
   EXPECT_THAT(contents(path), ContainsRegex("^<svg .*2 of 2 values.*>0.1</text>.*<circle.*</svg>\n$"));
   EXPECT_EQ(run_ketwarp({"entropy", kBell, "--renyi", "2", "--plot", path}).status, 0);

@@ -85,5 +85,25 @@ TEST_F(HostMemory, CountsBuffersThatAreNotWrittenYet) {
   expect(1024 * kMebibyte, 512 * kMebibyte);
 }
 
+TEST(CpuQuota, IsTheTightestOfAGroupAndItsAncestorsRoundedUp) {
+  const ScratchFolder root;
+  root.write("proc/self/cgroup", "0::/pod/container\n");
+  root.write("sys/fs/cgroup/pod/container/cpu.max", "max 100000\n");
+  EXPECT_EQ(detail::read_cpu_quota(root.path()), std::nullopt);
+  root.write("sys/fs/cgroup/cpu.max", "800000 100000\n");
+  root.write("sys/fs/cgroup/pod/cpu.max", "250000 100000\n");
+  EXPECT_EQ(detail::read_cpu_quota(root.path()), 3);
+}
+
+TEST(CpuQuota, IsReadFromVersion1) {
+  const ScratchFolder root;
+  root.write("proc/self/cgroup", "5:cpuset:/other\n3:cpuacct,cpu:/docker/abc\n0::/\n");
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+  EXPECT_EQ(detail::read_cpu_quota(root.path()), std::nullopt);
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
+  EXPECT_EQ(detail::read_cpu_quota(root.path()), 1);
+}
+
 }  // namespace
 }  // namespace ketwarp::test

@@ -176,6 +176,39 @@ TEST_P(ViewTest, FilesHaveNumPysBytes) {
   EXPECT_EQ(bytes.str(), npy_file(header + "\n", {0, 3, 1, 4, 2, 5}));
 }
 
+TEST_P(ViewTest, FilesOfEveryNumericTypeAreRead) {
+  using namespace std::string_literals;
+  const ScratchFolder folder;
+  const auto file_of = [&](const std::string& type, const std::string& bytes) {
+    return folder.write(
+        "a.npy", npy_file("{'descr': '" + type + "', 'fortran_order': False, 'shape': (2,)}", {}) + bytes);
+  };
+  const auto values = [&](const std::string& type, const std::string& bytes) {
+    return read(read_npy(file_of(type, bytes), device()).as(DType::float64));
+  };
+  EXPECT_EQ(values("|b1", "\0\1"s), Values({0, 1}));
+  EXPECT_EQ(values("|i1", "\x80\x7f"), Values({-128, 127}));
+  EXPECT_EQ(values("|u1", "\x80\xff"), Values({128, 255}));
+  EXPECT_EQ(values("<i2", "\xfe\xff\1\2"), Values({-2, 513}));
+  EXPECT_EQ(values(">i4", "\xff\xff\xff\xfe\0\0\1\2"s), Values({-2, 258}));
+  EXPECT_EQ(values("<i8", "\0\0\0\0\0\0\0\x80\3\0\0\0\0\0\0\0"s), Values({-0x1p63, 3}));
+  EXPECT_EQ(values("<f2", "\0\xbe\1\0"s), Values({-1.5, 0x1p-24}));
+  EXPECT_EQ(values(">f4", "\x3f\xc0\0\0\xc0\0\0\0"s), Values({1.5, -2}));
+  EXPECT_EQ(values(">f8", "\x3f\xf8\0\0\0\0\0\0\xc0\0\0\0\0\0\0\0"s), Values({1.5, -2}));
+  const Array pairs = read_npy(file_of(">c8", "\x3f\xc0\0\0\xc0\0\0\0\0\0\0\0\x3f\x80\0\0"s), device());
+  EXPECT_EQ(read(pairs.as(DType::complex128)), Values({1.5, -2, 0, 1}));
+  EXPECT_TRUE(fails_with(ErrorKind::unsupported, "would round",
+                         [&] { return values("<u8", std::string(16, '\xff')); }));
+}
+
+TEST(Npy, AFileOfAnotherKindIsNotReplaced) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("a.npy", "0.5 Z0");
+  EXPECT_TRUE(fails_with(kInvalid, "is not a .npy file",
+                         [&] { write_npy(path, Array::zeros({2}, DType::float32)); }));
+  EXPECT_EQ(std::filesystem::file_size(path), 6);
+}
+
 TEST(Npy, BadFilesAreRefused) {
   const ScratchFolder folder;
   const auto refuses = [&](ErrorKind kind, std::string_view words, const std::string& bytes) {
@@ -194,7 +227,8 @@ TEST(Npy, BadFilesAreRefused) {
   EXPECT_TRUE(refuses(kInvalid, "an extent", with("'<f8'", "(-2,)")));
   EXPECT_TRUE(refuses(kInvalid, "no other key", with("'<f8'", "(2,), 'shape': (2,)")));
   EXPECT_TRUE(refuses(kInvalid, "the keys", npy_file("{}", {1})));
-  EXPECT_TRUE(refuses(ErrorKind::unsupported, "'>f8'", with("'>f8'", "(2,)")));
+  EXPECT_TRUE(refuses(ErrorKind::unsupported, "'<f16'", with("'<f16'", "(1,)")));
+  EXPECT_TRUE(refuses(kInvalid, "numpy.savez", "PK an archive"));
   EXPECT_TRUE(refuses(ErrorKind::unsupported, "records", with("[('x', '<f8')]", "(2,)")));
   EXPECT_TRUE(fails_with(kInvalid, "No such file", [&] { return read_npy(folder.path() + "/none.npy"); }));
 }

@@ -18,7 +18,7 @@ def test_numpy_shares_a_state_on_the_cpu(layers, rng):
     assert not np.shares_memory(shared, np.from_dlpack(state, copy=True))
     assert not np.shares_memory(shared, np.array(state))
     del state
-    others = [kw.State(12, backend="cpu").assign(np.ones(4096)) for _ in range(4)]
+    others = [kw.State(12, backend="cpu").assign(np.ones(4096) / 64) for _ in range(4)]
     assert not any(np.shares_memory(shared, np.asarray(other)) for other in others)
     assert_array_equal(shared, expected)
 

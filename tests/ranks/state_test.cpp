@@ -227,7 +227,7 @@ TEST_P(SpreadState, ReadsResultsInAnyLayoutAndLeavesTheStateAsItWas) {
 TEST_P(SpreadState, EquallyLikelyStatesComeInOrderOfIndex) {
   const int qubits = qubits_for(9);
   State state(qubits, spread());
-  state.assign(Vector(std::size_t{1} << qubits, 0.5));
+  state.assign(Vector(std::size_t{1} << qubits, std::pow(0.5, qubits / 2.0)));
   state.apply(Circuit(qubits).gate("swap", {0, qubits - 1}).gate("swap", {1, 8}));
   std::uint64_t next = 0;
   for (const BasisProbability& each : state.likeliest(6)) EXPECT_EQ(each.index, next++);

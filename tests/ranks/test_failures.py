@@ -65,8 +65,7 @@ def test_a_state_too_large_for_all():
 def test_too_little_memory_on_one_rank(distribution, qubits):
     arguments = ["run", "-", "--backend=cpu", f"--distribute={distribution}"]
     outcome = attempt(4, *arguments, text=layers(qubits, 1), shell="[ $rank != 2 ] || ulimit -v 1000000")
-    assert_fails(outcome, 3, "cannot allocate 1 GiB")
-    assert "rank 2" in outcome.stderr
+    assert_fails(outcome, 3, f"{qubits} qubits need 1 GiB on each of 4 ranks")
 
 
 SEARCH = ["vqe", "--hamiltonian=examples/lih.pauli", "--ansatz=hea", "--optimizer=adam", "--seed=3"]

@@ -161,7 +161,7 @@ kw_status kw_state_simulate(const kw_circuit* circuit, const double* parameters,
 kw_status kw_state_qubits(const kw_state* state, int32_t* qubits);
 
 kw_status kw_state_reset(kw_state* state);
-/* All 2^qubits complex amplitudes. They are not normalised. */
+/* All 2^qubits complex amplitudes. Their norm must be 1, but for rounding. */
 kw_status kw_state_assign(kw_state* state, const double* amplitudes, int64_t count);
 /* Wrong input leaves the state as it was. Cancelling does too, or else leaves |0...0>. */
 kw_status kw_state_apply(kw_state* state, const kw_circuit* circuit, const double* parameters,

@@ -73,7 +73,7 @@ class State(Resident, Exporter):
         return self
 
     def assign(self, amplitudes: ArrayLike) -> Self:
-        """Replaces all 2**n amplitudes from the host, as given: they are not normalised."""
+        """Replaces all 2**n amplitudes from the host. Their norm must be 1, but for rounding."""
         self._native.assign(packed(amplitudes, np.complex128, 1, "the amplitudes"))
         return self
 

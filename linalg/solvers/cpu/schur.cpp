@@ -1,7 +1,12 @@
 #include "linalg/solvers/cpu/schur.hpp"
 
+#include <algorithm>
+#include <optional>
+#include <vector>
+
 #include <Eigen/Eigenvalues>
 
+#include "linalg/solvers/cpu/balance.hpp"
 #include "linalg/solvers/cpu/cpu_routines.hpp"
 #include "linalg/solvers/cpu/dense.hpp"
 
@@ -79,13 +84,51 @@ void gather_zeros(Matrix& t, Matrix& u) {
   }
 }
 
+// The matrix is u t u^H, with an upper triangular t.
+struct SchurForm {
+  Matrix t;
+  Matrix u;
+};
+
+// Nothing if the iteration does not converge.
+std::optional<SchurForm> schur_form(const Matrix& a, bool with_basis) {
+  const std::vector<Index> order = isolating_order(a);
+  const Eigen::ComplexSchur<Matrix> schur(Matrix(a(order, order)), with_basis);
+  if (schur.info() != Eigen::Success) return std::nullopt;
+  SchurForm form = {.t = schur.matrixT()};
+  if (!with_basis) return form;
+  form.u.resize(a.rows(), a.cols());
+  form.u(order, Eigen::all) = schur.matrixU();
+  return form;
+}
+
+// By back substitution. Equal eigenvalues are moved apart by a rounding error; along a Jordan chain the
+// vector then grows by its reciprocal at each step, and is scaled down as it goes.
+Matrix triangular_eigenvectors(const Matrix& t) {
+  constexpr double kLeastGap = 1e-150;
+  Matrix vectors = Matrix::Identity(t.rows(), t.cols());
+  for (Index column = 0; column < t.cols(); ++column) {
+    const Complex value = t(column, column);
+    const double least_gap = std::max(epsilon_of(DType::complex128) * std::abs(value), kLeastGap);
+    auto vector = vectors.col(column).head(column + 1);
+    vector.head(column) = t.col(column).head(column);
+    for (Index row = column; row-- > 0;) {
+      const Complex gap = value - t(row, row);
+      vector(row) /= std::abs(gap) < least_gap ? least_gap : gap;
+      if (const double size = std::abs(vector(row)); size > 1) vector *= 1 / size;
+      vector.head(row) += vector(row) * t.col(row).head(row);
+    }
+  }
+  return vectors;
+}
+
 template <class Function>
 void apply_to_schur_form(const Array& a, double noise, std::string_view operation, const Function& function) {
   reporting_exhaustion([&] {
-    const Eigen::ComplexSchur<Matrix> schur(load<Complex>(a, 0));
-    if (schur.info() != Eigen::Success) require_ok(MatrixStatus::not_converged, operation);
-    Matrix t = schur.matrixT();
-    Matrix u = schur.matrixU();
+    std::optional<SchurForm> form = schur_form(load<Complex>(a, 0), true);
+    if (!form) return require_ok(MatrixStatus::not_converged, operation);
+    Matrix& t = form->t;
+    Matrix& u = form->u;
     for (Index i = 0; i < t.rows(); ++i) t(i, i) = settled(t(i, i), noise);
     gather_zeros(t, u);
     const Matrix result = product(product(u, function(t)), u.adjoint());
@@ -108,13 +151,15 @@ void schur_log(const Array& a, double noise) { apply_to_schur_form(a, noise, "lo
 
 MatrixStatus CpuRoutines::eig(const Array& a, const Array& values, const Array& vectors) const {
   return reporting_exhaustion([&] {
-    const Eigen::ComplexEigenSolver<Matrix> solver(load<Complex>(a, 0), vectors.size() > 0);
-    if (solver.info() != Eigen::Success) return MatrixStatus::not_converged;
-    store(solver.eigenvalues().data(), values, 0);
+    Matrix balanced = load<Complex>(a, 0);
+    const Eigen::VectorXd factors = balance(balanced);
+    const std::optional<SchurForm> form = schur_form(balanced, vectors.size() > 0);
+    if (!form) return MatrixStatus::not_converged;
+    store(DenseVector<Complex>(form->t.diagonal()).data(), values, 0);
     if (vectors.size() == 0) return MatrixStatus::ok;
-    // Back substitution overflows for a long Jordan chain.
-    if (!solver.eigenvectors().allFinite()) return MatrixStatus::not_converged;
-    store(solver.eigenvectors().data(), vectors, 0);
+    Matrix found = factors.asDiagonal() * product(form->u, triangular_eigenvectors(form->t));
+    found.colwise().normalize();
+    store(found.data(), vectors, 0);
     return MatrixStatus::ok;
   });
 }

@@ -46,12 +46,15 @@ class State {
 
   /// Returns to |0...0>.
   void reset();
-  /// Replaces all 2^n amplitudes, as given: they are not normalised.
+  /// Replaces all 2^n amplitudes. Their norm must be within 1e-6 of 1, or within 0.08 if all are numbers of
+  /// single precision, which drift in a long run; they are divided by it. Wrong input leaves the state as it
+  /// was.
   void assign(std::span<const std::complex<double>> amplitudes);
-  /// Takes the amplitudes of a NumPy file, whose norm must be within 1e-6 of 1. Each rank reads its own part.
+  /// Takes the amplitudes of a NumPy file, as assign() does. Each rank reads its own part.
   /// A file of the wrong shape leaves the state as it was; a later failure leaves it at |0...0>.
   void load(const std::filesystem::path& path);
-  /// Writes a NumPy file, which appears whole or not at all. Of several ranks, only the first writes.
+  /// Writes a NumPy file, which appears whole or not at all, and replaces no file of another kind. Of several
+  /// ranks, only the first writes.
   void save(const std::filesystem::path& path);
 
   /// Applies the gates, with `parameters` in order of declaration; final measurements are ignored.
@@ -73,10 +76,8 @@ class State {
   [[nodiscard]] std::vector<std::complex<double>> to_vector();
 
  private:
-  friend State simulate(const Circuit&, std::span<const double>, const Options&);
   friend struct detail::StateAccess;
   struct Impl;
-  explicit State(std::unique_ptr<Impl> impl);
   std::unique_ptr<Impl> impl_;
 };
 

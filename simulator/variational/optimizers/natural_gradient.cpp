@@ -8,6 +8,7 @@
 #include <ketwarp/decompositions.hpp>
 #include <ketwarp/error.hpp>
 
+#include "linalg/cpu/thread_limit.hpp"
 #include "simulator/variational/optimizers/optimizers.hpp"
 #include "simulator/variational/optimizers/plateau.hpp"
 
@@ -35,6 +36,8 @@ void solve_direction(const SearchProbe& probe, const Position& here, const Array
   if (tensor.shape() != std::vector{order, order}) {
     throw Error(ErrorKind::invalid_input, fmt::format("the geometric tensor must be {0} by {0}", size));
   }
+  // Only the copies would take more, and an optimiser is not told how many it may.
+  const ThreadLimit one_thread(1);
   std::vector<double> metric(size * size);
   const Array matrix = Array::wrap(metric.data(), {order, order}, DType::float64);
   matrix.assign(tensor);

@@ -92,6 +92,41 @@ TEST_P(Decompositions, EigFindsUnitEigenvectors) {
   });
 }
 
+TEST_P(Decompositions, EigTakesJordanChainsInAnyOrder) {
+  for_each_type([&] {
+    constexpr int kOrder = 40;
+    // Up a ladder, down it, and with its rungs shuffled.
+    for (const int stride : {1, kOrder - 1, 7}) {
+      for (const double eigenvalue : {0.0, 2.0}) {
+        const Plain a = tabulate(kOrder, kOrder, [&](int i, int j) {
+          const int rung = i * stride % kOrder;
+          if (i == j) return eigenvalue;
+          return j * stride % kOrder == rung + 1 ? std::sqrt(rung + 1.0) : 0.0;
+        });
+        const Eigensystem system = eig(place(a));
+        for (const Plain& values : {read(system.values), read(eigvals(place(a)))}) {
+          for (const Complex value : values.entries)
+            EXPECT_LE(std::abs(value - eigenvalue), tolerance()) << stride;
+        }
+        const Plain v = read(system.vectors);
+        const Plain product = a * v;
+        for (std::size_t k = 0; k < v.entries.size(); ++k)
+          EXPECT_LE(std::abs(product.entries[k] - (eigenvalue * v.entries[k])), tolerance()) << stride;
+        const Plain overlaps = dagger(v) * v;
+        for (int i = 0; i < kOrder; ++i) EXPECT_NEAR(overlaps(i, i).real(), 1, tolerance());
+      }
+    }
+  });
+}
+
+TEST_P(Decompositions, EigTakesRowsOfVeryDifferentSizes) {
+  for_each_type([&] {
+    Plain values = read(eigvals(place({2, 2, {1, 0x1p56, 0x1p-56, 1}})));
+    std::ranges::sort(values.entries, {}, [](Complex value) { return value.real(); });
+    EXPECT_TRUE(is_near(values, {2, 1, {0, 2}}, tolerance()));
+  });
+}
+
 TEST_P(Decompositions, SvdRebuildsAnyShape) {
   for_each_type_and_view([&] {
     for (const auto& [rows, columns] : kShapes) {
