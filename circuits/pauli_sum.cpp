@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include <fmt/core.h>
 
+#include <ketwarp/hamiltonian.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
 namespace ketwarp {
@@ -40,6 +42,14 @@ PauliSum& PauliSum::add(const PauliSum& other, double scale) {
     add(term);
   }
   return *this;
+}
+
+double energy_unit(const PauliSum& hamiltonian) {
+  double largest = 0;
+  for (const PauliTerm& term : hamiltonian.terms()) {
+    if ((term.x | term.z) != 0) largest = std::max(largest, std::abs(term.coefficient));
+  }
+  return largest == 0 || (largest >= 0.1 && largest <= 100) ? 1 : largest;
 }
 
 }  // namespace ketwarp

@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -38,6 +39,27 @@ double parse_real(std::string_view what, std::string_view text) {
   const std::optional number = parse_whole_text<double>(text.substr(has_plus ? 1 : 0));
   if (!number || !std::isfinite(*number)) refuse(fmt::format("{}: '{}' is not a finite number", what, text));
   return *number;
+}
+
+std::vector<int> parse_qubits(std::string_view what, std::string_view text, int qubits) {
+  std::vector<int> listed;
+  const auto read_qubit = [&](std::string_view word) {
+    while (word.starts_with(' ')) word.remove_prefix(1);
+    return static_cast<int>(parse_integer(what, word, 0, qubits - 1));
+  };
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::string_view item = text.substr(start, text.find(',', start) - start);
+    start += item.size() + 1;
+    const std::size_t dash = item.find('-', 1);
+    const int first = read_qubit(item.substr(0, dash));
+    const int last = dash == std::string_view::npos ? first : read_qubit(item.substr(dash + 1));
+    if (last < first) refuse(fmt::format("{}: the range '{}' runs backwards", what, item));
+    for (int qubit = first; qubit <= last; ++qubit) {
+      if (std::ranges::count(listed, qubit) > 0) refuse(fmt::format("{} names qubit {} twice", what, qubit));
+      listed.push_back(qubit);
+    }
+  }
+  return listed;
 }
 
 std::vector<std::string> Arguments::all(const std::string& name) const {

@@ -20,6 +20,9 @@ namespace ketwarp::cli {
 // A finite decimal number.
 [[nodiscard]] double parse_real(std::string_view what, std::string_view text);
 
+// Different qubits and inclusive ranges, such as 0,2,5-7.
+[[nodiscard]] std::vector<int> parse_qubits(std::string_view what, std::string_view text, int qubits);
+
 // The values given for each option, as text. The accessors convert them, and refuse what does not convert.
 class Arguments {
  public:

@@ -1,5 +1,6 @@
 #include "cli/common_options.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <utility>
@@ -23,11 +24,13 @@ OptionSpec circuit_argument() {
 OptionSpec json_option() { return {"--json", "", "Print one JSON object"}; }
 
 OptionSpec hamiltonian_option() {
-  return {"--hamiltonian", "OBS", "Pauli or OpenFermion text, a Qiskit list or an FCIDUMP, or its file",
+  return {"--hamiltonian", "OBS", "A sum of Pauli or fermion terms or an FCIDUMP, or its file",
           /*required=*/true};
 }
 
 Command with_backend_options(Command command) {
+  if (std::ranges::count(command.options, "OBS", &OptionSpec::value) > 0)
+    command = with_observable_options(std::move(command));
   command.options.insert(
       command.options.end(),
       {{"--backend", "NAME", "auto (default), gpu, cpu or reference"},

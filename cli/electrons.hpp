@@ -1,17 +1,15 @@
+// The options that say which of a Hamiltonian's states are meant.
 #pragma once
 
-#include <optional>
+#include <ketwarp/electrons.hpp>
 
-#include "cli/arguments.hpp"
+#include "cli/command.hpp"
 
 namespace ketwarp::cli {
 
-// --electrons N or `any`, and otherwise what the Hamiltonian's file says.
-[[nodiscard]] inline std::optional<int> read_electrons(const Arguments& arguments,
-                                                       std::optional<int> from_file, int qubits) {
-  if (!arguments.has("--electrons")) return from_file;
-  if (arguments.text("--electrons") == "any") return std::nullopt;
-  return static_cast<int>(parse_integer("--electrons", arguments.text("--electrons"), 0, qubits));
-}
+// --electrons, --spin and --symmetry.
+[[nodiscard]] Command with_electron_options(Command command);
+// Those, and --spin-order, --spin-squared and --reference where a command has them.
+[[nodiscard]] SectorRequest read_sector(const Arguments& arguments, int qubits);
 
 }  // namespace ketwarp::cli

@@ -48,12 +48,6 @@ ObjectiveUse read_estimation(const Arguments& arguments, const Circuit& circuit)
 
 bool is_sampled(const ObjectiveUse& use) { return use.shots > 0; }
 
-void identify_estimation(Checkpoint& checkpoint, const ObjectiveUse& use) {
-  checkpoint.identify("number of shots", std::to_string(use.shots));
-  if (!use.noise.empty()) checkpoint.identify("noise model", use.noise);
-  if (use.noise_method == NoiseMethod::density) checkpoint.identify("method", "density");
-}
-
 std::string format_estimate(const Estimate& estimate, bool is_sampled) {
   if (!is_sampled) return format_value(estimate.value);
   return fmt::format("{} +/- {:.2e}", format_value(estimate.value), estimate.standard_error);

@@ -1,7 +1,6 @@
 // How values and derivatives are obtained: --gradient, --shots, --noise and --method.
 #pragma once
 
-#include <ketwarp/checkpoint.hpp>
 #include <ketwarp/objective.hpp>
 
 #include "cli/command.hpp"
@@ -14,9 +13,6 @@ namespace ketwarp::cli {
 [[nodiscard]] ObjectiveUse read_estimation(const Arguments& arguments, const Circuit& circuit);
 // Whether an objective so made will need a seed.
 [[nodiscard]] bool is_sampled(const ObjectiveUse& use);
-
-// Tells a checkpoint what in `use` decides the values.
-void identify_estimation(Checkpoint& checkpoint, const ObjectiveUse& use);
 
 // "value +/- error", or the value alone if it is exact.
 [[nodiscard]] std::string format_estimate(const Estimate& estimate, bool is_sampled);

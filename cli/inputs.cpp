@@ -64,23 +64,35 @@ std::string read_text(const std::string& path) {
   return detail::from_first_rank(job_ranks(), [&] { return read_here(path); });
 }
 
-Hamiltonian load_hamiltonian(const std::string& argument) {
-  std::error_code ignored;
-  if (argument == kStandardInput ||
-      on_any_rank(is_first_rank() && std::filesystem::exists(argument, ignored)) ||
-      looks_like_a_path(argument)) {
-    return parse_hamiltonian(read_text(argument), argument);
-  }
-  return parse_hamiltonian(argument);
+Command with_observable_options(Command command) {
+  command.options.insert(
+      command.options.end(),
+      {{"--first-qubit", "END", "The end of a label such as XZI that is qubit 0: left or right"},
+       {"--spin-order", "ORDER", "Of the spin orbitals: interleaved (an FCIDUMP's default) or blocked"}});
+  return command;
 }
 
-PauliSum load_observable(const std::string& argument, int qubits) {
-  Hamiltonian observable = load_hamiltonian(argument);
-  if (observable.qubits > qubits) {
-    refuse(fmt::format("the observable '{}' acts on qubit {}, but the circuit has {}, numbered from 0",
-                       observable_label(argument), observable.qubits - 1, detail::counted(qubits, "qubit")));
+std::optional<SpinOrder> read_spin_order(const Arguments& arguments) {
+  if (!arguments.has("--spin-order")) return std::nullopt;
+  return arguments.choice<SpinOrder>(
+      "--spin-order", {{"interleaved", SpinOrder::interleaved}, {"blocked", SpinOrder::blocked}});
+}
+
+Hamiltonian load_hamiltonian(const std::string& argument, const Arguments& arguments, Console& console) {
+  HamiltonianConventions conventions;
+  conventions.spin_order = read_spin_order(arguments).value_or(conventions.spin_order);
+  if (arguments.has("--first-qubit")) {
+    conventions.first_qubit = arguments.choice<FirstQubit>(
+        "--first-qubit", {{"left", FirstQubit::left}, {"right", FirstQubit::right}});
   }
-  return std::move(observable.sum);
+  std::error_code ignored;
+  const bool is_file = argument == kStandardInput ||
+                       on_any_rank(is_first_rank() && std::filesystem::exists(argument, ignored)) ||
+                       looks_like_a_path(argument);
+  Hamiltonian hamiltonian = is_file ? parse_hamiltonian(read_text(argument), argument, conventions)
+                                    : parse_hamiltonian(argument, "<observable>", conventions);
+  for (const std::string& warning : hamiltonian.warnings) console.warn(warning);
+  return hamiltonian;
 }
 
 std::string observable_label(const std::string& argument) {

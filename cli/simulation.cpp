@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <ketwarp/chemistry.hpp>
+
 #include "circuits/text/characters.hpp"
 #include "cli/circuit_input.hpp"
 #include "cli/common_options.hpp"
@@ -39,10 +41,23 @@ void Simulation::widen_empty_circuit(int qubits) {
 
 std::vector<double> Simulation::parameters() const { return load_parameters(arguments_, circuit_); }
 
+Hamiltonian Simulation::operator_on_circuit(const std::string& argument, std::string_view role) const {
+  Hamiltonian loaded = load_hamiltonian(argument, arguments_, console_);
+  if (loaded.qubits > circuit_.qubits()) {
+    refuse(fmt::format("the {} '{}' acts on qubit {}, but the circuit has {}, numbered from 0", role,
+                       observable_label(argument), loaded.qubits - 1,
+                       detail::counted(circuit_.qubits(), "qubit")));
+  }
+  Options quiet = options_;
+  quiet.progress = nullptr;
+  if (const std::optional warning = check_spin_order(circuit_, loaded, quiet)) warn({*warning});
+  return loaded;
+}
+
 std::vector<PauliSum> Simulation::observables(const std::string& option) const {
   std::vector<PauliSum> observables;
   for (const std::string& argument : arguments_.all(option)) {
-    observables.push_back(load_observable(argument, circuit_.qubits()));
+    observables.push_back(operator_on_circuit(argument).sum);
   }
   return observables;
 }

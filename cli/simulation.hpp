@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <ketwarp/circuit.hpp>
+#include <ketwarp/hamiltonian.hpp>
 #include <ketwarp/options.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
@@ -49,6 +50,9 @@ class Simulation {
   [[nodiscard]] bool is_single_precision() const { return options_.precision == Precision::complex64; }
   [[nodiscard]] bool wants_json() const { return arguments_.has("--json"); }
   [[nodiscard]] std::vector<double> parameters() const;
+  // Must fit the circuit. Warns if the two order their spins differently. `role` names it in messages.
+  [[nodiscard]] Hamiltonian operator_on_circuit(const std::string& argument,
+                                                std::string_view role = "observable") const;
   [[nodiscard]] std::vector<PauliSum> observables(const std::string& option) const;
   // Once asked for, the seed is reported with the result.
   [[nodiscard]] std::uint64_t seed();

@@ -47,7 +47,7 @@ function(ketwarp_add_fuzzers readers)
   endforeach()
 endfunction()
 
-ketwarp_add_readers(text_readers "/(text|tables|hamiltonians)/|/(pauli_sum|json_document).cpp")
+ketwarp_add_readers(text_readers "/(text|tables|hamiltonians|chemistry)/|/(pauli_sum|json_document).cpp")
 ketwarp_add_fuzzers(text_readers observable graph table parameters)
 
 ketwarp_add_readers(noise_readers "/(noise|gates)/|/json_fields.cpp" text_readers)

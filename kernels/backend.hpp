@@ -17,6 +17,7 @@
 #include "kernels/layout.hpp"
 #include "kernels/pauli_table.hpp"
 #include "kernels/program.hpp"
+#include "kernels/sector_filter.hpp"
 
 namespace ketwarp::detail {
 
@@ -123,8 +124,8 @@ class DeviceBackend {
 
   // Gives the first 2^qubits amplitudes of the first member seeded noise, and the others 0.
   virtual void fill_random(const Amplitudes& state, int qubits, u64 seed) = 0;
-  // Clears each amplitude of the first member whose index does not have exactly `ones` bits set.
-  virtual void keep_sector(const Amplitudes& state, int ones) = 0;
+  // Clears each amplitude of the first member whose index the filter does not admit.
+  virtual void keep_sector(const Amplitudes& state, const SectorFilter& filter) = 0;
 
   // These look at the first member of the batch. Indices are those of storage.
   [[nodiscard]] virtual std::vector<Complex<double>> gather(const Amplitudes& state,

@@ -9,7 +9,14 @@
 
 namespace ketwarp::detail {
 
-// Nothing, if the text is of another format.
-[[nodiscard]] std::optional<Hamiltonian> read_fermions(const Scanner& scanner, SpinOrder order);
+// Each gives nothing if the text is of another format.
+[[nodiscard]] std::optional<Hamiltonian> read_fcidump(Scanner scanner, SpinOrder order);
+[[nodiscard]] std::optional<Hamiltonian> read_fermion_operator(Scanner scanner);
+
+[[nodiscard]] inline std::optional<Hamiltonian> read_fermions(const Scanner& scanner, SpinOrder order) {
+  std::optional found = read_fcidump(scanner, order);
+  if (!found) found = read_fermion_operator(scanner);
+  return found;
+}
 
 }  // namespace ketwarp::detail

@@ -31,28 +31,6 @@ struct Cut {
   std::vector<double> renyi;
 };
 
-// Qubits and ranges, such as 0,2,5-7.
-std::vector<int> read_part(std::string_view text, int qubits) {
-  std::vector<int> part;
-  const auto read_qubit = [qubits](std::string_view word) {
-    while (word.starts_with(' ')) word.remove_prefix(1);
-    return static_cast<int>(parse_integer("--part", word, 0, qubits - 1));
-  };
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::string_view item = text.substr(start, text.find(',', start) - start);
-    start += item.size() + 1;
-    const std::size_t dash = item.find('-', 1);
-    const int first = read_qubit(item.substr(0, dash));
-    const int last = dash == std::string_view::npos ? first : read_qubit(item.substr(dash + 1));
-    if (last < first) refuse(fmt::format("--part: the range '{}' runs backwards", item));
-    for (int qubit = first; qubit <= last; ++qubit) {
-      if (std::ranges::count(part, qubit) > 0) refuse(fmt::format("--part names qubit {} twice", qubit));
-      part.push_back(qubit);
-    }
-  }
-  return part;
-}
-
 std::vector<double> read_orders(const Arguments& arguments) {
   std::vector<double> orders;
   for (const std::string& text : arguments.all("--renyi")) {
@@ -71,7 +49,7 @@ Request read_request(const Arguments& arguments, int qubits) {
           {{"auto", SchmidtMethod::automatic}, {"svd", SchmidtMethod::svd}, {"gram", SchmidtMethod::gram}}),
       .orders = read_orders(arguments)};
   if (arguments.has("--part")) {
-    request.part = read_part(arguments.text("--part"), qubits);
+    request.part = parse_qubits("--part", arguments.text("--part"), qubits);
   } else if (qubits < 2) {
     refuse("the circuit has 1 qubit, so there is no cut");
   }

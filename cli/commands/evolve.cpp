@@ -80,11 +80,11 @@ struct Operators {
 };
 
 // Without a circuit, the state is as wide as the widest of them.
-Operators load_operators(const Arguments& arguments, Simulation& simulation) {
+Operators load_operators(const Arguments& arguments, Console& console, Simulation& simulation) {
   Operators operators;
   const auto load = [&](const std::string& argument) {
-    if (arguments.has("--circuit")) return load_observable(argument, simulation.circuit().qubits());
-    Hamiltonian loaded = load_hamiltonian(argument);
+    if (arguments.has("--circuit")) return simulation.operator_on_circuit(argument).sum;
+    Hamiltonian loaded = load_hamiltonian(argument, arguments, console);
     simulation.widen_empty_circuit(loaded.qubits);
     return std::move(loaded.sum);
   };
@@ -245,7 +245,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console, "--circuit");
   const Request request = read_request(arguments, simulation);
   const std::optional<OutputFile> plot = plot_file(arguments);
-  Operators operators = load_operators(arguments, simulation);
+  Operators operators = load_operators(arguments, console, simulation);
   const int qubits = simulation.circuit().qubits();
   if (operators.observables.empty()) operators.observables = z_of_each_qubit(qubits);
   State state = detail::begin_job(job_of(request, operators, qubits), simulation.circuit(),

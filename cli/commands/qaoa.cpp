@@ -42,9 +42,9 @@ Task read_graph_task(const Arguments& arguments, Console& console) {
   return {max_cut(graph), "cut", graph.names};
 }
 
-Task read_cost_task(const Arguments& arguments) {
+Task read_cost_task(const Arguments& arguments, Console& console) {
   if (arguments.has("--first-vertex")) refuse("--first-vertex is for a GRAPH, not for --cost");
-  const Hamiltonian cost = load_hamiltonian(arguments.text("--cost"));
+  const Hamiltonian cost = load_hamiltonian(arguments.text("--cost"), arguments, console);
   return {{cost.sum, arguments.has("--maximize") ? Goal::maximize : Goal::minimize, std::max(1, cost.qubits)},
           "cost"};
 }
@@ -56,7 +56,8 @@ Task read_task(const Arguments& arguments, Console& console) {
   settings.shots = arguments.integer("--shots", 1, kMostShots).value_or(settings.shots);
   settings.cvar = arguments.positive("--cvar").value_or(settings.cvar);
   if (settings.cvar > 1) refuse("--cvar is a share of the outcomes, so it must be at most 1");
-  Task task = arguments.has("graph") ? read_graph_task(arguments, console) : read_cost_task(arguments);
+  Task task =
+      arguments.has("graph") ? read_graph_task(arguments, console) : read_cost_task(arguments, console);
   task.settings = settings;
   return task;
 }

@@ -6,6 +6,7 @@
 #include <ketwarp/batch.hpp>
 
 #include "cli/common_options.hpp"
+#include "cli/electrons.hpp"
 #include "cli/estimation.hpp"
 #include "cli/output_file.hpp"
 #include "cli/parameters.hpp"
@@ -66,10 +67,6 @@ VqeOutcome optimize_circuit(const Arguments& arguments, const VqeProblem& proble
                     to_string(settings.optimizer)));
   }
   const Starts starts = choose_starts(arguments, problem, settings, simulation);
-  if (settings.checkpoint != nullptr) {
-    settings.checkpoint->identify("circuit", circuit).identify("Hamiltonian", problem.hamiltonian);
-    identify_estimation(*settings.checkpoint, problem.use);
-  }
   ObjectiveUse use = problem.use;
   use.gradient = needs_gradient(settings.optimizer);
   use.evaluations = guess_evaluations(problem, settings, circuit.parameter_names().size());
@@ -92,18 +89,18 @@ VqeOutcome optimize_circuit(const Arguments& arguments, const VqeProblem& proble
 
 VqeOutcome grow_circuit(const Arguments& arguments, const VqeProblem& problem, Search& search,
                         Simulation& simulation) {
-  AdaptOptions adapt = {.qubits = simulation.circuit().qubits()};
-  adapt.pool_tolerance = arguments.tolerance("--pool-tolerance").value_or(adapt.pool_tolerance);
+  AdaptOptions adapt = {.pool_tolerance = arguments.tolerance("--pool-tolerance")};
   adapt.max_excitations =
       arguments.integer("--max-excitations", 0, kMostExcitations).value_or(adapt.max_excitations);
+  const double goal = adapt.pool_tolerance.value_or(kPoolTolerance * problem.reference->energy_unit);
   double first_norm = 0;
   adapt.on_pool = [&](std::size_t excitations, double norm) {
     if (excitations == 0) first_norm = norm;
-    search.progress().set_fraction(decades_covered(first_norm, norm, adapt.pool_tolerance));
+    search.progress().set_fraction(decades_covered(first_norm, norm, goal));
   };
   adapt.search = search.begin();
   const AdaptResult found =
-      adapt_vqe(problem.hamiltonian, *problem.electrons, adapt, without_progress(simulation.options()));
+      adapt_vqe(problem.hamiltonian, *problem.reference, adapt, without_progress(simulation.options()));
   simulation.warn(found.warnings);
   simulation.replace_circuit(found.circuit);
   return {static_cast<const MinimizeResult&>(found), found.backend, found.pool_norm};
@@ -111,12 +108,18 @@ VqeOutcome grow_circuit(const Arguments& arguments, const VqeProblem& problem, S
 
 ExitStatus run(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console, "--circuit");
-  const VqeProblem problem = read_problem(arguments, simulation);
+  const VqeProblem problem = read_problem(arguments, console, simulation);
   const std::optional<OutputFile> plot = plot_file(arguments);
   const bool sampled = is_sampled(problem.use);
   const Optimizer for_samples = arguments.has("--gradient") ? Optimizer::adam : Optimizer::spsa;
-  SearchSetup setup = {.optimizer = sampled ? for_samples : Optimizer::lbfgs, .is_sampled = sampled};
-  if (problem.ansatz == Ansatz::uccsd) setup.lbfgs_tolerance = kUccsdTolerance;
+  SearchSetup setup = {.optimizer = sampled ? for_samples : Optimizer::lbfgs,
+                       .is_sampled = sampled,
+                       .energy_unit = energy_unit(problem.hamiltonian)};
+  if (problem.ansatz == Ansatz::uccsd) {
+    setup.lbfgs_tolerance = kUccsdTolerance;
+    // The way down from a symmetric end leads to a state of another spin or symmetry, which is not meant.
+    setup.check = has_parameters(arguments) ? MinimumCheck::never : MinimumCheck::at_start;
+  }
   Search search(arguments, console, simulation, setup);
   VqeOutcome outcome = (problem.ansatz == Ansatz::adapt ? grow_circuit : optimize_circuit)(
       arguments, problem, search, simulation);
@@ -129,28 +132,27 @@ ExitStatus run(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command vqe_command() {
-  return with_simulation_options(with_search_options(with_estimation_options(
+  return with_simulation_options(with_search_options(with_estimation_options(with_electron_options(
       {.name = "vqe",
        .summary = "Minimise a Hamiltonian's energy over a circuit's parameters",
-       .options = {hamiltonian_option(),
-                   {"--circuit", "FILE", "The ansatz; unbound, it starts from random angles"},
-                   {"--ansatz", "NAME", "Instead of a circuit: hea, uccsd or adapt"},
-                   {"--electrons", "N", "For uccsd, adapt and --compare-exact; default: an FCIDUMP's number"},
-                   {"--layers", "N", "Of hea (default 2)"},
-                   {"--pool-tolerance", "T",
-                    fmt::format("Norm of the pool's gradient at which adapt stops (default {})",
-                                AdaptOptions().pool_tolerance)},
-                   {"--max-excitations", "N",
-                    fmt::format("Of adapt (default {})", AdaptOptions().max_excitations)},
-                   {"--starts", "N", "Search from N points, as a batch, and report the best"},
-                   {"--compare-exact", "", "Also find the exact energy by Lanczos iteration"},
-                   {"--plot", "FILE.svg", "Draw the energy against the iterations"}},
+       .options =
+           {hamiltonian_option(),
+            {"--circuit", "FILE", "The ansatz; unbound, it starts from random angles"},
+            {"--ansatz", "NAME", "Instead of a circuit: hea, uccsd or adapt"},
+            {"--reference", "QUBITS", "Those occupied at the start of uccsd or adapt, such as 0-3,6"},
+            {"--layers", "N", "Of hea (default 2)"},
+            {"--pool-tolerance", "T",
+             fmt::format("Norm of the pool's gradient at which adapt stops (default {})", kPoolTolerance)},
+            {"--max-excitations", "N", fmt::format("Of adapt (default {})", AdaptOptions().max_excitations)},
+            {"--starts", "N", "Search from N points, as a batch, and report the best"},
+            {"--compare-exact", "", "Also find the exact energy of states of the same kind"},
+            {"--plot", "FILE.svg", "Draw the energy against the iterations"}},
        .examples =
            "  ketwarp vqe --hamiltonian examples/lih.fcidump --ansatz uccsd --compare-exact\n"
            "  ketwarp vqe --hamiltonian examples/lih.pauli --ansatz adapt --electrons 4\n"
            "  ketwarp vqe --hamiltonian examples/lih.pauli --circuit examples/lih.hea.qasm --starts 8\n"
            "  ketwarp vqe --hamiltonian '3 Z0 + 4 X0 X1' --circuit examples/rotation.qasm --shots 1000\n",
-       .run = run})));
+       .run = run}))));
 }
 
 }  // namespace ketwarp::cli

@@ -24,8 +24,12 @@ double decades_covered(double first, double now, double goal) {
   return fraction > 0 ? std::min(fraction, 1.0) : 0;
 }
 
-SearchProgress::SearchProgress(Console& console, const MinimizeOptions& options, std::string quantity)
-    : console_(console), options_(options), quantity_(std::move(quantity)) {}
+SearchProgress::SearchProgress(Console& console, const MinimizeOptions& options, std::string quantity,
+                               double energy_unit)
+    : console_(console),
+      options_(options),
+      quantity_(std::move(quantity)),
+      tolerance_(options.tolerance.value_or(options.relative_tolerance * energy_unit)) {}
 
 void SearchProgress::advance(const SearchPoint& point) {
   if (point.start >= starts_.size()) starts_.resize(point.start + 1);
@@ -41,7 +45,7 @@ void SearchProgress::advance(const SearchPoint& point) {
     };
     start.fraction = std::max({start.fraction, part(point.iterations, options_.max_iterations),
                                part(point.evaluations, options_.max_evaluations),
-                               decades_covered(start.first_derivative, derivative, options_.tolerance)});
+                               decades_covered(start.first_derivative, derivative, tolerance_)});
   }
   fraction_sum_ += start.fraction;
   start.energy = point.energy;

@@ -14,7 +14,7 @@ namespace ketwarp::cli {
 // of the decades from the first derivative down to the tolerance are covered, or how much of a limit is used.
 class SearchProgress {
  public:
-  SearchProgress(Console& console, const MinimizeOptions& options, std::string quantity);
+  SearchProgress(Console& console, const MinimizeOptions& options, std::string quantity, double energy_unit);
 
   void expect_starts(std::size_t count) { starts_.resize(count); }
   // For a command that knows better than the derivatives do.
@@ -33,6 +33,7 @@ class SearchProgress {
   Console& console_;
   const MinimizeOptions& options_;
   std::string quantity_;
+  double tolerance_;
   std::vector<Start> starts_;
   double fraction_sum_ = 0;
   std::optional<double> given_fraction_;

@@ -33,7 +33,7 @@ Search::Search(const Arguments& arguments, Console& console, Simulation& simulat
     : simulation_(simulation),
       setup_(setup),
       options_(read_search_settings(arguments, simulation, setup)),
-      progress_(console, options_, setup.quantity) {
+      progress_(console, options_, setup.quantity, setup.energy_unit) {
   if (arguments.has("--log")) {
     detail::on_first_rank(job_ranks(), [&] { log_.emplace(arguments.text("--log"), setup.quantity); });
   }
@@ -65,7 +65,6 @@ void Search::open_checkpoint(const Arguments& arguments) {
   } else {
     refuse(fmt::format("the checkpoint '{}' exists: add --resume to go on from it, or remove it", path));
   }
-  checkpoint_->identify("precision", simulation_.is_single_precision() ? "single" : "double");
   options_.checkpoint = &*checkpoint_;
 }
 

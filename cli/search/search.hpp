@@ -22,7 +22,9 @@ struct SearchSetup {
   std::string quantity = "energy";         // For people, and the log's column.
   Optimizer optimizer = Optimizer::lbfgs;  // Unless --optimizer is given.
   bool is_sampled = false;
-  double lbfgs_tolerance = MinimizeOptions().tolerance;  // For exact values in double precision.
+  double lbfgs_tolerance = MinimizeOptions().relative_tolerance;  // For exact values in double precision.
+  double energy_unit = 1;
+  MinimumCheck check = MinimumCheck::always;
 };
 
 // One serves any number of calls of minimize() in a row.
@@ -34,7 +36,6 @@ class Search {
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
 
-  // The checkpoint in them, if there is one, must be told the problem before the first search.
   [[nodiscard]] const MinimizeOptions& options() const { return options_; }
   // The same, for a search that starts now: from here on Ctrl-C ends it with StopReason::callback.
   [[nodiscard]] const MinimizeOptions& begin();

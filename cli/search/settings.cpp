@@ -91,10 +91,11 @@ MinimizeOptions read_search_settings(const Arguments& arguments, const Simulatio
     refuse("--regularization applies only to --optimizer natural-gradient");
   }
   options.regularization = arguments.positive("--regularization").value_or(options.regularization);
-  if (options.optimizer == Optimizer::lbfgs && !setup.is_sampled) options.tolerance = setup.lbfgs_tolerance;
-  options.tolerance =
-      arguments.tolerance("--tolerance")
-          .value_or(simulation.is_single_precision() ? kSinglePrecisionTolerance : options.tolerance);
+  options.tolerance = arguments.tolerance("--tolerance");
+  if (options.optimizer == Optimizer::lbfgs && !setup.is_sampled)
+    options.relative_tolerance = setup.lbfgs_tolerance;
+  if (simulation.is_single_precision()) options.relative_tolerance = kSinglePrecisionTolerance;
+  options.check = setup.check;
   options.max_iterations = arguments.integer("--max-iterations", 0, kLargestLimit)
                                .value_or(setup.is_sampled ? kSampledIterations : options.max_iterations);
   options.max_evaluations =

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <ketwarp/chemistry.hpp>
 #include <ketwarp/minimize.hpp>
 
 #include "cli/search/search.hpp"
@@ -14,14 +15,11 @@ struct VqeOutcome {
   MinimizeResult result;
   Backend backend = Backend::cpu;
   std::optional<double> pool_norm;  // Of ADAPT-VQE.
-  double electrons = 0;
-  // Spin needs two qubits an orbital.
-  std::optional<double> spin_z;
-  std::optional<double> spin_squared;
+  ElectronReport electrons;
   std::optional<double> exact_energy;
 };
 
-// Measures the electron number and spin of the final state, and with `compare_exact` runs Lanczos.
+// Checks that the final state is of the kind that was meant, and with `compare_exact` runs Lanczos.
 void examine(VqeOutcome& outcome, const VqeProblem& problem, const Simulation& simulation,
              bool compare_exact);
 

@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "circuits/text/characters.hpp"
 #include "cli/estimation.hpp"
 #include "cli/vqe/outcome.hpp"
 
@@ -24,9 +23,15 @@ std::string as_json(const VqeOutcome& outcome, const VqeProblem& problem, const 
     json.key("exact_energy").number(*outcome.exact_energy);
     json.key("energy_error").number(result.energy - *outcome.exact_energy);
   }
-  json.key("electrons").number(outcome.electrons);
-  write_if_known("spin_z", outcome.spin_z);
-  write_if_known("spin_squared", outcome.spin_squared);
+  if (problem.reference) {
+    json.key("reference_energy").number(problem.reference->energy);
+    json.key("reference").open_list();
+    for (const int qubit : problem.reference->occupied) json.integer(qubit);
+    json.close();
+  }
+  json.key("electrons").number(outcome.electrons.electrons);
+  write_if_known("spin_z", outcome.electrons.spin_z);
+  write_if_known("spin_squared", outcome.electrons.spin_squared);
   search.write_ending(json, result);
   write_if_known("pool_norm", outcome.pool_norm);
   if (problem.starts > 1) {
@@ -48,15 +53,21 @@ std::string as_text(const VqeOutcome& outcome, const VqeProblem& problem, const 
   Table table;
   table.add({"energy", format_estimate({result.energy, result.standard_error}, is_sampled(problem.use))});
   if (outcome.exact_energy) {
-    const std::string sector =
-        problem.electrons ? " with " + detail::counted(*problem.electrons, "electron") : "";
-    table.add({"exact energy", format_value(*outcome.exact_energy) + sector});
+    const std::string sector = to_string(outcome.electrons.peers);
+    table.add(
+        {"exact energy", format_value(*outcome.exact_energy) + (sector.empty() ? "" : " with " + sector)});
     table.add({"error", fmt::format("{:.2e}", result.energy - *outcome.exact_energy)});
   }
-  table.add({"electrons", six_decimals(outcome.electrons)});
-  if (outcome.spin_z && outcome.spin_squared) {
-    table.add({"spin", fmt::format("Sz {}, S^2 {}", six_decimals(*outcome.spin_z),
-                                   six_decimals(*outcome.spin_squared))});
+  if (problem.reference) {
+    table.add({"reference", fmt::format("{} on qubits {}", format_value(problem.reference->energy),
+                                        fmt::join(problem.reference->occupied, ","))});
+  }
+  const ElectronReport& measured = outcome.electrons;
+  table.add({"electrons", six_decimals(measured.electrons)});
+  if (measured.spin_z) {
+    table.add(
+        {"spin", fmt::format("Sz {}{}", six_decimals(*measured.spin_z),
+                             measured.spin_squared ? ", S^2 " + six_decimals(*measured.spin_squared) : "")});
   }
   search.add_ending(table, result);
   if (outcome.pool_norm) table.add({"pool's gradient", fmt::format("{:.2e}", *outcome.pool_norm)});

@@ -7,7 +7,6 @@
 
 #include <ketwarp/chemistry.hpp>
 
-#include "circuits/text/characters.hpp"
 #include "cli/electrons.hpp"
 #include "cli/estimation.hpp"
 #include "cli/inputs.hpp"
@@ -30,6 +29,8 @@ Ansatz read_ansatz(const Arguments& arguments) {
 
 void refuse_misplaced_options(const Arguments& arguments, Ansatz ansatz) {
   if (ansatz != Ansatz::hea && arguments.has("--layers")) refuse("--layers applies only to --ansatz hea");
+  if (ansatz != Ansatz::uccsd && ansatz != Ansatz::adapt && arguments.has("--reference"))
+    refuse("--reference applies only to --ansatz uccsd and adapt");
   for (const char* option : {"--pool-tolerance", "--max-excitations"}) {
     if (ansatz != Ansatz::adapt && arguments.has(option)) {
       refuse(fmt::format("{} applies only to --ansatz adapt", option));
@@ -45,36 +46,44 @@ void refuse_misplaced_options(const Arguments& arguments, Ansatz ansatz) {
   }
 }
 
-Circuit build_ansatz(const Arguments& arguments, const VqeProblem& problem, int qubits) {
-  if (problem.ansatz == Ansatz::hea) {
-    return hardware_efficient(
-        qubits, static_cast<int>(arguments.integer("--layers", 0, kMostLayers).value_or(kDefaultLayers)));
-  }
-  if (!problem.electrons) {
+Reference read_reference(const Arguments& arguments, const Hamiltonian& hamiltonian,
+                         const SectorRequest& request) {
+  if (!request.occupied && request.electrons.value_or(hamiltonian.electrons.value_or(kAny)) == kAny) {
     refuse(fmt::format("--ansatz {} needs --electrons N, since only an FCIDUMP gives that number",
                        arguments.text("--ansatz")));
   }
-  return problem.ansatz == Ansatz::uccsd ? uccsd(qubits, *problem.electrons) : Circuit(qubits);
+  return find_reference(hamiltonian, request);
+}
+
+Circuit build_ansatz(const Arguments& arguments, const VqeProblem& problem) {
+  if (problem.ansatz == Ansatz::uccsd) return uccsd(*problem.reference);
+  if (problem.ansatz == Ansatz::adapt) return Circuit(problem.sector.qubits);
+  return hardware_efficient(
+      problem.sector.qubits,
+      static_cast<int>(arguments.integer("--layers", 0, kMostLayers).value_or(kDefaultLayers)));
 }
 
 }  // namespace
 
-VqeProblem read_problem(const Arguments& arguments, Simulation& simulation) {
+VqeProblem read_problem(const Arguments& arguments, Console& console, Simulation& simulation) {
   VqeProblem problem = {.ansatz = read_ansatz(arguments)};
   refuse_misplaced_options(arguments, problem.ansatz);
   problem.use = read_estimation(arguments, simulation.circuit());
   problem.starts = arguments.integer("--starts", 1, kMostStarts).value_or(1);
-  Hamiltonian hamiltonian = load_hamiltonian(arguments.text("--hamiltonian"));
-  const int qubits =
-      problem.ansatz == Ansatz::file ? simulation.circuit().qubits() : std::max(hamiltonian.qubits, 1);
-  if (hamiltonian.qubits > qubits) {
-    refuse(fmt::format("the Hamiltonian '{}' acts on qubit {}, but the circuit has {}, numbered from 0",
-                       observable_label(arguments.text("--hamiltonian")), hamiltonian.qubits - 1,
-                       detail::counted(qubits, "qubit")));
-  }
+  const std::string& argument = arguments.text("--hamiltonian");
+  Hamiltonian hamiltonian = problem.ansatz == Ansatz::file
+                                ? simulation.operator_on_circuit(argument, "Hamiltonian")
+                                : load_hamiltonian(argument, arguments, console);
+  // A circuit's further qubits are no orbitals, so they must not take up electrons that are counted.
+  const bool counts_electrons = arguments.has("--electrons") || arguments.has("--spin");
+  const SectorRequest request = read_sector(
+      arguments, std::max(hamiltonian.qubits, counts_electrons ? 1 : simulation.circuit().qubits()));
+  if (problem.ansatz == Ansatz::uccsd || problem.ansatz == Ansatz::adapt)
+    problem.reference = read_reference(arguments, hamiltonian, request);
+  problem.sector = problem.reference ? problem.reference->sector : choose_sector(hamiltonian, request);
+  simulation.warn(problem.sector.warnings);
   problem.hamiltonian = std::move(hamiltonian.sum);
-  problem.electrons = read_electrons(arguments, hamiltonian.electrons, qubits);
-  if (problem.ansatz != Ansatz::file) simulation.replace_circuit(build_ansatz(arguments, problem, qubits));
+  if (problem.ansatz != Ansatz::file) simulation.replace_circuit(build_ansatz(arguments, problem));
   return problem;
 }
 

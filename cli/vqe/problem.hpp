@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <ketwarp/electrons.hpp>
 #include <ketwarp/objective.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
@@ -15,7 +16,8 @@ enum class Ansatz : std::uint8_t { file, hea, uccsd, adapt };
 
 struct VqeProblem {
   PauliSum hamiltonian;
-  std::optional<int> electrons;
+  ElectronSector sector;
+  std::optional<Reference> reference;  // Of uccsd and adapt.
   Ansatz ansatz = Ansatz::file;
   ObjectiveUse use;
   std::size_t starts = 1;
@@ -23,6 +25,6 @@ struct VqeProblem {
 
 // Refuses options that do not go together, and gives the simulation the circuit of --ansatz. For adapt, that
 // has no gates yet.
-[[nodiscard]] VqeProblem read_problem(const Arguments& arguments, Simulation& simulation);
+[[nodiscard]] VqeProblem read_problem(const Arguments& arguments, Console& console, Simulation& simulation);
 
 }  // namespace ketwarp::cli

@@ -124,9 +124,9 @@ class CpuBackend final : public DeviceBackend {
     });
   }
 
-  void keep_sector(const Amplitudes& state, int ones) override {
+  void keep_sector(const Amplitudes& state, const SectorFilter& filter) override {
     parallel_for(state.size(), threads_for(state.qubits), [&](u64 i, int /*worker*/) {
-      if (std::popcount(i) != ones) state.as<Real>()[i] = {0, 0};
+      if (!filter.admits(i)) state.as<Real>()[i] = {0, 0};
     });
   }
 

@@ -95,9 +95,9 @@ class GpuBackend final : public DeviceBackend {
     launch_fill_random<Real>(state, qubits, seed, queue_.stream());
   }
 
-  void keep_sector(const Amplitudes& state, int ones) override {
+  void keep_sector(const Amplitudes& state, const SectorFilter& filter) override {
     const DeviceScope scope = queue_.make_current();
-    launch_keep_sector<Real>(state, ones, queue_.stream());
+    launch_keep_sector<Real>(state, filter, queue_.stream());
   }
 
   std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {

@@ -60,9 +60,9 @@ __global__ void fill_random(Complex<Real>* state, u64 size, int qubits, u64 seed
 }
 
 template <class Real>
-__global__ void keep_sector(Complex<Real>* state, u64 size, int ones) {
+__global__ void keep_sector(Complex<Real>* state, u64 size, SectorFilter filter) {
   for (u64 i = thread_in_grid(); i < size; i += threads_in_grid()) {
-    if (__popcll(i) != ones) state[i] = {0, 0};
+    if (!filter.admits(i)) state[i] = {0, 0};
   }
 }
 
@@ -109,8 +109,8 @@ void launch_fill_random(const Amplitudes& state, int qubits, u64 seed, cudaStrea
 }
 
 template <class Real>
-void launch_keep_sector(const Amplitudes& state, int ones, cudaStream_t stream) {
-  keep_sector<<<blocks_for(state.size()), kBlockSize, 0, stream>>>(state.as<Real>(), state.size(), ones);
+void launch_keep_sector(const Amplitudes& state, const SectorFilter& filter, cudaStream_t stream) {
+  keep_sector<<<blocks_for(state.size()), kBlockSize, 0, stream>>>(state.as<Real>(), state.size(), filter);
   check_cuda(cudaGetLastError(), "projecting on a sector");
 }
 
@@ -118,8 +118,8 @@ template void launch_set_zero<double>(const Amplitudes&, cudaStream_t);
 template void launch_set_zero<float>(const Amplitudes&, cudaStream_t);
 template void launch_fill_random<double>(const Amplitudes&, int, u64, cudaStream_t);
 template void launch_fill_random<float>(const Amplitudes&, int, u64, cudaStream_t);
-template void launch_keep_sector<double>(const Amplitudes&, int, cudaStream_t);
-template void launch_keep_sector<float>(const Amplitudes&, int, cudaStream_t);
+template void launch_keep_sector<double>(const Amplitudes&, const SectorFilter&, cudaStream_t);
+template void launch_keep_sector<float>(const Amplitudes&, const SectorFilter&, cudaStream_t);
 template void launch_fill_table(const TableJob<double>&, u32, cudaStream_t);
 template void launch_fill_table(const TableJob<float>&, u32, cudaStream_t);
 template void launch_sweep(const Sweep&, const PassBuffers<double>&, SweepShares, dim3, cudaStream_t);

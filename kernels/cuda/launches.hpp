@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include "kernels/pauli_trips.hpp"
+#include "kernels/sector_filter.hpp"
 #include "kernels/step_buffers.hpp"
 
 namespace ketwarp::detail {
@@ -46,7 +47,7 @@ void launch_set_zero(const Amplitudes& state, cudaStream_t stream);
 template <class Real>
 void launch_fill_random(const Amplitudes& state, int qubits, u64 seed, cudaStream_t stream);
 template <class Real>
-void launch_keep_sector(const Amplitudes& state, int ones, cudaStream_t stream);
+void launch_keep_sector(const Amplitudes& state, const SectorFilter& filter, cudaStream_t stream);
 
 struct PauliJob {
   const SignedTerm* terms;

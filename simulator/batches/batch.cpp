@@ -9,6 +9,7 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/shots.hpp>
 
+#include "simulator/batches/batch_access.hpp"
 #include "simulator/batches/choose_evaluator.hpp"
 #include "simulator/gradients/geometric_tensor.hpp"
 #include "simulator/running/alive.hpp"
@@ -29,23 +30,19 @@ void check_size(std::string_view table, std::size_t size, std::size_t rows, std:
 
 }  // namespace
 
-struct Batch::Impl {
-  Circuit circuit;
-  std::size_t observables = 0;
-  Options options;
-  ObjectiveUse use;
+struct Batch::Impl : BatchDefinition {
   ChosenEvaluator chosen;
   std::optional<GeometricTensor> tensor = {};  // made when first asked for
 
   [[nodiscard]] std::size_t parameters() const { return circuit.parameter_names().size(); }
 
   [[nodiscard]] Evaluation describe(std::span<const double> points, std::span<double> values) const {
-    if (values.size() % observables != 0) {
-      throw Error(
-          ErrorKind::invalid_input,
-          fmt::format("the values must hold whole rows of {} numbers, not {}", observables, values.size()));
+    if (values.size() % observables.size() != 0) {
+      throw Error(ErrorKind::invalid_input,
+                  fmt::format("the values must hold whole rows of {} numbers, not {}", observables.size(),
+                              values.size()));
     }
-    const std::size_t rows = values.size() / observables;
+    const std::size_t rows = values.size() / observables.size();
     // For one row, the circuit's own message also lists the names.
     if (rows != 1) check_size("the points", points.size(), rows, parameters());
     return {.rows = rows, .points = points, .values = values};
@@ -57,7 +54,7 @@ struct Batch::Impl {
       throw Error(ErrorKind::invalid_input, "this was made for values alone; set ObjectiveUse::gradient");
     const bool jacobians = wanted == Evaluation::Derivatives::jacobians;
     check_size(jacobians ? "the Jacobians" : "the products", derivatives.size(), evaluation.rows,
-               parameters() * (jacobians ? observables : 1));
+               parameters() * (jacobians ? observables.size() : 1));
     evaluation.wanted = wanted;
     evaluation.derivatives = derivatives;
     run(evaluation);
@@ -79,16 +76,18 @@ Batch::Batch(const Circuit& circuit, const std::vector<PauliSum>& observables, s
   constexpr std::size_t kMostRowsPlanned = std::size_t{1} << 32;
   rows = std::clamp<std::size_t>(rows, 1, kMostRowsPlanned);
   const ProgressWatch watch = watch_progress(options);
-  impl_ = std::make_unique<Impl>(Impl{circuit, observables.size(), options, use,
-                                      choose_evaluator(circuit, observables, rows, options, use)});
+  impl_ = std::make_unique<Impl>(
+      Impl{{circuit, observables, options, use}, choose_evaluator(circuit, observables, rows, options, use)});
 }
+
+const BatchDefinition& BatchAccess::definition(const Batch& batch) { return alive(batch.impl_, "batch"); }
 
 Batch::Batch(Batch&&) noexcept = default;
 Batch& Batch::operator=(Batch&&) noexcept = default;
 Batch::~Batch() = default;
 
 std::size_t Batch::parameter_count() const { return alive(impl_, "batch").parameters(); }
-std::size_t Batch::observable_count() const { return alive(impl_, "batch").observables; }
+std::size_t Batch::observable_count() const { return alive(impl_, "batch").observables.size(); }
 Backend Batch::backend() const { return alive(impl_, "batch").chosen.options.backend; }
 bool Batch::is_sampled() const {
   const Impl& self = alive(impl_, "batch");
@@ -105,7 +104,7 @@ void Batch::values(std::span<const double> points, std::span<double> values,
   const Impl& self = alive(impl_, "batch");
   Evaluation evaluation = self.describe(points, values);
   if (!standard_errors.empty())
-    check_size("the standard errors", standard_errors.size(), evaluation.rows, self.observables);
+    check_size("the standard errors", standard_errors.size(), evaluation.rows, self.observables.size());
   std::ranges::fill(standard_errors, 0.0);
   evaluation.standard_errors = standard_errors;
   self.run(evaluation);
@@ -120,7 +119,7 @@ void Batch::vector_jacobian_products(std::span<const double> points, std::span<c
                                      std::span<double> values, std::span<double> products) {
   const Impl& self = alive(impl_, "batch");
   Evaluation evaluation = self.describe(points, values);
-  check_size("the weights", weights.size(), evaluation.rows, self.observables);
+  check_size("the weights", weights.size(), evaluation.rows, self.observables.size());
   const auto bad = std::ranges::find_if(weights, [](double weight) { return !std::isfinite(weight); });
   if (bad != weights.end())
     throw Error(ErrorKind::invalid_input,

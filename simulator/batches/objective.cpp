@@ -4,6 +4,7 @@
 #include <ketwarp/batch.hpp>
 #include <ketwarp/error.hpp>
 
+#include "simulator/batches/batch_access.hpp"
 #include "simulator/running/alive.hpp"
 
 namespace ketwarp {
@@ -17,6 +18,10 @@ struct Objective::Impl : Batch {
 Objective::Objective(const Circuit& circuit, const PauliSum& observable, const Options& options,
                      const ObjectiveUse& use)
     : impl_(std::make_unique<Impl>(circuit, std::vector{observable}, 1, options, use)) {}
+
+const detail::BatchDefinition& detail::BatchAccess::definition(const Objective& objective) {
+  return definition(alive(objective.impl_, "objective"));
+}
 
 Objective::Objective(Objective&&) noexcept = default;
 Objective& Objective::operator=(Objective&&) noexcept = default;

@@ -1,24 +1,58 @@
+#include <numeric>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <ketwarp/chemistry.hpp>
 #include <ketwarp/error.hpp>
 
+#include "circuits/chemistry/determinants.hpp"
 #include "simulator/lowering/segment.hpp"
 
 namespace ketwarp {
 namespace {
 
-void check_electrons(int qubits, int electrons) {
-  if (qubits > detail::kMaxLoweredQubits) {
-    throw Error(ErrorKind::unsupported, fmt::format("at most {} spin orbitals can be simulated, not {}",
-                                                    detail::kMaxLoweredQubits, qubits));
-  }
-  if (electrons >= 0 && electrons <= qubits) return;
-  throw Error(ErrorKind::invalid_input,
-              fmt::format("{} spin orbitals cannot hold {} electrons", qubits, electrons));
+using namespace detail;
+
+void check_width(int qubits) {
+  if (qubits <= kMaxLoweredQubits) return;
+  throw Error(ErrorKind::unsupported,
+              fmt::format("at most {} spin orbitals can be simulated, not {}", kMaxLoweredQubits, qubits));
 }
 
-int spin_of(int mode) { return mode % 2; }
+Reference filled_in_order(int qubits, int electrons) {
+  check_width(qubits);
+  if (electrons < 0 || electrons > qubits) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("{} spin orbitals cannot hold {} electrons", qubits, electrons));
+  }
+  Reference reference = {{.qubits = qubits, .electrons = electrons, .spin_order = SpinOrder::interleaved},
+                         std::vector<int>(electrons)};
+  std::iota(reference.occupied.begin(), reference.occupied.end(), 0);
+  return reference;
+}
+
+bool keeps_sector(const Excitation& excitation, const Reference& reference) {
+  const ElectronSector& sector = reference.sector;
+  const std::uint64_t from = mask_of(excitation.from);
+  const std::uint64_t to = mask_of(excitation.to);
+  if (reference.needs_symmetry && symmetry_of(from | to, sector.qubit_symmetries) != 1) return false;
+  if (!sector.spin_order) return true;
+  const SpinLayout layout = {sector.qubits, *sector.spin_order};
+  return layout.spin_of(from) == layout.spin_of(to);
+}
+
+// In lexicographic order.
+std::vector<std::vector<int>> subsets(std::uint64_t qubits, int size) {
+  if (size == 0) return {{}};
+  std::vector<std::vector<int>> all;
+  for (; qubits != 0; qubits &= qubits - 1) {
+    for (std::vector<int>& rest : subsets(qubits & (qubits - 1), size - 1)) {
+      rest.insert(rest.begin(), std::countr_zero(qubits));
+      all.push_back(std::move(rest));
+    }
+  }
+  return all;
+}
 
 }  // namespace
 
@@ -26,40 +60,44 @@ std::string to_string(const Excitation& excitation) {
   return fmt::format("t_{}_{}", fmt::join(excitation.from, "_"), fmt::join(excitation.to, "_"));
 }
 
-std::vector<Excitation> singles_and_doubles(int qubits, int electrons) {
-  check_electrons(qubits, electrons);
+std::vector<Excitation> singles_and_doubles(const Reference& reference) {
+  check_width(reference.sector.qubits);
+  const std::uint64_t occupied = mask_of(reference.occupied);
   std::vector<Excitation> excitations;
-  for (int i = 0; i < electrons; ++i) {
-    for (int j = i + 1; j < electrons; ++j) {
-      for (int a = electrons; a < qubits; ++a) {
-        for (int b = a + 1; b < qubits; ++b) {
-          if (spin_of(i) + spin_of(j) == spin_of(a) + spin_of(b)) excitations.push_back({{i, j}, {a, b}});
-        }
+  for (const int rank : {2, 1}) {
+    const std::vector<std::vector<int>> targets =
+        subsets(bits_below(reference.sector.qubits) & ~occupied, rank);
+    for (const std::vector<int>& from : subsets(occupied, rank)) {
+      for (const std::vector<int>& to : targets) {
+        if (Excitation move = {from, to}; keeps_sector(move, reference))
+          excitations.push_back(std::move(move));
       }
-    }
-  }
-  for (int i = 0; i < electrons; ++i) {
-    for (int a = electrons; a < qubits; ++a) {
-      if (spin_of(i) == spin_of(a)) excitations.push_back({{i}, {a}});
     }
   }
   return excitations;
 }
 
-Circuit hartree_fock(int qubits, int electrons) {
-  Circuit circuit(qubits);
-  check_electrons(qubits, electrons);
-  for (int qubit = 0; qubit < electrons; ++qubit) circuit.gate("x", {qubit});
+Circuit hartree_fock(const Reference& reference) {
+  Circuit circuit(reference.sector.qubits);
+  for (const int qubit : reference.occupied) circuit.gate("x", {qubit});
   return circuit;
 }
 
-Circuit uccsd(int qubits, int electrons) {
-  Circuit circuit = hartree_fock(qubits, electrons);
-  for (const Excitation& excitation : singles_and_doubles(qubits, electrons)) {
+Circuit uccsd(const Reference& reference) {
+  Circuit circuit = hartree_fock(reference);
+  for (const Excitation& excitation : singles_and_doubles(reference)) {
     circuit.excitation(excitation.from, excitation.to, 2 * circuit.parameter(to_string(excitation)));
   }
   return circuit;
 }
+
+std::vector<Excitation> singles_and_doubles(int qubits, int electrons) {
+  return singles_and_doubles(filled_in_order(qubits, electrons));
+}
+
+Circuit hartree_fock(int qubits, int electrons) { return hartree_fock(filled_in_order(qubits, electrons)); }
+
+Circuit uccsd(int qubits, int electrons) { return uccsd(filled_in_order(qubits, electrons)); }
 
 Circuit hardware_efficient(int qubits, int layers) {
   Circuit circuit(qubits);

@@ -35,49 +35,50 @@ double checked_tolerance(std::optional<double> tolerance, const Options& options
 }
 
 KrylovBasis::KrylovBasis(Site site, const PauliSum& hamiltonian, const Layout& layout, Demand demand,
-                         int fewest, std::optional<int> ones)
-    : site_(std::move(site)), local_qubits_(local_qubits(site_.options, layout.qubits)), ones_(ones) {
+                         int fewest)
+    : site_(std::move(site)), layout_(layout), local_qubits_(local_qubits(site_.options, layout.qubits)) {
   demand.vectors = std::max(vectors_that_fit(site_.options, demand), fewest);
   require_memory(site_.options, demand);
   const Array all = allocate_vectors(site_.options, {demand.vectors}, layout.qubits);
   for (int index = 0; index < demand.vectors; ++index) vectors_.push_back(all.at(0, index));
+  hamiltonian_ = load(hamiltonian);
+}
+
+KrylovBasis::Operator KrylovBasis::load(const PauliSum& sum) const {
+  Operator ready;
   if (site_.options.backend != Backend::reference) {
-    loaded_ = site_.backend->load(place_observable(hamiltonian, layout), layout.qubits, 1);
-    return;
+    ready.loaded = site_.backend->load(place_observable(sum, layout_), layout_.qubits, 1);
+    return ready;
   }
-  for (const PauliTerm& term : hamiltonian.terms()) {
-    stored_hamiltonian_.add({layout.to_stored(term.x), layout.to_stored(term.z), term.coefficient});
-  }
+  for (const PauliTerm& term : sum.terms())
+    ready.stored.add({layout_.to_stored(term.x), layout_.to_stored(term.z), term.coefficient});
+  return ready;
 }
 
 Amplitudes KrylovBasis::amplitudes(int index) const {
   return {.data = vectors_[index].data(), .qubits = local_qubits_};
 }
 
-// Even an H that conserves the number of ones leaks by rounding, and iteration would amplify the leak.
-void KrylovBasis::finish(int index) {
-  if (ones_) site_.backend->keep_sector(amplitudes(index), *ones_);
+void KrylovBasis::keep(int index, const SectorFilter& filter) {
+  site_.backend->keep_sector(amplitudes(index), filter);
   site_.backend->synchronize();
 }
 
 void KrylovBasis::draw_random(int index, int qubits, u64 seed) {
   site_.backend->fill_random(amplitudes(index), qubits, seed);
-  finish(index);
+  site_.backend->synchronize();
 }
 
-double KrylovBasis::multiply(int index) {
-  if (!loaded_) {
+double KrylovBasis::multiply(Operator& sum, int index) {
+  if (!sum.loaded) {
     const auto span_of = [](const Array& vector) {
       return std::span(static_cast<std::complex<double>*>(vector.data()), vector.size());
     };
-    const double value =
-        reference_product(stored_hamiltonian_, span_of(vectors_[index]), span_of(vectors_[index + 1]));
-    finish(index + 1);
-    return value;
+    return reference_product(sum.stored, span_of(vectors_[index]), span_of(vectors_[index + 1]));
   }
-  loaded_->measure(amplitudes(index), true);
-  finish(index + 1);
-  return loaded_->values().front();
+  sum.loaded->measure(amplitudes(index), true);
+  site_.backend->synchronize();
+  return sum.loaded->values().front();
 }
 
 void KrylovBasis::combine(std::span<const std::complex<double>> weights, const Array& out) const {

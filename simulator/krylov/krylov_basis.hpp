@@ -31,10 +31,14 @@ double checked_tolerance(std::optional<double> tolerance, const Options& options
 // next. Every call returns with its work done, so that linalg's operations may follow.
 class KrylovBasis {
  public:
-  // Has as many of demand.vectors as fit; throws if that is under `fewest`. With `ones`, H is restricted to
-  // the basis states that have so many.
-  KrylovBasis(Site site, const PauliSum& hamiltonian, const Layout& layout, Demand demand, int fewest,
-              std::optional<int> ones = {});
+  // A Pauli sum, ready for the basis's layout and back end.
+  struct Operator {
+    PauliSum stored;  // on index bits, for the reference
+    std::unique_ptr<LoadedObservable> loaded;
+  };
+
+  // Has as many of demand.vectors as fit; throws if that is under `fewest`.
+  KrylovBasis(Site site, const PauliSum& hamiltonian, const Layout& layout, Demand demand, int fewest);
 
   [[nodiscard]] int capacity() const { return static_cast<int>(vectors_.size()); }
   [[nodiscard]] const Array& operator[](int index) const { return vectors_[index]; }
@@ -42,7 +46,11 @@ class KrylovBasis {
   // For the natural layout. Not normalised.
   void draw_random(int index, int qubits, u64 seed);
   // Writes H times vector `index` into the next, and returns <v|H|v>.
-  double multiply(int index);
+  double multiply(int index) { return multiply(hamiltonian_, index); }
+  [[nodiscard]] Operator load(const PauliSum& sum) const;
+  double multiply(Operator& sum, int index);
+  // Clears the amplitudes that the filter does not admit.
+  void keep(int index, const SectorFilter& filter);
   // Of any vector of this kind, over all ranks.
   [[nodiscard]] double norm(const Array& vector) const { return norm_over_shares(site_.options, vector); }
   // Sets `out`, which is none of them, to the sum of weights[i] times vector i.
@@ -50,14 +58,12 @@ class KrylovBasis {
 
  private:
   [[nodiscard]] Amplitudes amplitudes(int index) const;
-  void finish(int index);
 
   Site site_;
-  PauliSum stored_hamiltonian_;  // on index bits, for the reference
+  Layout layout_;
   int local_qubits_;
-  std::optional<int> ones_;
   std::vector<Array> vectors_;
-  std::unique_ptr<LoadedObservable> loaded_;
+  Operator hamiltonian_;
 };
 
 // H in an orthonormal basis, which Lanczos' method keeps real.

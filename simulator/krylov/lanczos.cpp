@@ -13,6 +13,7 @@
 #include "kernels/random.hpp"
 #include "linalg/cpu/thread_limit.hpp"
 #include "simulator/krylov/krylov_basis.hpp"
+#include "simulator/krylov/sector_projector.hpp"
 #include "simulator/running/observable.hpp"
 #include "simulator/running/resident_state.hpp"
 
@@ -28,17 +29,17 @@ constexpr const char* kPurpose = "a Lanczos search";
 class Search {
  public:
   Search(const Site& site, const NormalisedHamiltonian& hamiltonian, const LanczosOptions& lanczos,
-         int qubits)
+         const ElectronSector& sector)
       : site_(site),
         lanczos_(lanczos),
-        qubits_(qubits),
+        qubits_(sector.qubits),
         tolerance_(checked_tolerance(lanczos.tolerance, site.options)),
         // The errors of earlier states add to the residual of a later one.
         target_(tolerance_ / (2 * std::sqrt(lanczos.count))),
         rounding_(dtype_of(site.options) == DType::complex64 ? 1e-7 : 2e-16),
-        basis_(site, hamiltonian.unit, Layout::natural(stored_qubits(site.options, qubits)),
-               {.qubits = qubits, .vectors = kMostVectors, .purpose = kPurpose}, kFewestVectors,
-               lanczos.electrons),
+        basis_(site, hamiltonian.unit, Layout::natural(stored_qubits(site.options, qubits_)),
+               {.qubits = qubits_, .vectors = kMostVectors, .purpose = kPurpose}, kFewestVectors),
+        projector_(basis_, sector),
         kept_(basis_.capacity() / kFewestVectors),
         most_(basis_.capacity() - kept_ - 1) {}
 
@@ -47,8 +48,12 @@ class Search {
     products_ = 0;
     closest_ = 1;
     basis_.draw_random(0, qubits_, split_mix(lanczos_.seed, earlier_.size()));
-    orthogonalise(0);
-    orthogonalise(0);  // twice, in case little of the start was left
+    projector_.keep_counts(0);
+    // Twice, in case little of the start was left.
+    for (int sweep = 0; sweep < 2; ++sweep) {
+      projector_.keep_total_spin(0);
+      orthogonalise(0);
+    }
     normalise(basis_[0]);
     const std::vector<double> weights = iterate();
 
@@ -57,7 +62,7 @@ class Search {
     basis_.combine(std::vector<std::complex<double>>(weights.begin(), weights.end()), vector);
     normalise(vector);
     basis_[0].assign(vector);
-    found.energy = basis_.multiply(0);
+    found.energy = multiply(0);
     linalg::add_scaled(basis_[1], -found.energy, vector);
     found.residual = basis_.norm(basis_[1]);
     found.converged = found.residual <= tolerance_;
@@ -66,13 +71,19 @@ class Search {
   }
 
  private:
+  double multiply(int index) {
+    const double value = basis_.multiply(index);
+    projector_.keep_counts(index + 1);
+    return value;
+  }
+
   // Returns the lowest Ritz vector, in terms of the basis.
   std::vector<double> iterate() {
     ProjectedMatrix projected(most_ + 1);
     std::vector<double> couplings;  // of the newest vector to those directly before it
     for (int order = 1;; ++order) {
       const int newest = order - 1;
-      const double diagonal = basis_.multiply(newest);
+      const double diagonal = multiply(newest);
       ++products_;
       couplings.push_back(diagonal);
       // What is known to be there goes first, so that the full sweep has only rounding to remove.
@@ -81,6 +92,7 @@ class Search {
         projected.set(newest, i, couplings[i - first]);
         linalg::add_scaled(basis_[order], -couplings[i - first], basis_[i]);
       }
+      projector_.keep_total_spin(order);
       orthogonalise(order);
       const double length = basis_.norm(basis_[order]);
 
@@ -141,6 +153,7 @@ class Search {
   double target_;
   double rounding_;  // below which a residual says nothing more
   KrylovBasis basis_;
+  SectorProjector projector_;
   int kept_;
   int most_;  // vectors in the basis
   std::vector<Array> earlier_;
@@ -148,28 +161,29 @@ class Search {
   double closest_ = 1;
 };
 
-void check_search(const LanczosOptions& lanczos, int qubits) {
+ElectronSector sector_of(const PauliSum& hamiltonian, const LanczosOptions& lanczos) {
   const auto refuse = [](const std::string& message) { throw Error(ErrorKind::invalid_input, message); };
-  double dimension = std::ldexp(1, qubits);
-  if (const auto electrons = lanczos.electrons) {
-    if (*electrons < 0 || *electrons > qubits)
-      refuse(fmt::format("{} qubits cannot hold {} electrons", qubits, *electrons));
-    dimension = 1;
-    for (int i = 0; i < *electrons && std::isfinite(dimension); ++i)
-      dimension = dimension * (qubits - i) / (i + 1);
-  }
-  if (lanczos.count < 1 || lanczos.count > dimension) {
-    refuse(fmt::format("cannot find {} eigenstates in a space of dimension {}", lanczos.count, dimension));
-  }
+  if (lanczos.sector && (lanczos.electrons || lanczos.qubits != 0))
+    refuse("a search takes either a sector, or qubits and electrons");
+  if (const int qubits = lanczos.sector ? lanczos.sector->qubits : lanczos.qubits;
+      qubits != 0 || lanczos.sector)
+    check_observable(hamiltonian, qubits);
+  ElectronSector sector =
+      lanczos.sector
+          ? *lanczos.sector
+          : choose_sector({.sum = hamiltonian}, {.electrons = lanczos.electrons, .qubits = lanczos.qubits});
+  if (lanczos.count < 1 || lanczos.count > dimension(sector))
+    refuse(fmt::format("cannot find {} eigenstates in a space of dimension {}", lanczos.count,
+                       dimension(sector)));
+  return sector;
 }
 
 }  // namespace
 
 std::vector<Eigenstate> lowest_eigenstates(const PauliSum& hamiltonian, const LanczosOptions& lanczos,
                                            const Options& options) {
-  if (lanczos.qubits != 0) check_observable(hamiltonian, lanczos.qubits);
-  const int qubits = std::max(hamiltonian.qubits(), lanczos.qubits);
-  check_search(lanczos, qubits);
+  const ElectronSector sector = sector_of(hamiltonian, lanczos);
+  const int qubits = sector.qubits;
   checked_tolerance(lanczos.tolerance, options);
   const NormalisedHamiltonian normalised(hamiltonian);
 
@@ -191,11 +205,13 @@ std::vector<Eigenstate> lowest_eigenstates(const PauliSum& hamiltonian, const La
     // Touched now, so that the basis sees what memory is left.
     static_cast<void>(StateAccess::resident(found.back().state).own_part(true));
   }
-  Search search(StateAccess::resident(found.front().state).site(), normalised, lanczos, qubits);
+  Search search(StateAccess::resident(found.front().state).site(), normalised, lanczos, sector);
   for (Eigenstate& eigenstate : found) {
     search.find_next(eigenstate);
     eigenstate.energy = normalised.constant + (normalised.size * eigenstate.energy);
     eigenstate.residual *= normalised.size;
+    if (sector.conserves_total_spin)
+      eigenstate.spin_squared = eigenstate.state.expectation(spin_squared(qubits, *sector.spin_order));
   }
   std::ranges::stable_sort(found, {}, &Eigenstate::energy);
   return found;

@@ -78,6 +78,8 @@ class QaoaRun {
         options_(place(loss_, settings, options)),
         search_(settings.search) {
     if (search_.callback) search_.callback = [this](const SearchPoint& point) { return report(point); };
+    // A search that moves starts from the global scan, or from the optimum of the depth before.
+    if (search_.check == MinimumCheck::always) search_.check = MinimumCheck::at_start;
     if (search_.checkpoint == nullptr) return;
     search_.checkpoint->identify("cost", problem.cost)
         .identify("goal", problem.goal == Goal::maximize ? "maximize" : "minimize")

@@ -69,8 +69,8 @@ class SpreadBackend final : public DeviceBackend, public std::enable_shared_from
     local_->fill_random(state, qubits, own_seed(seed));
   }
 
-  void keep_sector(const Amplitudes& state, int ones) override {
-    local_->keep_sector(state, ones - std::popcount(share_.rank));
+  void keep_sector(const Amplitudes& state, const SectorFilter& filter) override {
+    local_->keep_sector(state, filter.below(state.qubits, share_.rank));
   }
 
   std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {
@@ -111,7 +111,7 @@ class SpreadBackend final : public DeviceBackend, public std::enable_shared_from
 
  private:
   // No index has so few ones.
-  void clear(const Amplitudes& state) { local_->keep_sector(state, -1); }
+  void clear(const Amplitudes& state) { local_->keep_sector(state, {.rules = {{.count = -1}}, .size = 1}); }
 
   [[nodiscard]] u64 own_seed(u64 seed) const { return split_mix(split_mix(seed, 1), share_.rank); }
 

@@ -34,10 +34,8 @@ void check_answer(const SearchProbe& probe) {
 void RoundAnswerer::answer(std::span<SearchProbe* const> probes) {
   unrecorded_.clear();
   for (SearchProbe* probe : probes) {
-    const SearchQuestion& question = probe->question();
-    if (journal_ == nullptr || !journal_->replay(probe->latest().start, question.points, question.answer)) {
+    if (journal_ == nullptr || !journal_->replay(probe->latest().start, probe->question()))
       unrecorded_.push_back(probe);
-    }
   }
   for (const Kind kind : {Kind::values, Kind::gradient, Kind::estimate, Kind::direction}) {
     ++calls_;
@@ -50,7 +48,7 @@ void RoundAnswerer::answer(std::span<SearchProbe* const> probes) {
   for (const SearchProbe* probe : probes) check_answer(*probe);
   if (journal_ == nullptr) return;
   for (const SearchProbe* probe : unrecorded_) {
-    journal_->record(probe->latest().start, probe->question().points, probe->question().answer);
+    journal_->record(probe->latest().start, probe->question());
   }
   journal_->save_if_due();
 }
@@ -81,23 +79,26 @@ void RoundAnswerer::evaluate(std::span<SearchProbe* const> probes) {
     }
     return;
   }
-  // One optimiser asks all of them, so their questions of a kind have one shape.
-  const std::size_t rows = first.kind == Kind::values ? first.answer.size() : 1;
-  const std::size_t extras = first.answer.size() - rows;
+  // A question for values may have several rows, and any other has one.
+  const std::size_t extras = first.kind == Kind::values ? 0 : first.answer.size() - 1;
   points_.clear();
+  values_.clear();
   for (const SearchProbe* probe : probes) {
     points_.insert(points_.end(), probe->question().points.begin(), probe->question().points.end());
+    values_.resize(values_.size() + probe->question().answer.size() - extras);
   }
-  values_.resize(probes.size() * rows);
   extras_.resize(probes.size() * extras);
   if (landscape_.is_sampled()) landscape_.reseed(split_mix(seed_, calls_));
   if (first.kind == Kind::values) landscape_.values(points_, values_);
   if (first.kind == Kind::gradient) landscape_.gradients(points_, values_, extras_);
   if (first.kind == Kind::estimate) landscape_.estimates(points_, values_, extras_);
+  const double* value = values_.data();
   for (std::size_t i = 0; i < probes.size(); ++i) {
-    double* const answer = probes[i]->question().answer.data();
-    std::copy_n(values_.data() + (i * rows), rows, answer);
-    std::copy_n(extras_.data() + (i * extras), extras, answer + rows);
+    const std::span<double> answer = probes[i]->question().answer;
+    const std::size_t rows = answer.size() - extras;
+    std::copy_n(value, rows, answer.data());
+    std::copy_n(extras_.data() + (i * extras), extras, answer.data() + rows);
+    value += rows;
   }
 }
 

@@ -26,9 +26,9 @@ void require_positive(std::string_view name, double value) {
 }
 
 void check(const SearchLandscape& landscape, const Starts& starts, const MinimizeOptions& options) {
-  if (!std::isfinite(options.tolerance) || options.tolerance < 0) {
-    refuse(fmt::format("the tolerance must be finite and at least 0, not {}", options.tolerance));
-  }
+  if (const double tolerance = stated_tolerance(options); !std::isfinite(tolerance) || tolerance < 0)
+    refuse(fmt::format("the tolerance must be finite and at least 0, not {}", tolerance));
+  require_positive("energy unit", landscape.energy_unit);
   if (options.learning_rate) require_positive("learning rate", *options.learning_rate);
   require_positive("regularization", options.regularization);
   if (needs_gradient(options.optimizer) && !landscape.gradients) {
@@ -55,7 +55,7 @@ void check(const SearchLandscape& landscape, const Starts& starts, const Minimiz
 ProblemFacts settings_of(const MinimizeOptions& options, const ParameterBox& box, bool is_sampled) {
   const bool uses_seed = is_sampled || options.optimizer == Optimizer::spsa;
   return {{"optimizer", Digest().text(to_string(options.optimizer)).value()},
-          {"tolerance", Digest().number(options.tolerance).value()},
+          {"tolerance", Digest().number(stated_tolerance(options)).value()},
           {"learning rate", Digest().number(options.learning_rate.value_or(0)).value()},
           {"regularization", Digest().number(options.regularization).value()},
           {"bounds", box.is_bounded ? Digest().numbers(box.lower).numbers(box.upper).value() : 0},
@@ -76,7 +76,8 @@ class Descent {
 
   MinimizeResult run() {
     if (journal_ != nullptr) {
-      journal_->begin_search(settings_of(options_, box_, landscape_.is_sampled()), starts_.size());
+      journal_->begin_search(landscape_.facts ? landscape_.facts() : ProblemFacts(),
+                             settings_of(options_, box_, landscape_.is_sampled()), starts_.size());
     }
     while (energies_.size() < starts_.size() && !is_stopped_) run_group();
     // The lowest of several estimates is likely to be a lucky one.
@@ -97,7 +98,7 @@ class Descent {
     const std::size_t first = energies_.size();
     std::vector<SearchProbe> probes;
     for (std::size_t i = first; i < std::min(first + kStartsAtOnce, starts_.size()); ++i) {
-      probes.emplace_back(starts_[i], i, box_, options_, landscape_.is_sampled());
+      probes.emplace_back(starts_[i], i, box_, options_, landscape_);
     }
     run_in_lock_step(probes, [&](std::span<SearchProbe* const> asking) {
       for (SearchProbe& probe : probes) tell_news(probe);

@@ -2,10 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include <ketwarp/minimize.hpp>
+
+#include "simulator/variational/checkpoints/format.hpp"
 
 namespace ketwarp::detail {
 
@@ -21,6 +24,11 @@ struct SearchLandscape {
   // Both are set if values are sampled, and neither otherwise.
   std::function<void(std::uint64_t)> reseed;
   std::function<void(Points, Table values, Table standard_errors)> estimates;
+  double energy_unit = 1;
+  double rounding = 1e-13;  // Of a value, relative to its size.
+  // What a checkpoint knows it by. Null for a function of the caller's.
+  std::function<ProblemFacts()> facts;
+  std::shared_ptr<const CostFunction> function;  // If the calls above refer to one that nobody else keeps.
 
   [[nodiscard]] bool is_sampled() const { return reseed != nullptr; }
 };
@@ -28,7 +36,7 @@ struct SearchLandscape {
 // Each refers to its argument.
 [[nodiscard]] SearchLandscape landscape_of(const CostFunction& function, std::size_t parameters);
 [[nodiscard]] SearchLandscape landscape_of(Batch& batch);
-[[nodiscard]] CostFunction cost_of(Objective& objective);
+[[nodiscard]] SearchLandscape landscape_of(Objective& objective);
 
 // minimize(), except that it saves a checkpoint only when that is due or the search fails.
 [[nodiscard]] MinimizeResult descend(const SearchLandscape& landscape,

@@ -40,9 +40,7 @@ bool needs_gradient(Optimizer optimizer) {
 }
 
 MinimizeResult minimize(Objective& objective, std::span<const double> start, const MinimizeOptions& options) {
-  const CostFunction function = detail::cost_of(objective);
-  return descend_and_save(detail::landscape_of(function, objective.parameter_count()),
-                          {{start.begin(), start.end()}}, options);
+  return descend_and_save(detail::landscape_of(objective), {{start.begin(), start.end()}}, options);
 }
 
 MinimizeResult minimize(const CostFunction& function, std::span<const double> start,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "simulator/variational/optimizers/optimizers.hpp"
+#include "simulator/variational/stationary.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -34,11 +35,11 @@ StopReason optimize(SearchProbe& probe) {
 }  // namespace
 
 SearchProbe::SearchProbe(std::span<const double> start, std::size_t index, const ParameterBox& box,
-                         const MinimizeOptions& options, bool is_sampled)
+                         const MinimizeOptions& options, const SearchLandscape& landscape)
     : start_(start.begin(), start.end()),
       box_(box),
       options_(options),
-      is_sampled_(is_sampled),
+      landscape_(landscape),
       answer_(1 + start.size()),
       latest_{.energy = INFINITY, .start = index},
       lowest_(latest_) {
@@ -70,17 +71,27 @@ void SearchProbe::values(std::span<const double> points, std::span<double> value
   }
 }
 
-double SearchProbe::value_and_gradient(std::span<const double> point, std::span<double> gradient,
-                                       bool may_leave_domain) {
-  ask({.kind = Kind::gradient, .points = point, .answer = answer_, .may_leave_domain = may_leave_domain});
+double SearchProbe::evaluate(SearchQuestion question, std::span<double> gradient) {
+  question.kind = gradient.empty() ? Kind::values : Kind::gradient;
+  question.answer = std::span(answer_).first(1 + gradient.size());
+  ask(question);
   ++evaluations_;
-  std::copy(answer_.begin() + 1, answer_.end(), gradient.begin());
-  if (answer_[0] < lowest_.energy) describe(lowest_, point, answer_[0], gradient);
+  std::ranges::copy(question.answer.subspan(1), gradient.begin());
+  if (answer_[0] < lowest_.energy) describe(lowest_, question.points, answer_[0], gradient);
   return answer_[0];
 }
 
+double SearchProbe::value_and_gradient(std::span<const double> point, std::span<double> gradient,
+                                       bool may_leave_domain) {
+  return evaluate({.points = point, .may_leave_domain = may_leave_domain}, gradient);
+}
+
+double SearchProbe::check(std::span<const double> point, std::span<double> gradient) {
+  return evaluate({.points = point, .may_leave_domain = true, .is_check = true}, gradient);
+}
+
 double SearchProbe::standard_error(std::span<const double> point) {
-  if (!is_sampled_) return 0;
+  if (!is_sampled()) return 0;
   std::array<double, 2> estimate{};
   ask({.kind = Kind::estimate, .points = point, .answer = estimate});
   ++evaluations_;
@@ -99,18 +110,38 @@ std::optional<StopReason> SearchProbe::report(std::span<const double> point, dou
   latest_.evaluations = evaluations_;
   has_news_ = true;
   // A sampled derivative can be 0 by chance.
-  if (!is_sampled_ && latest_.largest_derivative && *latest_.largest_derivative <= options_.tolerance) {
+  if (!is_sampled() && latest_.largest_derivative && *latest_.largest_derivative <= tolerance()) {
     return StopReason::converged;
   }
+  return limit_reached();
+}
+
+std::optional<StopReason> SearchProbe::limit_reached() const {
   if (latest_.iterations >= options_.max_iterations) return StopReason::iteration_limit;
   if (evaluations_ >= options_.max_evaluations) return StopReason::evaluation_limit;
   return std::nullopt;
 }
 
+bool SearchProbe::needs_check() const {
+  if (is_sampled() || options_.check == MinimumCheck::never) return false;
+  return options_.check == MinimumCheck::always || latest_.parameters == start_;
+}
+
+StopReason SearchProbe::optimize_and_check() {
+  for (;;) {
+    const StopReason reason = optimize(*this);
+    if (reason != StopReason::converged || !needs_check()) return reason;
+    std::optional lower = find_lower_point(*this);
+    if (!lower) return reason;
+    if (const std::optional limit = limit_reached()) return *limit;
+    start_ = std::move(*lower);
+  }
+}
+
 void SearchProbe::run(std::function<void(SearchProbe&)> await_answer) {
   await_answer_ = std::move(await_answer);
   try {
-    reason_ = optimize(*this);
+    reason_ = optimize_and_check();
   } catch (const SearchStopped&) {
     reason_ = StopReason::callback;
   }
@@ -119,7 +150,7 @@ void SearchProbe::run(std::function<void(SearchProbe&)> await_answer) {
 bool SearchProbe::take_news() { return std::exchange(has_news_, false); }
 
 MinimizeResult SearchProbe::result() const {
-  const bool takes_latest = reports_ > 0 && (is_sampled_ || reason_ == StopReason::converged);
+  const bool takes_latest = reports_ > 0 && (is_sampled() || reason_ == StopReason::converged);
   MinimizeResult result = {takes_latest ? latest_ : lowest_, reason_};
   result.iterations = latest_.iterations;
   result.evaluations = evaluations_;

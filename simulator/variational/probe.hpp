@@ -11,8 +11,18 @@
 #include <ketwarp/minimize.hpp>
 
 #include "simulator/variational/box.hpp"
+#include "simulator/variational/landscape.hpp"
 
 namespace ketwarp::detail {
+
+// The number that the caller gave, whether it is absolute or relative.
+[[nodiscard]] inline double stated_tolerance(const MinimizeOptions& options) {
+  return options.tolerance.value_or(options.relative_tolerance);
+}
+// For energies and their derivatives.
+[[nodiscard]] inline double energy_tolerance(const MinimizeOptions& options, double energy_unit) {
+  return options.tolerance.value_or(options.relative_tolerance * energy_unit);
+}
 
 // Turns the geometric tensor into a direction, which is far less to record.
 using TensorSolver = std::function<void(const Array& tensor, std::span<double> direction)>;
@@ -29,6 +39,7 @@ struct SearchQuestion {
   std::span<double> answer;
   bool may_leave_domain = false;  // Then NaN is an answer, and not an error.
   const TensorSolver* solve = nullptr;
+  bool is_check = false;  // Of a point where the search has converged.
 };
 
 // Thrown through an optimiser to end it.
@@ -37,17 +48,22 @@ struct SearchStopped {};
 class SearchProbe {
  public:
   SearchProbe(std::span<const double> start, std::size_t index, const ParameterBox& box,
-              const MinimizeOptions& options, bool is_sampled);
+              const MinimizeOptions& options, const SearchLandscape& landscape);
 
   // For the optimiser.
   [[nodiscard]] const std::vector<double>& start() const { return start_; }
   [[nodiscard]] const ParameterBox& box() const { return box_; }
   [[nodiscard]] const MinimizeOptions& options() const { return options_; }
-  [[nodiscard]] bool is_sampled() const { return is_sampled_; }
+  [[nodiscard]] bool is_sampled() const { return landscape_.is_sampled(); }
+  [[nodiscard]] double energy_unit() const { return landscape_.energy_unit; }
+  [[nodiscard]] double rounding() const { return landscape_.rounding; }
+  [[nodiscard]] double tolerance() const { return energy_tolerance(options_, energy_unit()); }
 
   void values(std::span<const double> points, std::span<double> values);
   double value_and_gradient(std::span<const double> point, std::span<double> gradient,
                             bool may_leave_domain = false);
+  // A value, or NaN outside the domain; also the gradient, unless its span is empty.
+  double check(std::span<const double> point, std::span<double> gradient);
   [[nodiscard]] double standard_error(std::span<const double> point);
   void direction(std::span<const double> point, const TensorSolver& solve, std::span<double> direction);
   // Ends an iteration; the first call is for the start. Gives a reason if the search is over.
@@ -64,13 +80,17 @@ class SearchProbe {
 
  private:
   void ask(const SearchQuestion& question);
+  double evaluate(SearchQuestion question, std::span<double> gradient);
+  [[nodiscard]] std::optional<StopReason> limit_reached() const;
+  [[nodiscard]] bool needs_check() const;
+  [[nodiscard]] StopReason optimize_and_check();
   void describe(SearchPoint& target, std::span<const double> point, double value,
                 std::span<const double> gradient) const;
 
   std::vector<double> start_;
   const ParameterBox& box_;
   const MinimizeOptions& options_;
-  bool is_sampled_;
+  const SearchLandscape& landscape_;
   std::function<void(SearchProbe&)> await_answer_;
   SearchQuestion question_;
   std::vector<double> answer_;

@@ -37,7 +37,8 @@ struct Hamiltonian {
   std::optional<int> electrons = {};  ///< Only an FCIDUMP gives it.
   /// The integrals of an FCIDUMP, and null for other formats. See <ketwarp/molecule.hpp>.
   std::shared_ptr<const Molecule> molecule = {};
-  std::vector<std::string> warnings = {};  ///< Each starts with FILE:LINE:COLUMN.
+  std::vector<std::string> warnings = {};         ///< Each starts with FILE:LINE:COLUMN.
+  SpinOrder spin_order = SpinOrder::interleaved;  ///< In which `molecule` was mapped.
 };
 
 /// Reads any of the formats of observables, told apart by content. An FCIDUMP is mapped by Jordan-Wigner.
@@ -50,5 +51,9 @@ struct Hamiltonian {
 
 /// The most by which the expectation values in two unit vectors differ, for each unit of their distance.
 [[nodiscard]] double expectation_sensitivity(const PauliSum& observable);
+
+/// What default tolerances are multiplied by: the largest coefficient, the constant aside, or 1 if that lies
+/// between 0.1 and 100.
+[[nodiscard]] double energy_unit(const PauliSum& hamiltonian);
 
 }  // namespace ketwarp

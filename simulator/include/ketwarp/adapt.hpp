@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,20 +14,24 @@
 
 namespace ketwarp {
 
+inline constexpr double kPoolTolerance = 1e-3;
+
 /// Set fields by name: later releases add more.
 struct AdaptOptions {
-  int qubits = 0;  ///< If more than the Hamiltonian acts on.
-  /// The ansatz is complete when the Euclidean norm of the pool's derivatives is at most this.
-  double pool_tolerance = 1e-3;
+  int qubits = 0;  ///< If more than the Hamiltonian acts on, and no reference is given.
+  /// The ansatz is complete when the Euclidean norm of the pool's derivatives is at most this: by default,
+  /// kPoolTolerance times the Hamiltonian's energy_unit().
+  std::optional<double> pool_tolerance = {};
   std::size_t max_excitations = 1000;
   /// For every re-optimisation. Its limits, and the counts that its callback sees, are of all together. It
-  /// takes at most one interval as bounds. Its checkpoint is told the problem by adapt_vqe.
+  /// takes at most one interval as bounds.
   MinimizeOptions search = {};
   /// Called whenever the pool has been measured, with the size of the ansatz and that norm.
   std::function<void(std::size_t excitations, double pool_norm)> on_pool = nullptr;
 };
 
-/// At `max_excitations`, the reason is StopReason::iteration_limit.
+/// At `max_excitations`, the reason is StopReason::iteration_limit. If no excitation helps but the state is
+/// far from any eigenstate, it is StopReason::stalled, with a warning.
 struct AdaptResult : MinimizeResult {
   std::vector<Excitation> excitations;  ///< In the order applied; `parameters` has one value for each.
   Circuit circuit = Circuit(1);  ///< Hartree-Fock and those; the k-th parameter is like "k3_t_0_1_4_5".
@@ -35,8 +40,12 @@ struct AdaptResult : MinimizeResult {
   std::vector<std::string> warnings;
 };
 
-/// ADAPT-VQE: from Hartree-Fock, appends whichever of singles_and_doubles() has the steepest derivative, even
-/// if it was used before, and optimises all parameters again from where they were. Values are exact.
+/// ADAPT-VQE: from the reference, appends whichever of singles_and_doubles() has the steepest derivative,
+/// even if it was used before, and optimises all parameters again from where they were. Where all are flat at
+/// the circuit's end but one is steep at its front, it goes there. Values are exact.
+[[nodiscard]] AdaptResult adapt_vqe(const PauliSum& hamiltonian, const Reference& reference,
+                                    const AdaptOptions& adapt = {}, const Options& options = {});
+/// The same from the reference that find_reference() gives for so many electrons.
 [[nodiscard]] AdaptResult adapt_vqe(const PauliSum& hamiltonian, int electrons,
                                     const AdaptOptions& adapt = {}, const Options& options = {});
 

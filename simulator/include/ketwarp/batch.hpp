@@ -51,6 +51,7 @@ class Batch {
   void reseed(std::uint64_t seed);
 
  private:
+  friend struct detail::BatchAccess;
   struct Impl;
   std::unique_ptr<Impl> impl_;
 };

@@ -27,6 +27,8 @@ struct CheckpointAccess;
 /// The file is replaced atomically as a search goes and when it ends. The record is also kept in memory: 24
 /// bytes an evaluation, and 8 more for each derivative.
 ///
+/// While it exists, no other Checkpoint can take its file, in this process or another.
+///
 /// If `options` has a communicator, all its ranks make the same calls, and only rank 0 touches the file.
 class Checkpoint {
  public:
@@ -42,8 +44,10 @@ class Checkpoint {
   /// The one that create() was given, so that a resumed run can draw the same starts.
   [[nodiscard]] std::uint64_t seed() const;
 
-  /// Before the first search, name all that decides the values. If any differs when resuming, that search
-  /// throws and leaves the file alone. It checks its own options and starting point by itself.
+  /// A search knows its own options and start and, of an Objective or a Batch, the circuit, Hamiltonian,
+  /// shots, noise and precision. Name whatever else decides the values before the first search; a
+  /// CostFunction needs at least one name. If anything differs when resuming, the search throws and leaves
+  /// the file alone.
   Checkpoint& identify(std::string_view name, const Circuit& circuit);
   Checkpoint& identify(std::string_view name, const PauliSum& observable);
   Checkpoint& identify(std::string_view name, const NoiseModel& noise);

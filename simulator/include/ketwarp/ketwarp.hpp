@@ -12,6 +12,7 @@
 #include <ketwarp/data_table.hpp>
 #include <ketwarp/decompositions.hpp>
 #include <ketwarp/device.hpp>
+#include <ketwarp/electrons.hpp>
 #include <ketwarp/entanglement.hpp>
 #include <ketwarp/error.hpp>
 #include <ketwarp/evolution.hpp>
@@ -24,6 +25,7 @@
 #include <ketwarp/lanczos.hpp>
 #include <ketwarp/matrix_functions.hpp>
 #include <ketwarp/minimize.hpp>
+#include <ketwarp/molecule.hpp>
 #include <ketwarp/noise.hpp>
 #include <ketwarp/npy.hpp>
 #include <ketwarp/objective.hpp>

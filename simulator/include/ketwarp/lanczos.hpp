@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <ketwarp/electrons.hpp>
 #include <ketwarp/options.hpp>
 #include <ketwarp/pauli_sum.hpp>
 #include <ketwarp/state.hpp>
@@ -14,13 +15,15 @@ namespace ketwarp {
 struct LanczosOptions {
   int count = 1;   ///< How many of the lowest eigenvalues; a degenerate one counts as often as it occurs.
   int qubits = 0;  ///< If more than the Hamiltonian acts on.
-  /// Keeps to basis states with exactly so many ones. Any part of H that changes that number is left out.
+  /// Keeps to basis states with exactly so many ones. H must conserve that number.
   std::optional<int> electrons = {};
   /// On |H v - E v|, relative to the sum of the magnitudes of H's coefficients, its constant aside.
   /// By default 1e-10, or 1e-5 in single precision.
   std::optional<double> tolerance = {};
   std::uint64_t max_products = 20000;  ///< With H, for each eigenvalue.
   std::uint64_t seed = 0;              ///< Of the starting vectors.
+  /// From choose_sector(), in place of `qubits` and `electrons`.
+  std::optional<ElectronSector> sector = {};
 };
 
 struct Eigenstate {
@@ -29,6 +32,7 @@ struct Eigenstate {
   bool converged = false;
   std::uint64_t products = 0;
   State state;
+  std::optional<double> spin_squared = {};  ///< Measured, if H conserves it.
 };
 
 /// The lowest eigenstates of `hamiltonian`, ascending, by restarted Lanczos iteration on the device.

@@ -66,6 +66,14 @@ struct Interval {
   double upper = std::numeric_limits<double>::infinity();
 };
 
+/// When a search looks around the point where it converged, and goes on if that was no minimum. Looking takes
+/// up to 25 gradients or, without them, two values for each parameter. Sampled values are never checked.
+enum class MinimumCheck : std::uint8_t {
+  always,
+  at_start,  ///< Only if it converged without a step. A search that moves may then keep its start's symmetry.
+  never,
+};
+
 /// Set fields by name: later releases add more.
 struct MinimizeOptions {
   Optimizer optimizer = Optimizer::lbfgs;
@@ -73,8 +81,8 @@ struct MinimizeOptions {
   std::uint64_t max_iterations = 20000;
   std::uint64_t max_evaluations = std::numeric_limits<std::uint64_t>::max();
   /// On the largest derivative. For COBYLA, BOBYQA and Nelder-Mead it is on the step, and for SPSA on the
-  /// fall of the mean energy.
-  double tolerance = 1e-5;
+  /// fall of the mean energy. If it is not set, `relative_tolerance` holds.
+  std::optional<double> tolerance = {};
   /// Of Adam and the natural gradient; for the others but L-BFGS, the size of the first steps.
   std::optional<double> learning_rate = {};
   double regularization = 1e-2;  ///< Added to the diagonal of the natural gradient's metric.
@@ -85,6 +93,9 @@ struct MinimizeOptions {
   std::function<bool(const SearchPoint&)> callback = nullptr;
   /// Records the search, and replays as much of it as it already holds.
   Checkpoint* checkpoint = nullptr;
+  /// The same as `tolerance`, but with energies in the Hamiltonian's energy_unit().
+  double relative_tolerance = 1e-5;
+  MinimumCheck check = MinimumCheck::always;
 };
 
 /// A function of the caller's own. Set fields by name: later releases add more.
@@ -98,6 +109,7 @@ struct CostFunction {
   /// A function whose values are sampled sets both. `reseed` is called before each evaluation.
   std::function<void(std::uint64_t)> reseed = nullptr;
   std::function<Estimate(std::span<const double>)> estimate = nullptr;
+  double energy_unit = 1;  ///< The size of its variations, by which default tolerances are multiplied.
 };
 
 /// Searches for a local minimum. A search that does not converge returns its lowest point or, if values are

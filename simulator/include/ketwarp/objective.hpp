@@ -15,6 +15,10 @@
 
 namespace ketwarp {
 
+namespace detail {
+struct BatchAccess;
+}
+
 enum class Differentiation : std::uint8_t {
   automatic,        ///< The adjoint method where values are exact, and otherwise parameter shifts.
   parameter_shift,  ///< Two or four values for each use of a parameter, run as a batch.
@@ -77,6 +81,7 @@ class Objective {
   void reseed(std::uint64_t seed);
 
  private:
+  friend struct detail::BatchAccess;
   struct Impl;
   std::unique_ptr<Impl> impl_;
 };

@@ -36,8 +36,6 @@ std::string read_bytes(const fs::path& path) {
   return bytes;
 }
 
-bool keeps_file(const Options& options) { return !options.communicator || options.communicator->rank() == 0; }
-
 }  // namespace
 
 Checkpoint::Checkpoint(std::unique_ptr<detail::Journal> journal) : journal_(std::move(journal)) {}
@@ -46,23 +44,28 @@ Checkpoint& Checkpoint::operator=(Checkpoint&&) noexcept = default;
 Checkpoint::~Checkpoint() = default;
 
 Checkpoint Checkpoint::create(const fs::path& path, std::uint64_t seed, const Options& options) {
+  std::unique_ptr<detail::CheckpointClaim> claim;
   detail::on_first_rank(options.communicator.get(), [&] {
-    detail::require_writable(path);
+    claim = std::make_unique<detail::CheckpointClaim>(path);
     if (std::error_code ignored; fs::exists(path, ignored)) {
       throw Error(ErrorKind::invalid_input,
                   fmt::format("the checkpoint '{}' exists: resume it, or remove it first", path.string()));
     }
   });
   return Checkpoint(
-      std::make_unique<detail::Journal>(path, detail::CheckpointContents{.seed = seed}, keeps_file(options)));
+      std::make_unique<detail::Journal>(path, detail::CheckpointContents{.seed = seed}, std::move(claim)));
 }
 
 Checkpoint Checkpoint::resume(const fs::path& path, const Options& options) {
   Communicator* const ranks = options.communicator.get();
-  detail::CheckpointContents contents = detail::parse_checkpoint(
-      detail::from_first_rank(ranks, [&] { return read_bytes(path); }), path.string());
-  detail::on_first_rank(ranks, [&] { detail::require_writable(path); });
-  return Checkpoint(std::make_unique<detail::Journal>(path, std::move(contents), keeps_file(options)));
+  std::unique_ptr<detail::CheckpointClaim> claim;
+  const auto claim_and_read = [&] {
+    claim = std::make_unique<detail::CheckpointClaim>(path);
+    return read_bytes(path);
+  };
+  detail::CheckpointContents contents =
+      detail::parse_checkpoint(detail::from_first_rank(ranks, claim_and_read), path.string());
+  return Checkpoint(std::make_unique<detail::Journal>(path, std::move(contents), std::move(claim)));
 }
 
 std::uint64_t Checkpoint::seed() const { return detail::alive(journal_, "checkpoint").seed(); }

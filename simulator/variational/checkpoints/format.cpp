@@ -15,7 +15,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view kMagic = "ketwarp checkpt\n";
-constexpr std::uint64_t kVersion = 1;
+constexpr std::uint64_t kVersion = 2;
 constexpr std::size_t kWord = sizeof(std::uint64_t);
 
 // `bytes` is a whole number of words.
@@ -114,9 +114,10 @@ void write_checkpoint(const CheckpointContents& contents,
   writer.facts(contents.problem);
   writer.facts(contents.settings);
   writer.word(contents.sections.size());
-  for (const std::vector<AnswerTape>& section : contents.sections) {
-    writer.word(section.size());
-    for (const AnswerTape& tape : section) writer.tape(tape);
+  for (const CheckpointSection& section : contents.sections) {
+    writer.facts(section.objective);
+    writer.word(section.tapes.size());
+    for (const AnswerTape& tape : section.tapes) writer.tape(tape);
   }
   writer.finish();
 }
@@ -127,11 +128,12 @@ CheckpointContents parse_checkpoint(std::string_view bytes, std::string_view nam
                 fmt::format("'{}' is not a ketwarp checkpoint, or its start is damaged", name));
   }
   WordReader reader(bytes.substr(kMagic.size()), name);
-  if (const std::uint64_t version = reader.word(); version != kVersion) {
+  const std::uint64_t version = reader.word();
+  if (version < 1 || version > kVersion) {
     throw Error(
         ErrorKind::unsupported,
-        fmt::format("the checkpoint '{}' is damaged or from a later release: its version is {}, not {}", name,
-                    version, kVersion));
+        fmt::format("the checkpoint '{}' is damaged or from a later release: its version is {}, not 1 to {}",
+                    name, version, kVersion));
   }
   CheckpointContents contents;
   contents.seed = reader.word();
@@ -139,8 +141,9 @@ CheckpointContents parse_checkpoint(std::string_view bytes, std::string_view nam
   contents.settings = reader.facts();
   // No count is trusted with an allocation: each item must first be there.
   for (std::uint64_t sections = reader.word(); sections > 0; --sections) {
-    std::vector<AnswerTape>& section = contents.sections.emplace_back();
-    for (std::uint64_t tapes = reader.word(); tapes > 0; --tapes) section.push_back(reader.tape());
+    CheckpointSection& section = contents.sections.emplace_back();
+    if (version > 1) section.objective = reader.facts();
+    for (std::uint64_t tapes = reader.word(); tapes > 0; --tapes) section.tapes.push_back(reader.tape());
   }
   const std::uint64_t recorded = reader.word();
   if (!reader.at_end()) reader.fail("bytes follow its end");

@@ -16,12 +16,17 @@ using ProblemFacts = std::map<std::string, std::uint64_t>;
 // The answers that one start was given. Each is its length, a mark of the point, and that many numbers.
 using AnswerTape = std::vector<double>;
 
+// A search with a tape for each start, or a remembered result as one tape of bare numbers.
+struct CheckpointSection {
+  ProblemFacts objective;  // What the library knows of it. Version 1 has none.
+  std::vector<AnswerTape> tapes;
+};
+
 struct CheckpointContents {
   std::uint64_t seed = 0;
-  ProblemFacts problem;
+  ProblemFacts problem;   // What the caller named.
   ProblemFacts settings;  // Of the first search.
-  // For each search a tape a start; for a remembered result, one tape of bare numbers.
-  std::vector<std::vector<AnswerTape>> sections;
+  std::vector<CheckpointSection> sections;
 };
 
 // Hands the bytes to `write` piece by piece.

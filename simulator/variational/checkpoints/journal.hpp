@@ -3,29 +3,32 @@
 
 #include <chrono>
 #include <filesystem>
+#include <memory>
 #include <span>
 
 #include <ketwarp/checkpoint.hpp>
 
 #include "simulator/running/alive.hpp"
+#include "simulator/variational/checkpoints/claim.hpp"
 #include "simulator/variational/checkpoints/format.hpp"
+#include "simulator/variational/probe.hpp"
 
 namespace ketwarp::detail {
 
 class Journal {
  public:
-  // Without `keeps_file`, another rank saves the same record.
-  Journal(std::filesystem::path path, CheckpointContents contents, bool keeps_file);
+  // Without a claim, another rank saves the same record.
+  Journal(std::filesystem::path path, CheckpointContents contents, std::unique_ptr<CheckpointClaim> claim);
 
   [[nodiscard]] std::uint64_t seed() const { return contents_.seed; }
   [[nodiscard]] std::vector<std::string> warnings() const;
   void identify(std::string_view name, std::uint64_t digest);
   [[nodiscard]] std::vector<double> remember(const std::function<std::vector<double>()>& compute);
 
-  void begin_search(const ProblemFacts& settings, std::size_t starts);
-  // Fills `answer` if the next one on that start's tape was for these points. If not, record() must follow.
-  [[nodiscard]] bool replay(std::size_t start, std::span<const double> points, std::span<double> answer);
-  void record(std::size_t start, std::span<const double> points, std::span<const double> answer);
+  void begin_search(const ProblemFacts& objective, const ProblemFacts& settings, std::size_t starts);
+  // Answers the question if it is the next one on that start's tape. If not, record() must follow.
+  [[nodiscard]] bool replay(std::size_t start, const SearchQuestion& question);
+  void record(std::size_t start, const SearchQuestion& question);
 
   // For the end of a round, when the starts are level with each other.
   void save_if_due();
@@ -36,18 +39,20 @@ class Journal {
 
   void require_same(const ProblemFacts& recorded, const ProblemFacts& given) const;
   [[noreturn]] void refuse_because_of(std::string_view name) const;
-  void begin_section(std::size_t tapes);
-  [[nodiscard]] AnswerTape& tape(std::size_t start) { return contents_.sections[begun_ - 1][start]; }
+  void move_facts_to_section(const ProblemFacts& objective);
+  void begin_section(const ProblemFacts& objective, std::size_t tapes);
+  [[nodiscard]] AnswerTape& tape(std::size_t start) { return contents_.sections[begun_ - 1].tapes[start]; }
   void note_change();
 
   std::filesystem::path path_;
   CheckpointContents contents_;
-  bool keeps_file_;
+  std::unique_ptr<CheckpointClaim> claim_;
   ProblemFacts given_;
   std::size_t begun_ = 0;  // Sections.
   std::size_t searches_ = 0;
   std::vector<std::size_t> cursors_;
   bool is_saved_ = true;
+  bool has_changed_ = false;
   bool has_diverged_ = false;
   Clock::time_point opened_ = Clock::now();
   Clock::time_point next_save_ = opened_;

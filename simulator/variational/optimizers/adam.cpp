@@ -24,7 +24,7 @@ StopReason run_adam(SearchProbe& probe) {
   double mean_bias = 1;
   double square_bias = 1;
   double rate = probe.options().learning_rate.value_or(kDefaultRate);
-  EnergyPlateau plateau(probe.is_sampled() ? 32 : 100, probe.is_sampled() ? probe.options().tolerance : 0);
+  EnergyPlateau plateau(probe.is_sampled() ? 32 : 100, probe.is_sampled() ? probe.tolerance() : 0);
   for (std::uint64_t iteration = 0;; ++iteration) {
     const double value = probe.value_and_gradient(point, gradient);
     if (const std::optional reason = probe.report(point, value, gradient)) return *reason;
@@ -42,7 +42,7 @@ StopReason run_adam(SearchProbe& probe) {
     for (std::size_t i = 0; i < point.size(); ++i) {
       mean[i] = (kMeanDecay * mean[i]) + ((1 - kMeanDecay) * gradient[i]);
       square[i] = (kSquareDecay * square[i]) + ((1 - kSquareDecay) * gradient[i] * gradient[i]);
-      const double scale = std::sqrt(square[i] / (1 - square_bias)) + kLeastScale;
+      const double scale = std::sqrt(square[i] / (1 - square_bias)) + (kLeastScale * probe.energy_unit());
       point[i] = probe.box().clamp(i, point[i] - (step * (mean[i] / (1 - mean_bias) / scale)));
     }
   }

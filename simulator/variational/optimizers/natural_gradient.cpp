@@ -73,9 +73,9 @@ StopReason run_natural_gradient(SearchProbe& probe) {
   const TensorSolver solve = [&](const Array& tensor, std::span<double> solution) {
     solve_direction(probe, here, tensor, solution);
   };
-  const double first_rate = probe.options().learning_rate.value_or(kDefaultRate);
+  const double first_rate = probe.options().learning_rate.value_or(kDefaultRate / probe.energy_unit());
   double rate = first_rate;
-  EnergyPlateau plateau(16, probe.is_sampled() ? probe.options().tolerance : 0);
+  EnergyPlateau plateau(16, probe.is_sampled() ? probe.tolerance() : 0);
   for (std::uint64_t iteration = 0;; ++iteration) {
     if (const std::optional reason = probe.report(here.point, here.value, here.gradient)) return *reason;
     if (plateau.is_reached(here.value))

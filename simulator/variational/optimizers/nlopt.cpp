@@ -83,7 +83,8 @@ class NloptSearch {
     require(nlopt_set_lower_bounds(handle_.get(), box.lower.data()));
     require(nlopt_set_upper_bounds(handle_.get(), box.upper.data()));
     require(nlopt_set_initial_step(handle_.get(), steps.data()));
-    require(nlopt_set_xtol_abs1(handle_.get(), std::max(probe_.options().tolerance, kLeastTolerance)));
+    require(
+        nlopt_set_xtol_abs1(handle_.get(), std::max(stated_tolerance(probe_.options()), kLeastTolerance)));
   }
 
   double evaluate(std::span<const double> asked) {
@@ -96,7 +97,7 @@ class NloptSearch {
     if (!probe_.is_sampled() && point_ == lowest_point_ && ++repeats_ == 1) return lowest_value_;
     double value = 0;
     probe_.values(point_, {&value, 1});
-    if (std::abs(value) > kLargestValue) {
+    if (std::abs(value) / probe_.energy_unit() > kLargestValue) {
       throw Error(ErrorKind::invalid_input, fmt::format("the energy {} is too large for {}", value,
                                                         to_string(probe_.options().optimizer)));
     }
@@ -118,7 +119,7 @@ class NloptSearch {
       self.failure_ = std::current_exception();
     }
     if (self.reason_ || self.failure_) nlopt_force_stop(self.handle_.get());
-    return value;
+    return value / self.probe_.energy_unit();
   }
 
   SearchProbe& probe_;

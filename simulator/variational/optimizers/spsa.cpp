@@ -40,7 +40,7 @@ StopReason run_spsa(SearchProbe& probe) {
   const std::uint64_t seed = split_mix(probe.options().seed, probe.latest().start);
   const double typical_step = probe.options().learning_rate.value_or(kDefaultStep);
   // It takes about as many random directions as parameters to make one step of steepest descent.
-  EnergyPlateau plateau(std::max<std::uint64_t>(64, 4 * size), probe.options().tolerance);
+  EnergyPlateau plateau(std::max<std::uint64_t>(64, 4 * size), probe.tolerance());
   double mean_slope = 0;
   double mean_curvature = 0;
   for (std::uint64_t iteration = 0;; ++iteration) {

@@ -127,7 +127,7 @@ TEST_F(Checkpoints, SurviveAFullDisk) {
 TEST_F(Checkpoints, ForgiveLastBitsAndGoOnWhereThePathDiffers) {
   const MinimizeResult whole = search(bowl_cost(), {});
   detail::CheckpointContents contents = detail::parse_checkpoint(bytes(), path_);
-  double& third_mark = contents.sections.at(0).at(0).at((2 * 6) + 1);
+  double& third_mark = contents.sections.at(0).tapes.at(0).at((2 * 6) + 1);
   for (const double shift : {1e-14, 1e-3}) {
     third_mark += shift;
     std::string changed;
