@@ -20,8 +20,13 @@ std::map<std::string, double> typed_parameters(const Arguments& arguments) {
     const std::size_t equals = assignment.rfind('=');
     if (equals == std::string::npos) refuse(fmt::format("--param: '{}' is not NAME=VALUE", assignment));
     const std::string name(detail::trimmed(assignment.substr(0, equals)));
-    const double value = parse_real("--param " + name, detail::trimmed(assignment.substr(equals + 1)));
-    if (!values.emplace(name, value).second) refuse(fmt::format("--param {} is given more than once", name));
+    const std::string text(detail::trimmed(assignment.substr(equals + 1)));
+    const std::string option = "--param " + name;
+    std::map<std::string, double> added = text.starts_with('[')
+                                              ? detail::parse_parameter_list(text, option, name)
+                                              : std::map{std::pair(name, parse_real(option, text))};
+    values.merge(added);
+    if (!added.empty()) refuse(fmt::format("--param {} is given more than once", added.begin()->first));
   }
   return values;
 }

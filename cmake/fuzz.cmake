@@ -56,7 +56,8 @@ ketwarp_add_fuzzers(noise_readers noise)
 ketwarp_add_readers(circuit_readers "." noise_readers)
 ketwarp_add_fuzzers(circuit_readers qasm json)
 
-set(sources npy npy_header atomic_file array shape transfer elementwise memory host device gpu_absent cpu/loops)
+set(sources npy npy_elements npy_header atomic_file array shape transfer elementwise memory host device fork gpu_absent
+            cpu/loops cpu/thread_limit)
 list(TRANSFORM sources REPLACE ".+" "linalg/\\0.cpp")
 add_library(array_readers STATIC ${sources})
 ketwarp_add_fuzzers(array_readers npy)

@@ -26,6 +26,6 @@ if(KETWARP_EXAMPLES)
 endif()
 
 if(KETWARP_TESTS AND KETWARP_CLI)
-  ketwarp_add_tests(cli ketwarp_linalg nlohmann_json::nlohmann_json)
+  ketwarp_add_tests(cli ketwarp_circuits nlohmann_json::nlohmann_json)
   add_dependencies(ketwarp_cli_tests ketwarp)
 endif()

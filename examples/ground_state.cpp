@@ -7,10 +7,10 @@
 int main() try {
   using namespace ketwarp;
   const Hamiltonian molecule = read_hamiltonian("examples/lih.fcidump");
-  const int electrons = molecule.electrons.value_or(0);
-  const double exact = lowest_eigenstates(molecule.sum, {.electrons = electrons}).front().energy;
+  const Reference reference = find_reference(molecule);
+  const double exact = lowest_eigenstates(molecule.sum, {.sector = reference.sector}).front().energy;
 
-  const Circuit ansatz = uccsd(molecule.qubits, electrons);
+  const Circuit ansatz = uccsd(reference);
   Objective energy(ansatz, molecule.sum, {}, {.evaluations = 50});
   const MinimizeResult fixed = minimize(energy, std::vector(energy.parameter_count(), 0.0));
   const State state = simulate(ansatz, fixed.parameters);
@@ -18,7 +18,7 @@ int main() try {
               fixed.energy - exact, state.expectation(electron_number(molecule.qubits)),
               state.expectation(spin_squared(molecule.qubits)));
 
-  const AdaptResult grown = adapt_vqe(molecule.sum, electrons);
+  const AdaptResult grown = adapt_vqe(molecule.sum, reference);
   std::printf("ADAPT  %.8f, %.1e above exact, with %zu excitations\n", grown.energy, grown.energy - exact,
               grown.excitations.size());
 

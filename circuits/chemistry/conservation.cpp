@@ -27,7 +27,7 @@ double relative_to_flips(double size, const PauliSum& hamiltonian) {
 
 double coefficient_of_z(const PauliSum& hamiltonian, int qubit) {
   const auto found = std::ranges::find_if(
-      hamiltonian.terms(), [qubit](const PauliTerm& term) { return term.x == 0 && term.z == bit_at(qubit); });
+      hamiltonian.terms(), [qubit](const PauliTerm& term) { return term.x == 0 && term.z == bit(qubit); });
   return found == hamiltonian.terms().end() ? 0 : found->coefficient;
 }
 

@@ -16,7 +16,7 @@ using Group = std::vector<Place>;
 
 std::uint64_t exchanged(std::uint64_t occupied, const Place& a, const Place& b) {
   for (std::size_t k = 0; k < a.size(); ++k) {
-    if ((((occupied >> a[k]) ^ (occupied >> b[k])) & 1) != 0) occupied ^= bit_at(a[k]) | bit_at(b[k]);
+    if ((((occupied >> a[k]) ^ (occupied >> b[k])) & 1) != 0) occupied ^= bit(a[k]) | bit(b[k]);
   }
   return occupied;
 }
@@ -130,10 +130,10 @@ int symmetry_of(std::uint64_t occupied, std::span<const int> qubit_symmetries) {
 
 std::vector<Parity> parities_of(const ElectronSector& sector) {
   std::vector<Parity> parities;
-  for (int bit = 1; sector.symmetry && bit < 8; bit *= 2) {
-    Parity parity = {.is_odd = ((*sector.symmetry - 1) & bit) != 0};
+  for (int generator = 1; sector.symmetry && generator < 8; generator *= 2) {
+    Parity parity = {.is_odd = ((*sector.symmetry - 1) & generator) != 0};
     for (int qubit = 0; qubit < std::ssize(sector.qubit_symmetries); ++qubit) {
-      if (((sector.qubit_symmetries[qubit] - 1) & bit) != 0) parity.qubits |= bit_at(qubit);
+      if (((sector.qubit_symmetries[qubit] - 1) & generator) != 0) parity.qubits |= bit(qubit);
     }
     if (parity.qubits != 0) parities.push_back(parity);
   }
@@ -151,7 +151,7 @@ std::uint64_t qubits_of(const Determinant& determinant, const SpinLayout& layout
 
 std::uint64_t mask_of(std::span<const int> qubits) {
   std::uint64_t mask = 0;
-  for (const int qubit : qubits) mask |= bit_at(qubit);
+  for (const int qubit : qubits) mask |= bit(qubit);
   return mask;
 }
 

@@ -8,6 +8,7 @@
 
 #include "circuits/chemistry/conservation.hpp"
 #include "circuits/chemistry/determinants.hpp"
+#include "circuits/chemistry/mappings.hpp"
 #include "circuits/text/characters.hpp"
 
 namespace ketwarp {
@@ -173,6 +174,9 @@ class SectorChooser {
 
   void check_conservation() {
     if (!sector_.electrons && !sector_.spin) return;
+    if (const std::optional mapping = find_other_mapping(hamiltonian_.sum, sector_.qubits)) {
+      refuse(fmt::format("the Hamiltonian conserves electrons under the {} mapping, so its ones are not its electrons; leave their number out, or map by Jordan-Wigner", *mapping));
+    }
     double leak = sector_.electrons ? number_leak(hamiltonian_.sum, sector_.qubits) : 0;
     if (!(leak <= kLargestLeak)) {
       refuse(

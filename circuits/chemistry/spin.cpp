@@ -56,7 +56,7 @@ PauliSum spin_z(int qubits, SpinOrder order) {
   if (order == SpinOrder::blocked) check_pairs(qubits);
   const SpinLayout layout = {qubits, order};
   PauliSum sum;
-  for (int mode = 0; mode < qubits; ++mode) add_occupation(sum, mode, layout.spin_of(bit_at(mode)) / 2.0);
+  for (int mode = 0; mode < qubits; ++mode) add_occupation(sum, mode, layout.spin_of(bit(mode)) / 2.0);
   return sum;
 }
 

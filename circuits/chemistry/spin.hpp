@@ -9,12 +9,9 @@
 
 #include <ketwarp/hamiltonian.hpp>
 
-namespace ketwarp::detail {
+#include "linalg/bits.hpp"
 
-[[nodiscard]] constexpr std::uint64_t bit_at(int position) { return std::uint64_t{1} << position; }
-[[nodiscard]] constexpr std::uint64_t bits_below(int count) {
-  return count >= 64 ? ~std::uint64_t{0} : bit_at(count) - 1;
-}
+namespace ketwarp::detail {
 
 struct SpinLayout {
   int qubits = 0;  // If they are odd, the order is interleaved and the last has no partner.

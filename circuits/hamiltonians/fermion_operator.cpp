@@ -34,14 +34,14 @@ bool has_ladders(Scanner ahead) {
 
 // a^(mode) is (X - iY) / 2, with Z on the modes below.
 Strings times_ladder(const Strings& strings, int mode, bool raises) {
-  const std::uint64_t bit = bit_at(mode);
+  const std::uint64_t own = bit(mode);
   constexpr std::array<Complex, 4> kPowersOfI = {{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}};
   Strings product;
   for (const auto& [masks, coefficient] : strings) {
     for (const auto& [z, weight] :
-         {std::pair(bit - 1, Complex(0.5)), {(bit - 1) | bit, Complex(0, raises ? -0.5 : 0.5)}}) {
-      product[{masks.first ^ bit, masks.second ^ z}] +=
-          coefficient * weight * kPowersOfI[power_of_i({masks.first, masks.second}, {bit, z})];
+         {std::pair(own - 1, Complex(0.5)), {(own - 1) | own, Complex(0, raises ? -0.5 : 0.5)}}) {
+      product[{masks.first ^ own, masks.second ^ z}] +=
+          coefficient * weight * kPowersOfI[power_of_i({masks.first, masks.second}, {own, z})];
     }
   }
   return product;

@@ -112,7 +112,8 @@ FirstQubit first_qubit_of(WrittenSum& written, const Scanner& scanner, std::opti
     scanner.fail(
         lopsided->offset,
         "either end of these labels may be qubit 0; pass --first-qubit right if they are in Qiskit's "
-        "order, or --first-qubit left if in that of Cirq, PennyLane and CUDA-Q");
+        "order, or --first-qubit left if in that of Cirq, PennyLane and CUDA-Q (first_qubit in Python and "
+        "C)");
   }
   written.doubts.push_back(
       {.offset = lopsided->offset,

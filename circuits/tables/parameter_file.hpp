@@ -12,5 +12,9 @@ namespace ketwarp::detail {
 [[nodiscard]] std::map<std::string, double> parse_parameter_file(std::string text,
                                                                  std::string_view source_name,
                                                                  std::span<const std::string> names);
+// The elements of the array `name`, from a list such as [0.1, 0.2].
+[[nodiscard]] std::map<std::string, double> parse_parameter_list(std::string text,
+                                                                 std::string_view source_name,
+                                                                 const std::string& name);
 
 }  // namespace ketwarp::detail

@@ -74,7 +74,8 @@ void warn_of_mixed_spins(const std::vector<Eigenstate>& levels, const ElectronSe
                          const Simulation& simulation) {
   constexpr double kSlack = 0.01;
   for (std::size_t i = 0; sector.electrons && i < levels.size(); ++i) {
-    if (!levels[i].spin_squared || pure_spin_squared(*levels[i].spin_squared, sector.electrons, kSlack))
+    if (!levels[i].converged || !levels[i].spin_squared ||
+        pure_spin_squared(*levels[i].spin_squared, sector.electrons, kSlack))
       continue;
     simulation.warn(
         {fmt::format("level {} is of mixed spin, since states of different spins have its energy; "

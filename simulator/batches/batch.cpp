@@ -95,7 +95,15 @@ bool Batch::is_sampled() const {
                                                     : self.use.shots != 0;
 }
 std::vector<std::string> Batch::warnings() const {
-  return alive(impl_, "batch").chosen.evaluator->warnings();
+  const Impl& self = alive(impl_, "batch");
+  std::vector<std::string> all = self.chosen.evaluator->warnings();
+  if (!self.use.noise.readout.empty() &&
+      (self.use.shots == 0 || has_channels(self.circuit, self.use.noise))) {
+    all.emplace_back(
+        "the noise model's readout error has no effect: these values are the state's own, and no bit is "
+        "read");
+  }
+  return all;
 }
 void Batch::reseed(std::uint64_t seed) { alive(impl_, "batch").chosen.evaluator->reseed(seed); }
 

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "circuits/text/warnings.hpp"
 #include "kernels/random.hpp"
 #include "simulator/running/batch_runner.hpp"
 #include "simulator/running/running_mean.hpp"
@@ -48,6 +49,7 @@ SampledEstimator::SampledEstimator(const Site& site, const LoweredCircuit& circu
                                    std::size_t rows)
     : qubits_(circuit.qubits),
       shots_(use.shots),
+      noise_(use.noise, qubits_),
       prepare_(
           make_batch_runner(site, circuit, {.rows = rows, .calls = static_cast<double>(use.evaluations)})),
       turn_(make_turn(prepare_, qubits_, static_cast<double>(use.evaluations))),
@@ -84,6 +86,12 @@ void SampledEstimator::estimate(std::span<const double> angles, std::span<Estima
   });
 }
 
+std::vector<std::string> SampledEstimator::warnings() const {
+  std::vector<std::string> all = noise_.warnings();
+  merge_warnings(all, prepare_.warnings());
+  return all;
+}
+
 void SampledEstimator::change_basis(const CommutingGroup& from, const CommutingGroup& to, u32 members) {
   if (from.x == to.x && (from.x & from.z) == (to.x & to.z)) return;
   std::vector<double> angles;
@@ -94,6 +102,14 @@ void SampledEstimator::change_basis(const CommutingGroup& from, const CommutingG
   for (u32 member = 0; member < members; ++member) turn_.set_parameters(angles, member);
   turn_.count_run(false);
   turn_.run_forward(members_of(states_, 0, members), false);
+}
+
+u64 SampledEstimator::read_out(u64 index, std::uint64_t seed) const {
+  for (int qubit = 0; qubit < qubits_; ++qubit) {
+    const u64 bit = prepare_.plan().exit.to_stored(u64{1} << qubit);
+    if (uniform(seed, qubit) < noise_.misreading(qubit, (index & bit) != 0)) index ^= bit;
+  }
+  return index;
 }
 
 Estimate SampledEstimator::sample(const CommutingGroup& group, u32 member, std::uint64_t seed) const {
@@ -109,8 +125,10 @@ Estimate SampledEstimator::sample(const CommutingGroup& group, u32 member, std::
   for (std::uint64_t done = 0; done < shots_; done += kShotsHeld) {
     poll_progress();
     const std::uint64_t shots = std::min(kShotsHeld, shots_ - done);
-    for (const u64 index :
+    u64 shot = done;
+    for (u64 index :
          prepare_.site().backend->sample(members_of(states_, member, 1), shots, split_mix(seed, done))) {
+      if (!noise_.model().readout.empty()) index = read_out(index, split_mix(~seed, shot++));
       double value = 0;
       for (const SignedTerm& term : terms)
         value += has_odd_parity(index & term.signs) ? -term.coefficient : term.coefficient;

@@ -6,6 +6,7 @@
 
 #include <ketwarp/array.hpp>
 
+#include "circuits/noise/noise_rules.hpp"
 #include "simulator/batches/commuting_groups.hpp"
 #include "simulator/gradients/estimator.hpp"
 #include "simulator/running/runner.hpp"
@@ -21,14 +22,16 @@ class SampledEstimator final : public Estimator {
 
   void estimate(std::span<const double> angles, std::span<Estimate> results, std::uint64_t seed,
                 std::uint64_t first_row) override;
-  [[nodiscard]] std::vector<std::string> warnings() const override { return prepare_.warnings(); }
+  [[nodiscard]] std::vector<std::string> warnings() const override;
 
  private:
   void change_basis(const CommutingGroup& from, const CommutingGroup& to, u32 members);
+  [[nodiscard]] u64 read_out(u64 index, std::uint64_t seed) const;
   [[nodiscard]] Estimate sample(const CommutingGroup& group, u32 member, std::uint64_t seed) const;
 
   int qubits_;
   std::uint64_t shots_;
+  NoiseRules noise_;  // Only its readout errors: channels take trajectories.
   std::vector<GroupedObservable> observables_;
   Runner prepare_;
   Runner turn_;

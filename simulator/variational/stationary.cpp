@@ -76,7 +76,12 @@ class Neighbourhood {
     constexpr double kLeastDistance = 0.01;
     const double explained = (probe_.tolerance() * std::max(distance, kLeastDistance)) +
                              (probe_.rounding() * std::max(std::abs(here_.energy), probe_.energy_unit()));
-    if (value < here_.energy - explained && value < lowest_value_) {
+    // Noisy values may still have good derivatives, so those must show the fall too.
+    double rise = 0;
+    for (std::size_t i = 0; i < gradient_.size(); ++i)
+      rise += (gradient_[i] + here_.gradient[i]) * (point[i] - here_.parameters[i]) / 2;
+    const bool slopes_agree = gradient_.empty() || rise < -probe_.tolerance() * distance;
+    if (slopes_agree && value < here_.energy - explained && value < lowest_value_) {
       lowest_value_ = value;
       lowest_ = std::move(point);
     }

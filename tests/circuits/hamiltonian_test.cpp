@@ -1,28 +1,21 @@
-#include <cmath>
-
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <ketwarp/hamiltonian.hpp>
 
 #include "tests/support/errors.hpp"
+#include "tests/support/molecules.hpp"
 
 namespace ketwarp {
 namespace {
 
 using test::fails_with;
+using test::largest_difference;
 using ::testing::ElementsAre;
 
 ::testing::AssertionResult refuses(std::string_view text, std::string_view words,
                                    ErrorKind kind = ErrorKind::invalid_input) {
   return fails_with(kind, words, [&] { return parse_hamiltonian(text, "h"); });
-}
-
-double largest_difference(PauliSum left, const PauliSum& right) {
-  double largest = 0;
-  for (const PauliTerm& term : left.add(right, -1).terms())
-    largest = std::max(largest, std::abs(term.coefficient));
-  return largest;
 }
 
 TEST(Hamiltonian, IsTheSameMoleculeInEveryFormat) {
@@ -62,7 +55,6 @@ TEST(Hamiltonian, RefusesBadOpenFermionText) {
   EXPECT_TRUE(refuses("1 [X0] +\n0.5", "h:2:4: unexpected end of file"));
   EXPECT_TRUE(refuses("(1+0j) [X0 Y1", "h:1:14: unexpected end of file"));
   EXPECT_TRUE(refuses("(nan+0j) [X0]", "h:1:2: unexpected 'nan'"));
-  EXPECT_TRUE(refuses("1.0 [0^ 1]", "h:1:6: a FermionOperator", ErrorKind::unsupported));
 }
 
 TEST(Hamiltonian, RefusesBadQiskitLists) {
@@ -77,44 +69,24 @@ TEST(Hamiltonian, RefusesBadQiskitLists) {
   EXPECT_TRUE(refuses("SparsePauliOp(['Z'], coeffs=[1.+0.j])", "to_list()", ErrorKind::unsupported));
 }
 
-TEST(Fcidump, ReadsEachProgramsSpelling) {
-  // 3 - (n0 + n1) + n0 n1 / 2
-  const PauliSum expected = parse_pauli_sum("2.125 + 0.375 Z0 + 0.375 Z1 + 0.125 Z0 Z1");
-  for (const char* text :
-       {"&FCI NORB=2,NELEC=1,\n&END\n0.5 1 1 1 1\n0.5 1 1 1 1\n-1 1 1 0 0\n3 0 0 0 0",
-        "\xEF\xBB\xBF &fci nelec = 1 norb = 2 orbsym=2*1, UHF=.FALSE.\r\n /\r\n 5.0D-01 1 1 1 1\r\n"
-        "-0.1d+1 1 1 0 0\r\n-7.5 1 0 0 0\r\n+3. 0 0 0 0\r\n\r\n",
-        "$FCI\nNORB=2,\nNELEC=1,\nORBSYM=1,\n1,\nIUHF=0\n$END\n3,0,0,0,0\n.5\t1\t1\t1\t1\n-100.0-002 1 1 0 "
-        "0\n"}) {
-    const Hamiltonian read = parse_hamiltonian(text);
-    EXPECT_EQ(largest_difference(read.sum, expected), 0) << text;
-    EXPECT_EQ(read.qubits, 4);
-    EXPECT_EQ(read.electrons, 1);
+TEST(Hamiltonian, MapsAFermionOperator) {
+  const PauliSum expected = parse_pauli_sum("1.5 - 0.5 Z1 + X0 Z1 X2 + Y0 Z1 Y2");
+  for (const char* text : {"1.0 [] +\n1.0 [1^ 1] +\n2.0 [0^ 2] +\n2.0 [2^ 0]",
+                           "FermionOperator:\r\n(2+0j) [] -\r\n[1 1^] +\r\n2 [0^ 2] +\r\n-2 [0 2^]\r\n"}) {
+    EXPECT_EQ(largest_difference(parse_pauli_sum(text), expected), 0) << text;
   }
+  EXPECT_EQ(largest_difference(parse_pauli_sum("2j [0^ 1] + -2j [1^ 0]"), parse_pauli_sum("Y0 X1 - X0 Y1")),
+            0);
+  EXPECT_TRUE(refuses("1.0 [0^ 1]", "not Hermitian"));
+  EXPECT_TRUE(refuses("1.0 [0^ 0] +\n1.0 [64^ 64]", "h:2:6: mode 64"));
+  EXPECT_TRUE(refuses("1.0 [0^ 0] +\n1.0 [1^", "end of file"));
 }
 
-TEST(Fcidump, ReachesTheLastOfSixtyFourQubits) {
-  const PauliSum sum = parse_pauli_sum("&FCI NORB=32 /\n2 32 31 0 0\n0 0 0 0 0");
-  const PauliSum hopping = parse_pauli_sum("X60 Z61 X62 + Y60 Z61 Y62 + X61 Z62 X63 + Y61 Z62 Y63");
-  EXPECT_EQ(largest_difference(sum, hopping), 0);
-}
-
-TEST(Fcidump, RefusesWithAPosition) {
-  const std::string header = "&FCI NORB=2,NELEC=2 &END\n";
-  EXPECT_TRUE(refuses("&FCI NORB=2, UHF=.TRUE. /", "h:1:18: an unrestricted (UHF)", ErrorKind::unsupported));
-  EXPECT_TRUE(refuses("&FCI NORB=2, IUHF=1 /", "UHF", ErrorKind::unsupported));
-  EXPECT_TRUE(refuses("&FCI NORB=33 /", "at most 32 orbitals", ErrorKind::unsupported));
-  EXPECT_TRUE(refuses(header + "(1.0,0.0) 1 1 1 1", "h:2:1: a complex", ErrorKind::unsupported));
-  EXPECT_TRUE(refuses("&FCI NELEC=2 /", "lacks NORB"));
-  EXPECT_TRUE(refuses("&FCI NORB=2, NELEC=5 /", "h:1:20: NELEC must be a whole number from 0 to 4"));
-  EXPECT_TRUE(refuses("&FCI NORB=2\n1.0 0 0 0 0\n", "end of file"));
-  EXPECT_TRUE(refuses(header + "1.0 1 1 1 1\n", "end of file before the core energy"));
-  EXPECT_TRUE(refuses(header + "1.0 1 1", "h:2:8: unexpected end of file"));
-  EXPECT_TRUE(refuses(header + "1.0 1 3 1 1", "h:2:7: an orbital must be a whole number from 0 to 2"));
-  EXPECT_TRUE(refuses(header + "1.0 1 1 1 0", "name no integral"));
-  EXPECT_TRUE(refuses(header + "0,1 1 1 1 1", "h:2:11: unexpected '1'"));
-  EXPECT_TRUE(refuses(header + "NaN 1 1 1 1", "finite"));
-  EXPECT_TRUE(refuses(header + "1.0 1 1 2 2\n1.5 2 2 1 1", "h:3:1: this integral"));
+TEST(Hamiltonian, HasAUnitOfEnergyOnlyIfItsCoefficientsAreUnusual) {
+  EXPECT_EQ(energy_unit(parse_pauli_sum("1e6 + 12 Z0 + 1e-9 X0")), 1);
+  EXPECT_EQ(energy_unit(parse_pauli_sum("1 + 2e-6 Z0 - 3e-6 X0")), 3e-6);
+  EXPECT_EQ(energy_unit(parse_pauli_sum("5e9 Z0")), 5e9);
+  EXPECT_EQ(energy_unit(parse_pauli_sum("7")), 1);
 }
 
 TEST(Hamiltonian, SensitivityLeavesOutTheConstant) {

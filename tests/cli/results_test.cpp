@@ -1,6 +1,7 @@
 // What each command computes, read from its JSON.
 #include <cmath>
 
+#include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include "tests/cli/program.hpp"
@@ -265,6 +266,18 @@ TEST_P(OnEachBackend, EvolveByTrotterStepsApproachesKrylovSteps) {
   const double fine = last_value({"--trotter", "2", "--trotter-steps", "50", "--steps", "2"});
   EXPECT_NEAR((coarse - exact) / (fine - exact), 4, 0.05);
   EXPECT_NEAR(last_value({"--trotter", "4"}), exact, 1e-8);
+}
+
+TEST(Parameters, AListStandsForTheElementsOfAnArray) {
+  const ScratchFolder folder;
+  const std::string circuit = "input array[float, 2] t; qubit q; ry(t[0] + 2 * t[1]) q;";
+  for (const Words& given :
+       {Words{"--param", "t=[0.1, 0.2]"}, {"--params", folder.write("p", R"({"t": [0.1, 0.2]})")}}) {
+    const Json json = ask({"run", "-", "--observable", "Z0", given[0], given[1]}, circuit);
+    EXPECT_NEAR(json.at("expectations")[0], std::cos(0.5), 1e-14);
+  }
+  EXPECT_THAT(run_ketwarp({"run", "-", "--param", "t=[1,2]", "--param", "t[1]=3"}, circuit).err,
+              ::testing::HasSubstr("t[1] is given more than once"));
 }
 
 }  // namespace

@@ -80,8 +80,14 @@ def test_the_shown_circuits_and_noise_model_run(shell):
 
 
 def test_the_shown_hamiltonians_have_their_energies(shell):
-    _, pauli, openfermion, fcidump = blocks("docs/formats.md", "text")
+    _, pauli, openfermion, labels = blocks("docs/formats.md", "text")
     qiskit = blocks("docs/formats.md", "json")[-1]
-    for block, energy in [(pauli, -0.25), (openfermion, -0.25), (qiskit, -0.25), (fcidump, 1.5)]:
-        result = json.loads(shell("ketwarp exact --hamiltonian - --json", block.text))
-        assert result["energy"] == pytest.approx(energy, abs=1e-9)
+    fcidump, fermions = blocks("docs/chemistry.md", "text")
+
+    def energy(block, options=""):
+        return json.loads(shell(f"ketwarp exact --hamiltonian - --json {options}", block.text))["energy"]
+
+    found = [energy(pauli), energy(openfermion), energy(qiskit), energy(labels, "--first-qubit left")]
+    assert found == pytest.approx([-0.25] * 4, abs=1e-9)
+    assert energy(fcidump) == pytest.approx(1.5, abs=1e-9)
+    assert energy(fermions) == pytest.approx(0.7 - 0.625 - (0.625**2 + 0.25) ** 0.5, abs=1e-9)

@@ -35,10 +35,11 @@ def test_a_result_gives_its_parameters_and_keeps_its_fields(shell):
 @pytest.mark.parametrize(
     ("name", "search", "field"),
     [
-        ("adapt", "vqe --hamiltonian examples/lih.fcidump --ansatz adapt --max-excitations 3", "energy"),
-        ("qaoa", "qaoa examples/petersen.edges --depth 2", "expected_cut"),
+        ("2", "vqe --hamiltonian examples/h2.fcidump --ansatz hea --layers 1 --starts 2", "energy"),
+        ("1_adapt", "vqe --hamiltonian examples/lih.fcidump --ansatz adapt --max-excitations 3", "energy"),
+        ("1_qaoa", "qaoa examples/petersen.edges --depth 2", "expected_cut"),
         (
-            "noisy",
+            "1_noisy",
             "vqe --hamiltonian 'Z0 + X0 X1' --circuit examples/rotation.qasm --noise examples/noise.json "
             "--method density --bounds=-2:2",
             "energy",
@@ -46,7 +47,7 @@ def test_a_result_gives_its_parameters_and_keeps_its_fields(shell):
     ],
 )
 def test_a_checkpoint_is_replayed(name, search, field, shell, tmp_path):
-    stored = FIXTURES / f"checkpoint_format_1_{name}.ckpt"
+    stored = FIXTURES / f"checkpoint_format_{name}.ckpt"
     copy = shutil.copyfile(stored, tmp_path / "saved.ckpt")
     before = copy.stat()
     resumed = json.loads(shell(f"ketwarp {search} --checkpoint saved.ckpt --resume --json"))

@@ -34,14 +34,13 @@ bool looks_cut_off(const Fcidump& file, const Molecule& molecule) {
   for (const IntegralLine& line : file.lines) {
     if (line.is_core() || line.is_two_body() != ends_with_two_body) continue;
     std::uint64_t orbitals = 0;
-    for (const int orbital : line.orbitals) orbitals |= orbital == 0 ? 0 : bit_at(orbital - 1);
+    for (const int orbital : line.orbitals) orbitals |= orbital == 0 ? 0 : bit(orbital - 1);
     named |= orbitals;
     if (std::has_single_bit(orbitals)) on_diagonal |= orbitals;
   }
   const int count = molecule.unrestricted ? 2 * molecule.orbitals : molecule.orbitals;
   const int diagonal = std::popcount(on_diagonal);
-  return named < bit_at(count - 1) ||
-         (diagonal > 0 && diagonal < count && on_diagonal == bits_below(diagonal));
+  return named < bit(count - 1) || (diagonal > 0 && diagonal < count && on_diagonal == bits_below(diagonal));
 }
 
 void check_ending(const Fcidump& file, const Molecule& molecule, const Scanner& in,

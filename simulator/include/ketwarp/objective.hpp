@@ -35,7 +35,7 @@ struct ObjectiveUse {
   std::uint64_t seed = 0;  ///< Of the shots.
   /// With channels here or in the circuit, gradients are by parameter shifts, and `shots` is the number of
   /// trajectories for each value (1,024 if 0). NoiseMethod::density is exact, and takes no shots. Readout
-  /// error changes no value.
+  /// error acts only on shots without channels, where bits are read.
   NoiseModel noise = {};
   NoiseMethod noise_method = NoiseMethod::trajectories;
 };

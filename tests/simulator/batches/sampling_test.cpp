@@ -34,6 +34,20 @@ TEST_P(OnTiledBackends, EigenstatesInEveryBasisAreSampledWithoutError) {
   EXPECT_EQ(estimate.standard_error, 0);
 }
 
+TEST_P(OnTiledBackends, ReadoutErrorsActOnShotsAndOtherwiseWarn) {
+  Circuit circuit(11);
+  circuit.gate("h", {0}).gate("x", {3}).gate("swap", {3, 10});
+  const PauliSum observable = parse_pauli_sum("X0 + 2 Z10");
+  const NoiseModel noise = {.readout = {{0.1, 0.4, {0}}, {0.3, 0.25, {10}}}};
+  Objective sampled(circuit, observable, options(), {.shots = 40000, .noise = noise});
+  const Estimate estimate = sampled.estimate({});
+  EXPECT_NEAR(estimate.value, 0.8 - (2 * 0.5), 0.04);
+  EXPECT_NEAR(estimate.standard_error, std::sqrt((0.36 + 3) / 40000), 3e-4);
+  EXPECT_THAT(sampled.warnings(), ::testing::IsEmpty());
+  EXPECT_THAT(Objective(circuit, observable, options(), {.noise = noise}).warnings(),
+              ::testing::ElementsAre(::testing::HasSubstr("readout error has no effect")));
+}
+
 TEST_P(OnTiledBackends, StandardErrorsAreTheScatterOfTheEstimates) {
   constexpr std::size_t kRepeats = 400;
   const Circuit circuit = awkward_circuit(4);

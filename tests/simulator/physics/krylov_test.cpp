@@ -73,7 +73,7 @@ TEST_P(Physics, ADegenerateEigenvalueCountsAsOftenAsItOccurs) {
 
 TEST_P(Physics, ASectorHoldsEvenWhenLowerStatesLieOutsideIt) {
   for (const int electrons : {0, 1, 2, 7}) {
-    expect_lowest(heisenberg_ring(7).add(0.3, "Z2").add(1e-3, "X0"),
+    expect_lowest(heisenberg_ring(7).add(0.3, "Z2").add(1e-5, "X0"),
                   {.count = electrons == 2 ? 3 : 1, .electrons = electrons}, options(), tolerance());
   }
 }

@@ -161,6 +161,44 @@ TEST_F(Checkpoints, HoldSeveralSearchesAndForgetThoseAfterOneThatWentFurther) {
   EXPECT_EQ(computed, 2);
 }
 
+TEST_F(Checkpoints, ServeOneRunAtATime) {
+  const auto is_taken = [](const auto& call) { return fails_with(ErrorKind::invalid_input, "in use", call); };
+  {
+    const Checkpoint first = Checkpoint::create(path_);
+    EXPECT_TRUE(is_taken([&] { return Checkpoint::create(path_); }));
+  }
+  search(bowl_cost(), {.max_iterations = 2});
+  std::filesystem::create_symlink(path_, folder_.path() + "/link");
+  const Checkpoint resumed = Checkpoint::resume(path_);
+  EXPECT_TRUE(is_taken([&] { return Checkpoint::resume(folder_.path() + "/link"); }));
+}
+
+TEST_F(Checkpoints, KnowTheProblemOfAnObjectiveUntold) {
+  const auto run = [&](const char* gate, const char* hamiltonian, Precision precision,
+                       const ObjectiveUse& use) {
+    Circuit circuit(1);
+    circuit.gate(gate, {0}, {circuit.parameter("a")});
+    Objective objective(circuit, parse_pauli_sum(hamiltonian),
+                        {.backend = Backend::cpu, .precision = precision}, use);
+    Checkpoint checkpoint =
+        std::filesystem::exists(path_) ? Checkpoint::resume(path_) : Checkpoint::create(path_);
+    return minimize(objective, std::vector{1.0}, {.checkpoint = &checkpoint});
+  };
+  const auto differs = [&](const std::string& part, const char* gate, const char* hamiltonian,
+                           Precision precision = Precision::complex128, const ObjectiveUse& use = {}) {
+    return fails_with(ErrorKind::invalid_input, "it differs in the " + part,
+                      [&] { return run(gate, hamiltonian, precision, use); });
+  };
+  const MinimizeResult first = run("ry", "Z0", Precision::complex128, {});
+  EXPECT_TRUE(differs("circuit", "rx", "Z0"));
+  EXPECT_TRUE(differs("Hamiltonian", "ry", "2 Z0"));
+  EXPECT_TRUE(differs("precision", "ry", "Z0", Precision::complex64));
+  EXPECT_TRUE(differs("number of shots", "ry", "Z0", Precision::complex128, {.shots = 10}));
+  EXPECT_TRUE(differs("noise model", "ry", "Z0", Precision::complex128,
+                      {.noise = {.channels = {{{"ry"}, Channel::depolarizing(0.1)}}}}));
+  expect_same_result(run("ry", "Z0", Precision::complex128, {}), first);
+}
+
 TEST(CheckpointDigests, TellCircuitsApartButNotTheirLayout) {
   const auto digest = [](const std::string& gates) {
     return detail::digest_of(parse_circuit(

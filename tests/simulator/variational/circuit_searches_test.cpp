@@ -114,11 +114,12 @@ TEST_P(CircuitSearches, AdaptCountsAllItsSearchesAndResumesOnAnotherBackEnd) {
   std::uint64_t seen = 0;
   AdaptOptions adapt = {.max_excitations = 5, .search = {.max_iterations = 7}};
   adapt.search.callback = [&](const SearchPoint& point) { return point.iterations == seen++; };
-  Checkpoint first = Checkpoint::create(folder.path() + "/saved");
-  adapt.search.checkpoint = &first;
+  auto first = std::make_unique<Checkpoint>(Checkpoint::create(folder.path() + "/saved"));
+  adapt.search.checkpoint = first.get();
   const AdaptResult part = adapt_vqe(lih, 4, adapt, {.backend = Backend::reference});
   EXPECT_EQ(part.reason, StopReason::iteration_limit);
   EXPECT_EQ(part.iterations, 7U);
+  first.reset();
 
   Checkpoint second = Checkpoint::resume(folder.path() + "/saved");
   adapt.search = {.checkpoint = &second};
