@@ -35,6 +35,8 @@ if(KETWARP_SANITIZE)
   include(cmake/sanitizers.cmake)
 endif()
 
+# Only the headers of Boost.Multiprecision.
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
@@ -64,26 +66,32 @@ ketwarp_add_layer(linalg PRIVATE Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX ${CMA
 target_compile_definitions(ketwarp_linalg PRIVATE EIGEN_DONT_PARALLELIZE)
 if(KETWARP_WITH_CUDA)
   # cuBLAS, cuSOLVER, cuFFT and NVRTC are never linked, but loaded on first use.
-  set_source_files_properties(linalg/cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS
+  set_source_files_properties(linalg/runtime/cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS
     "KETWARP_CUDA_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
 endif()
 ketwarp_add_layer(circuits PUBLIC ketwarp_linalg
-                  PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json ketwarp_unicode)
+                  PRIVATE Boost::headers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json ketwarp_unicode)
 ketwarp_add_layer(kernels PUBLIC ketwarp_linalg
                   PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX Threads::Threads)
 ketwarp_add_layer(simulator PUBLIC ketwarp_linalg ketwarp_circuits Eigen3::Eigen
+                  PRIVATE ketwarp_kernels fmt::fmt Threads::Threads)
+ketwarp_add_layer(algorithms PUBLIC ketwarp_simulator
                   PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp NLopt::nlopt Threads::Threads)
 include(cmake/kernels.cmake)
 
 if(KETWARP_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)
-  foreach(layer linalg circuits kernels simulator)
+  foreach(layer linalg circuits kernels)
     ketwarp_add_tests(${layer} ketwarp_${layer})
   endforeach()
-  ketwarp_add_tests(threads ketwarp_simulator)
+  # The tests of the algorithms share the simulator's engines and fixtures, and so its program.
+  ketwarp_add_tests(simulator ketwarp_algorithms)
+  ketwarp_sources(sources tests/algorithms)
+  target_sources(ketwarp_simulator_tests PRIVATE ${sources})
+  ketwarp_add_tests(threads ketwarp_algorithms)
   # These stand between the layers and the system, so that its calls can fail. _Znwm is operator new.
-  ketwarp_add_tests(faults ketwarp_simulator)
+  ketwarp_add_tests(faults ketwarp_algorithms)
   set(wrapped _Znwm malloc posix_memalign open)
   if(KETWARP_WITH_CUDA)
     list(APPEND wrapped cudaMalloc cudaMallocFromPoolAsync cudaHostAlloc cudaStreamBeginCapture dlopen)
@@ -99,7 +107,7 @@ if(KETWARP_TESTS)
   add_library(ketwarp_fuzz_targets OBJECT ${sources})
   ketwarp_configure(ketwarp_fuzz_targets)
   target_compile_options(ketwarp_fuzz_targets PRIVATE -O0)
-  target_link_libraries(ketwarp_fuzz_targets PRIVATE ketwarp_simulator)
+  target_link_libraries(ketwarp_fuzz_targets PRIVATE ketwarp_algorithms)
 endif()
 
 include(bindings/c/c.cmake)

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times whole commands on the CPU, on the GPU and with `--backend auto`, at sizes around the crossover.
 
-Exits with 1 unless auto is always within 30% or 0.5 s of the better back end. Run it from the repository's root.
+Exits with 1 unless auto is always within 30% or 0.5 s of the better back end.
+Run it from the repository's root.
 """
 
 import argparse

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include <ketwarp/choice.hpp>
+
 namespace ketwarp::cli {
 
 // Throws ErrorKind::invalid_input.
@@ -39,12 +41,14 @@ class Arguments {
 
   // The first choice is the default.
   template <typename Value>
-  [[nodiscard]] Value choice(const std::string& name,
-                             std::initializer_list<std::pair<std::string_view, Value>> choices) const {
+  [[nodiscard]] Value choice(const std::string& name, std::initializer_list<Choice<Value>> choices) const {
+    return choice(name, std::vector(choices));
+  }
+  [[nodiscard]] auto choice(const std::string& name, const auto& choices) const {
     std::vector<std::string_view> words;
-    for (const auto& [word, value] : choices) {
-      if (!has(name) || text(name) == word) return value;
-      words.push_back(word);
+    for (const auto& each : choices) {
+      if (!has(name) || text(name) == each.name) return each.value;
+      words.push_back(each.name);
     }
     refuse_choice(name, words);
   }
@@ -54,5 +58,15 @@ class Arguments {
 
   std::map<std::string, std::vector<std::string>> values_;
 };
+
+// The names in a table of choices, for help: "a, b or c".
+[[nodiscard]] std::string names_of(const auto& choices, bool first_is_default = true) {
+  std::string names;
+  for (std::size_t i = 0; i < choices.size(); ++i) {
+    if (i > 0) names += i + 1 < choices.size() ? ", " : " or ";
+    names.append(choices[i].name).append(i == 0 && first_is_default ? " (default)" : "");
+  }
+  return names;
+}
 
 }  // namespace ketwarp::cli

@@ -31,16 +31,15 @@ OptionSpec hamiltonian_option() {
 Command with_backend_options(Command command) {
   if (std::ranges::count(command.options, "OBS", &OptionSpec::value) > 0)
     command = with_observable_options(std::move(command));
-  command.options.insert(
-      command.options.end(),
-      {{"--backend", "NAME", "auto (default), gpu, cpu or reference"},
-       {"--precision", "NAME", "double (default) or single"},
-       {"--device", "N", "Which GPU (default 0)"},
-       {"--threads", "N", "How many CPU threads (default: all)"},
-       {"--compile", "WHEN", "Compile GPU passes: auto (default), never or always"},
-       {"--distribute", "WHAT", "What MPI ranks share out: auto (default), state or batch"},
-       {"--seed", "S", "Seed of random choices (default: drawn and reported)"},
-       json_option()});
+  command.options.insert(command.options.end(),
+                         {{"--backend", "NAME", names_of(kBackends)},
+                          {"--precision", "NAME", names_of(kPrecisions)},
+                          {"--device", "N", "Which GPU (default 0)"},
+                          {"--threads", "N", "How many CPU threads (default: all)"},
+                          {"--compile", "WHEN", "Compile GPU passes: " + names_of(kCompilations)},
+                          {"--distribute", "WHAT", "What MPI ranks share out: " + names_of(kDistributions)},
+                          {"--seed", "S", "Seed of random choices (default: drawn and reported)"},
+                          json_option()});
   // A command that declares it takes it all the same.
   command.unsupported.emplace_back("--plot");
   return command;
@@ -57,18 +56,10 @@ Command with_simulation_options(Command command) {
 
 Options read_backend_options(const Arguments& arguments, Console& console) {
   Options options;
-  options.backend = arguments.choice<Backend>("--backend", {{"auto", Backend::automatic},
-                                                            {"gpu", Backend::gpu},
-                                                            {"cpu", Backend::cpu},
-                                                            {"reference", Backend::reference}});
-  options.precision = arguments.choice<Precision>(
-      "--precision", {{"double", Precision::complex128}, {"single", Precision::complex64}});
-  options.compilation = arguments.choice<Compilation>(
-      "--compile",
-      {{"auto", Compilation::automatic}, {"never", Compilation::never}, {"always", Compilation::always}});
-  options.distribution = arguments.choice<Distribution>(
-      "--distribute",
-      {{"auto", Distribution::automatic}, {"state", Distribution::state}, {"batch", Distribution::batch}});
+  options.backend = arguments.choice("--backend", kBackends);
+  options.precision = arguments.choice("--precision", kPrecisions);
+  options.compilation = arguments.choice("--compile", kCompilations);
+  options.distribution = arguments.choice("--distribute", kDistributions);
   options.device =
       static_cast<int>(arguments.integer("--device", 0, std::numeric_limits<int>::max()).value_or(0));
   options.threads = static_cast<int>(arguments.integer("--threads", 1, kMostThreads).value_or(0));

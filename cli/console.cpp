@@ -62,20 +62,13 @@ void Console::show_progress(double fraction, std::string_view note) {
   const auto now = std::chrono::steady_clock::now();
   if (!on_terminal_ || now < next_drawing_ || !is_first_rank()) return;
   next_drawing_ = now + kBetweenDrawings;
-  const double done = (stage_index_ + (fraction > 0 ? std::min(fraction, 1.0) : 0)) / stage_count_;
+  const double done = fraction > 0 ? std::min(fraction, 1.0) : 0;
   const std::string filled(static_cast<std::size_t>(done * kBarWidth), '#');
   const std::string line =
-      fmt::format("[{:<{}}] {:3.0f}%  {}", filled, kBarWidth, 100 * done, note.empty() ? stage_note_ : note);
+      fmt::format("[{:<{}}] {:3.0f}%  {}", filled, kBarWidth, 100 * done, note.empty() ? note_ : note);
   // A line that wrapped could not be redrawn.
   std::fprintf(stderr, "\r%s\033[K", line.substr(0, terminal_width() - 1).c_str());
   progress_drawn_ = true;
-}
-
-void Console::begin_stage(std::uint64_t index, std::uint64_t count, std::string_view note) {
-  stage_index_ = static_cast<double>(index);
-  stage_count_ = static_cast<double>(count);
-  stage_note_ = note;
-  show_progress(0);
 }
 
 void Console::clear_progress() noexcept {

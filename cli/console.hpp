@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,17 +27,15 @@ class Console {
   [[nodiscard]] bool shows_progress() const { return on_terminal_; }
   // Draws only on a terminal, only once the work has proved long, and not more often than the eye can follow.
   void show_progress(double fraction, std::string_view note = "");
-  // From now on the fractions shown are of stage `index`, counted from 0, of `count` equal stages.
-  void begin_stage(std::uint64_t index, std::uint64_t count, std::string_view note);
+  // Shown beside the bar where a call gives none.
+  void set_progress_note(std::string_view note) { note_ = note; }
 
  private:
   void clear_progress() noexcept;
 
   bool on_terminal_;
   bool progress_drawn_ = false;
-  double stage_index_ = 0;
-  double stage_count_ = 1;
-  std::string stage_note_;
+  std::string note_;
   std::chrono::steady_clock::time_point next_drawing_;
   std::vector<std::string> warnings_;
 };

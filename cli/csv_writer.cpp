@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "circuits/tables/cell_splitter.hpp"
-#include "circuits/tables/numerals.hpp"
+#include "circuits/formats/tables/cell_splitter.hpp"
+#include "circuits/formats/tables/numerals.hpp"
 
 namespace ketwarp::cli {
 namespace {

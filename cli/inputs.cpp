@@ -74,16 +74,14 @@ Command with_observable_options(Command command) {
 
 std::optional<SpinOrder> read_spin_order(const Arguments& arguments) {
   if (!arguments.has("--spin-order")) return std::nullopt;
-  return arguments.choice<SpinOrder>(
-      "--spin-order", {{"interleaved", SpinOrder::interleaved}, {"blocked", SpinOrder::blocked}});
+  return arguments.choice("--spin-order", kSpinOrders);
 }
 
 Hamiltonian load_hamiltonian(const std::string& argument, const Arguments& arguments, Console& console) {
   HamiltonianConventions conventions;
   conventions.spin_order = read_spin_order(arguments).value_or(conventions.spin_order);
   if (arguments.has("--first-qubit")) {
-    conventions.first_qubit = arguments.choice<FirstQubit>(
-        "--first-qubit", {{"left", FirstQubit::left}, {"right", FirstQubit::right}});
+    conventions.first_qubit = arguments.choice("--first-qubit", kFirstQubits);
   }
   std::error_code ignored;
   const bool is_file = argument == kStandardInput ||

@@ -69,7 +69,7 @@ JobEnding agree_on_ending(const JobEnding& own) {
   if constexpr (kHasMpi) {
     if (job.session != nullptr) {
       const bool has_failed = !own.complaint.empty();
-      if (job.session->all_finish(has_failed)) return first_of_all(job.session->endings(), own);
+      if (job.session->endings().all_arrive(has_failed)) return first_of_all(job.session->endings(), own);
       const auto status = static_cast<int>(has_failed ? own.status : ExitStatus::resource_failure);
       job.session->claim_last_word(status);
       const std::string complaint = has_failed ? own.complaint : "ketwarp: another rank cannot be reached";
@@ -105,12 +105,5 @@ Options with_job_ranks(Options options) {
 }
 
 bool on_any_rank(bool holds) { return job.works_alone ? holds : detail::on_any(*job_ranks(), holds); }
-
-bool all_ranks_arrive([[maybe_unused]] bool has_failed) {
-  if constexpr (kHasMpi) {
-    if (!job.works_alone) return job.session->all_arrive(has_failed);
-  }
-  return true;
-}
 
 }  // namespace ketwarp::cli

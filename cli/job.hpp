@@ -5,8 +5,9 @@
 #include <span>
 #include <string>
 
+#include <ketwarp/communicator.hpp>
+
 #include "cli/command.hpp"
-#include "simulator/ranks/communicator.hpp"
 
 namespace ketwarp::cli {
 
@@ -32,7 +33,5 @@ void work_alone();
 // All ranks must call these.
 [[nodiscard]] Options with_job_ranks(Options options);
 [[nodiscard]] bool on_any_rank(bool holds);
-// Before going on from an error that perhaps only this rank met. False if the others do not come.
-[[nodiscard]] bool all_ranks_arrive(bool has_failed);
 
 }  // namespace ketwarp::cli

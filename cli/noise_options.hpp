@@ -11,7 +11,7 @@ namespace ketwarp::cli {
 [[nodiscard]] inline OptionSpec noise_option() { return {"--noise", "FILE", "A noise model, in JSON"}; }
 
 [[nodiscard]] inline OptionSpec noise_method_option() {
-  return {"--method", "NAME", "For noise: trajectories (default) or density"};
+  return {"--method", "NAME", "For noise: " + names_of(kNoiseMethods)};
 }
 
 // Empty without the option.
@@ -22,8 +22,7 @@ namespace ketwarp::cli {
 }
 
 [[nodiscard]] inline NoiseMethod read_noise_method(const Arguments& arguments) {
-  return arguments.choice<NoiseMethod>(
-      "--method", {{"trajectories", NoiseMethod::trajectories}, {"density", NoiseMethod::density}});
+  return arguments.choice("--method", kNoiseMethods);
 }
 
 }  // namespace ketwarp::cli

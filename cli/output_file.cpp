@@ -1,7 +1,7 @@
 #include "cli/output_file.hpp"
 
 #include "cli/job.hpp"
-#include "linalg/atomic_file.hpp"
+#include "linalg/runtime/atomic_file.hpp"
 
 namespace ketwarp::cli {
 

@@ -12,8 +12,8 @@
 
 #include <fmt/core.h>
 
-#include "linalg/atomic_file.hpp"
-#include "linalg/npy_pieces.hpp"
+#include "linalg/arrays/npy_pieces.hpp"
+#include "linalg/runtime/atomic_file.hpp"
 
 namespace ketwarp::cli {
 namespace {

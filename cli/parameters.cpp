@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "circuits/tables/parameter_file.hpp"
+#include "circuits/formats/tables/parameter_file.hpp"
 #include "circuits/text/encoding.hpp"
 #include "circuits/text/words.hpp"
 #include "cli/inputs.hpp"

@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "circuits/tables/table_content.hpp"
+#include "circuits/formats/tables/table_content.hpp"
 #include "circuits/text/characters.hpp"
 #include "circuits/text/names.hpp"
 #include "cli/common_options.hpp"

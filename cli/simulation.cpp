@@ -1,7 +1,6 @@
 #include "cli/simulation.hpp"
 
 #include <limits>
-#include <random>
 
 #include <fmt/core.h>
 
@@ -48,26 +47,27 @@ Hamiltonian Simulation::operator_on_circuit(const std::string& argument, std::st
                        observable_label(argument), loaded.qubits - 1,
                        detail::counted(circuit_.qubits(), "qubit")));
   }
+  return loaded;
+}
+
+PauliSum Simulation::observable(const std::string& argument) const {
+  Hamiltonian loaded = operator_on_circuit(argument, "observable");
   Options quiet = options_;
   quiet.progress = nullptr;
   if (const std::optional warning = check_spin_order(circuit_, loaded, quiet)) warn({*warning});
-  return loaded;
+  return std::move(loaded.sum);
 }
 
 std::vector<PauliSum> Simulation::observables(const std::string& option) const {
   std::vector<PauliSum> observables;
   for (const std::string& argument : arguments_.all(option)) {
-    observables.push_back(operator_on_circuit(argument).sum);
+    observables.push_back(observable(argument));
   }
   return observables;
 }
 
 std::uint64_t Simulation::seed() {
-  // 32 bits: short to type, and exact in JSON readers that know only doubles.
-  if (!seed_) {
-    const std::uint64_t drawn = std::random_device()();
-    seed_ = job_ranks() != nullptr ? detail::gather_each(*job_ranks(), drawn).front() : drawn;
-  }
+  if (!seed_) seed_ = draw_seed(options_);
   return *seed_;
 }
 

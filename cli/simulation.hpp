@@ -41,8 +41,8 @@ class Simulation {
   void widen_empty_circuit(int qubits);
   // For a command that builds its own circuit.
   void replace_circuit(const Circuit& circuit) { circuit_ = circuit; }
-  // For a run that resumes with the seed it had.
-  void replace_seed(std::uint64_t seed) { seed_ = seed; }
+  // For a run that resumes with the seed it had, or for which the library drew one.
+  void keep_seed(std::optional<std::uint64_t> seed) { seed_ = seed ? seed : seed_; }
 
   [[nodiscard]] const Circuit& circuit() const { return circuit_; }
   // Its progress callback draws the bar.
@@ -50,12 +50,14 @@ class Simulation {
   [[nodiscard]] bool is_single_precision() const { return options_.precision == Precision::complex64; }
   [[nodiscard]] bool wants_json() const { return arguments_.has("--json"); }
   [[nodiscard]] std::vector<double> parameters() const;
-  // Must fit the circuit. Warns if the two order their spins differently. `role` names it in messages.
-  [[nodiscard]] Hamiltonian operator_on_circuit(const std::string& argument,
-                                                std::string_view role = "observable") const;
+  // Must fit the circuit. `role` names it in messages.
+  [[nodiscard]] Hamiltonian operator_on_circuit(const std::string& argument, std::string_view role) const;
+  // These also warn if the circuit orders its spins differently.
+  [[nodiscard]] PauliSum observable(const std::string& argument) const;
   [[nodiscard]] std::vector<PauliSum> observables(const std::string& option) const;
   // Once asked for, the seed is reported with the result.
   [[nodiscard]] std::uint64_t seed();
+  [[nodiscard]] std::optional<std::uint64_t> seed_so_far() const { return seed_; }
 
   void warn(const std::vector<std::string>& warnings) const;
 

@@ -8,7 +8,7 @@ function(ketwarp_add_bench target folder)
   ketwarp_sources(sources ${folder})
   add_executable(${target} ${sources})
   ketwarp_configure(${target})
-  target_link_libraries(${target} PRIVATE ketwarp_simulator fmt::fmt ${ARGN})
+  target_link_libraries(${target} PRIVATE ketwarp_algorithms fmt::fmt ${ARGN})
 endfunction()
 
 ketwarp_add_bench(ketwarp_bench bench/circuits)

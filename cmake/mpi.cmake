@@ -14,7 +14,7 @@ if(NOT KETWARP_WITH_MPI)
 endif()
 message(STATUS "ketwarp: building with MPI ${MPI_CXX_VERSION}")
 
-ketwarp_add_layer(mpi PUBLIC ketwarp_simulator MPI::MPI_CXX PRIVATE fmt::fmt)
+ketwarp_add_layer(mpi PUBLIC ketwarp_algorithms MPI::MPI_CXX PRIVATE fmt::fmt)
 add_library(ketwarp::mpi ALIAS ketwarp_mpi)
 if(KETWARP_CLI)
   target_link_libraries(ketwarp PRIVATE $<LINK_ONLY:ketwarp_mpi>)

@@ -7,7 +7,7 @@ if(KETWARP_CLI)
   # Nothing here is hot, and the parsers' templates take twice as long to compile at -O3.
   target_compile_options(ketwarp PRIVATE $<$<CONFIG:Release>:-O1>)
   set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS KETWARP_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(ketwarp PRIVATE ketwarp_simulator CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  target_link_libraries(ketwarp PRIVATE ketwarp_algorithms CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 endif()
 
 # Each example checks its own result, and so is a test too.

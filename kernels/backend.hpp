@@ -96,6 +96,9 @@ struct RankedState {
   }
 };
 
+class DiagonalCost;
+class ShotKernels;
+
 // What it loads must not outlive it.
 class DeviceBackend {
  public:
@@ -115,6 +118,10 @@ class DeviceBackend {
                                                             u32 batch) = 0;
   [[nodiscard]] virtual std::unique_ptr<LoadedPauliSum> load(const PauliTable& table, int qubits,
                                                              u32 batch) = 0;
+  [[nodiscard]] virtual std::unique_ptr<ShotKernels> load_shot_kernels(int qubits) = 0;
+  // `qubits` includes the padding.
+  [[nodiscard]] virtual std::unique_ptr<DiagonalCost> load_diagonal_cost(std::span<const SignedTerm> terms,
+                                                                         int qubits) = 0;
 
   // Returns a function that queues the same work as `work`, at less cost a call.
   [[nodiscard]] virtual std::function<void()> record(std::function<void()> work) = 0;

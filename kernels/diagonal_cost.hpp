@@ -60,14 +60,12 @@ class DiagonalCost {
 
 [[nodiscard]] inline u64 diagonal_cost_bytes(int qubits) { return sizeof(double) << qubits; }
 
-// For states of `qubits`, padding included, on that back end.
-[[nodiscard]] std::unique_ptr<DiagonalCost> make_diagonal_cost(const DeviceBackend& backend,
-                                                               std::span<const SignedTerm> terms, int qubits);
-// What that chooses from.
+// For the back ends' load_diagonal_cost().
+class Queue;
 [[nodiscard]] std::unique_ptr<DiagonalCost> make_cpu_diagonal_cost(const DeviceBackend& backend,
                                                                    std::span<const SignedTerm> terms,
                                                                    int qubits);
-[[nodiscard]] std::unique_ptr<DiagonalCost> make_gpu_diagonal_cost(const DeviceBackend& backend,
+[[nodiscard]] std::unique_ptr<DiagonalCost> make_gpu_diagonal_cost(const Queue& queue, DType dtype,
                                                                    std::span<const SignedTerm> terms,
                                                                    int qubits);
 

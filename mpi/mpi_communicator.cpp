@@ -8,8 +8,9 @@
 
 #include <ketwarp/error.hpp>
 
-#include "linalg/gpu.hpp"
-#include "linalg/gpu_sharing.hpp"
+#include "linalg/runtime/gpu.hpp"
+#include "linalg/runtime/gpu_sharing.hpp"
+#include "mpi/polling.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -38,6 +39,7 @@ void check_mpi(int status, const char* what) {
 MpiCommunicator::MpiCommunicator(MPI_Comm given, Transport transport) : transport_(transport) {
   check_mpi(MPI_Comm_dup(given, &handle_), "duplicating a communicator");
   MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN);
+  check_mpi(MPI_Comm_dup(handle_, &arrivals_), "duplicating a communicator");
   MPI_Comm_rank(handle_, &rank_);
   MPI_Comm_size(handle_, &size_);
 }
@@ -46,7 +48,23 @@ MpiCommunicator::~MpiCommunicator() {
   // Options may well outlive MPI_Finalize.
   int has_ended = 0;
   MPI_Finalized(&has_ended);
-  if (has_ended == 0) MPI_Comm_free(&handle_);
+  if (has_ended != 0) return;
+  MPI_Comm_free(&arrivals_);
+  MPI_Comm_free(&handle_);
+}
+
+bool MpiCommunicator::all_arrive(bool has_failed) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::seconds kPatienceAfterFailure(3);
+  MPI_Request request = MPI_REQUEST_NULL;
+  int status = MPI_Ibarrier(arrivals_, &request);
+  const auto is_over = [&] {
+    int is_done = 0;
+    if (status == MPI_SUCCESS) status = MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    return status != MPI_SUCCESS || is_done != 0;
+  };
+  return poll_until(has_failed ? Clock::now() + kPatienceAfterFailure : Clock::time_point::max(), is_over) &&
+         status == MPI_SUCCESS;
 }
 
 int MpiCommunicator::ranks_sharing(Device device) const {

@@ -5,8 +5,9 @@
 #include <memory>
 #include <optional>
 
-#include "linalg/memory.hpp"
-#include "simulator/ranks/communicator.hpp"
+#include <ketwarp/communicator.hpp>
+
+#include "linalg/runtime/memory.hpp"
 
 namespace ketwarp::detail {
 
@@ -48,6 +49,7 @@ class MpiCommunicator final : public Communicator {
   void all_gather(std::span<const std::byte> mine, std::span<std::byte> all) override;
   void broadcast(std::span<std::byte> bytes, int root) override;
   void exchange(int peer, Device device, const void* sent, void* received, std::size_t bytes) override;
+  [[nodiscard]] bool all_arrive(bool has_failed) override;
 
  private:
   // Room for two chunks each way: on `device`, or `on_host` and pinned if `device` is a GPU.
@@ -56,6 +58,8 @@ class MpiCommunicator final : public Communicator {
                        std::size_t bytes);
 
   MPI_Comm handle_ = MPI_COMM_NULL;
+  // Apart, since after a failure the other ranks may be in any collective call on the first.
+  MPI_Comm arrivals_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
   Transport transport_;

@@ -1,6 +1,5 @@
 #include "mpi/session.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
@@ -9,6 +8,7 @@
 #include <ketwarp/mpi.hpp>
 
 #include "mpi/mpi_communicator.hpp"
+#include "mpi/polling.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -16,33 +16,11 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto kPatienceAfterFailure = 3s;
 constexpr auto kTimeForClaims = 300ms;
 constexpr auto kPatienceWithClaimant = 20s;
 // The launcher forwards output by another way than the abort, whose report would overtake it.
 constexpr auto kTimeForOutput = 300ms;
 constexpr int kClaimTag = 1;
-
-// MPI's own waits spin, and have no time limit.
-bool poll_until(Clock::time_point deadline, const std::function<bool()>& is_done) {
-  for (auto pause = 10us; !is_done(); pause = std::min<decltype(pause)>(pause + (pause / 4), 10ms)) {
-    if (Clock::now() >= deadline) return false;
-    std::this_thread::sleep_for(pause);
-  }
-  return true;
-}
-
-bool barrier(const MpiCommunicator& ranks, bool has_failed) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  int status = MPI_Ibarrier(ranks.handle(), &request);
-  const auto is_over = [&] {
-    int is_done = 0;
-    if (status == MPI_SUCCESS) status = MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
-    return status != MPI_SUCCESS || is_done != 0;
-  };
-  return poll_until(has_failed ? Clock::now() + kPatienceAfterFailure : Clock::time_point::max(), is_over) &&
-         status == MPI_SUCCESS;
-}
 
 }  // namespace
 
@@ -52,13 +30,11 @@ MpiSession::MpiSession() {
   if (granted < MPI_THREAD_FUNNELED)
     throw Error(ErrorKind::unsupported, "this MPI library allows no threads in its processes");
   world_ = std::make_unique<MpiCommunicator>(MPI_COMM_WORLD);
-  arrivals_ = std::make_unique<MpiCommunicator>(MPI_COMM_WORLD);
   endings_ = std::make_unique<MpiCommunicator>(MPI_COMM_WORLD);
 }
 
 MpiSession::~MpiSession() {
   world_.reset();
-  arrivals_.reset();
   endings_.reset();
   MPI_Finalize();
 }
@@ -66,9 +42,6 @@ MpiSession::~MpiSession() {
 Communicator& MpiSession::world() const { return *world_; }
 Communicator& MpiSession::endings() const { return *endings_; }
 Options MpiSession::with_all_ranks(Options options) { return with_ranks(MPI_COMM_WORLD, std::move(options)); }
-
-bool MpiSession::all_arrive(bool has_failed) { return barrier(*arrivals_, has_failed); }
-bool MpiSession::all_finish(bool has_failed) { return barrier(*endings_, has_failed); }
 
 // The first to claim it wins, and of claims that cross, the lowest rank's.
 void MpiSession::claim_last_word(int status) {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "simulator/ranks/communicator.hpp"
+#include <ketwarp/communicator.hpp>
 
 namespace ketwarp::detail {
 
@@ -18,14 +18,9 @@ class MpiSession {
 
   // For the program's own small agreements.
   [[nodiscard]] Communicator& world() const;
-  // For after all_finish(): a rank that failed may have left messages unread on the others.
+  // For the end of the job: a rank that failed may have left messages unread on the others.
   [[nodiscard]] Communicator& endings() const;
   [[nodiscard]] static Options with_all_ranks(Options options);
-
-  // Barriers, in the middle of the work and at its end. A rank that `has_failed` gives up after some seconds,
-  // since the others may be waiting for it elsewhere. The rest wait for as long as it takes, asleep.
-  [[nodiscard]] bool all_arrive(bool has_failed);
-  [[nodiscard]] bool all_finish(bool has_failed);
 
   // Of the ranks that gave up, returns on just one, which is then to speak and abort. The others wait for
   // that.
@@ -34,7 +29,6 @@ class MpiSession {
 
  private:
   std::unique_ptr<MpiCommunicator> world_;
-  std::unique_ptr<MpiCommunicator> arrivals_;
   std::unique_ptr<MpiCommunicator> endings_;
 };
 

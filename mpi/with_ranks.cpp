@@ -14,10 +14,10 @@
 
 #include <ketwarp/error.hpp>
 
-#include "linalg/cpu/thread_limit.hpp"
-#include "linalg/gpu.hpp"
-#include "linalg/gpu_sharing.hpp"
-#include "linalg/host.hpp"
+#include "linalg/runtime/gpu.hpp"
+#include "linalg/runtime/gpu_sharing.hpp"
+#include "linalg/runtime/host.hpp"
+#include "linalg/runtime/thread_limit.hpp"
 #include "mpi/mpi_communicator.hpp"
 
 namespace ketwarp {

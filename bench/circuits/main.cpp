@@ -109,7 +109,7 @@ class Session {
     std::optional<Objective> objective;
     const auto evaluate = [&] { values[0] = (*objective)(parameters, std::span(values).subspan(1)); };
     const auto begin = [&](const Options& options) {
-      objective.emplace(workload_.circuit, ising_, options, ObjectiveUse{.gradient = with_gradient});
+      objective.emplace(workload_.circuit, ising_, options, EvaluationOptions{.gradient = with_gradient});
       evaluate();
     };
     const auto move = [&] { std::ranges::for_each(parameters, [](double& p) { p += kParameterStep; }); };

@@ -5,7 +5,7 @@ ketwarp_configure(ketwarp_c_objects)
 # Nothing here is hot.
 target_compile_options(ketwarp_c_objects PRIVATE $<$<CONFIG:Release>:-O1>)
 target_include_directories(ketwarp_c_objects PRIVATE ${CMAKE_CURRENT_LIST_DIR}/include)
-target_link_libraries(ketwarp_c_objects PRIVATE ketwarp_simulator fmt::fmt)
+target_link_libraries(ketwarp_c_objects PRIVATE ketwarp_algorithms fmt::fmt)
 math(EXPR version_number
      "(${PROJECT_VERSION_MAJOR} * 1000 + ${PROJECT_VERSION_MINOR}) * 1000 + ${PROJECT_VERSION_PATCH}")
 set_source_files_properties(bindings/c/library.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -13,11 +13,11 @@ set_source_files_properties(bindings/c/library.cpp PROPERTIES COMPILE_DEFINITION
 
 add_library(ketwarp_c_static STATIC $<TARGET_OBJECTS:ketwarp_c_objects>)
 target_include_directories(ketwarp_c_static PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}/include>)
-target_link_libraries(ketwarp_c_static PUBLIC ketwarp_simulator PRIVATE fmt::fmt)
+target_link_libraries(ketwarp_c_static PUBLIC ketwarp_algorithms PRIVATE fmt::fmt)
 
 add_library(ketwarp_c SHARED $<TARGET_OBJECTS:ketwarp_c_objects>)
 target_include_directories(ketwarp_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}/include>)
-target_link_libraries(ketwarp_c PRIVATE ketwarp_simulator fmt::fmt)
+target_link_libraries(ketwarp_c PRIVATE ketwarp_algorithms fmt::fmt)
 # Its threads outlive a dlclose, so it is never unloaded.
 target_link_options(ketwarp_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map
                     LINKER:-z,nodelete)

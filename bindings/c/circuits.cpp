@@ -6,7 +6,7 @@
 
 #include "bindings/c/objects.hpp"
 #include "bindings/c/settings.hpp"
-#include "circuits/limits.hpp"
+#include "circuits/text/limits.hpp"
 
 using namespace ketwarp;
 using namespace ketwarp::c;
@@ -25,8 +25,7 @@ HamiltonianConventions read_conventions(const char* options) {
   const HamiltonianConventions conventions = {
       .first_qubit = settings.choice<std::optional<FirstQubit>>(
           "first_qubit", {{"auto", std::nullopt}, {"left", FirstQubit::left}, {"right", FirstQubit::right}}),
-      .spin_order = settings.choice<SpinOrder>(
-          "spin_order", {{"interleaved", SpinOrder::interleaved}, {"blocked", SpinOrder::blocked}})};
+      .spin_order = settings.choice("spin_order", kSpinOrders)};
   settings.finish();
   return conventions;
 }

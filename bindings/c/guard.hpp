@@ -13,7 +13,7 @@
 #include <ketwarp/device.hpp>
 
 #include "bindings/c/handles.hpp"
-#include "linalg/interruption.hpp"
+#include "linalg/runtime/interruption.hpp"
 
 namespace ketwarp::c {
 

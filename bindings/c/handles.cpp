@@ -10,7 +10,7 @@
 
 #include <ketwarp/error.hpp>
 
-#include "linalg/fork.hpp"
+#include "linalg/runtime/fork.hpp"
 
 namespace ketwarp::c {
 namespace {

@@ -56,15 +56,9 @@ void Settings::finish() const {
 
 Options Settings::finish_simulation() {
   Options options;
-  options.backend = choice<Backend>("backend", {{"auto", Backend::automatic},
-                                                {"gpu", Backend::gpu},
-                                                {"cpu", Backend::cpu},
-                                                {"reference", Backend::reference}});
-  options.precision =
-      choice<Precision>("precision", {{"double", Precision::complex128}, {"single", Precision::complex64}});
-  options.compilation = choice<Compilation>(
-      "compile",
-      {{"auto", Compilation::automatic}, {"never", Compilation::never}, {"always", Compilation::always}});
+  options.backend = choice("backend", kBackends);
+  options.precision = choice("precision", kPrecisions);
+  options.compilation = choice("compile", kCompilations);
   options.device = static_cast<int>(number("device", 0, INT_MAX));
   options.threads = static_cast<int>(number("threads", 0, INT_MAX));
   options.progress = scope_goes_on();

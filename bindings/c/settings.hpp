@@ -22,11 +22,15 @@ class Settings {
 
   // The first word is the default.
   template <class Value>
-  Value choice(std::string_view name, std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  Value choice(std::string_view name, std::initializer_list<Choice<Value>> choices) {
+    return choice(name, std::vector(choices));
+  }
+  auto choice(std::string_view name, const auto& choices) -> decltype(choices.front().value) {
     std::vector<std::string_view> words;
-    for (const auto& choice : choices) words.push_back(choice.first);
+    words.reserve(choices.size());
+    for (const auto& each : choices) words.push_back(each.name);
     const std::string_view word = take(name);
-    return choices.begin()[word.empty() ? 0 : place_among(words, word, name)].second;
+    return choices[word.empty() ? 0 : place_among(words, word, name)].value;
   }
   bool is_wanted(std::string_view name) { return choice<bool>(name, {{"yes", true}, {"no", false}}); }
   std::uint64_t number(std::string_view name, std::uint64_t otherwise, std::uint64_t most = UINT64_MAX);

@@ -26,14 +26,11 @@ NoiseModel noise_or_none(const kw_noise* noise) {
   return noise == nullptr ? NoiseModel() : copy_of(noise, "noise");
 }
 
-NoiseMethod noise_method(Settings& settings) {
-  return settings.choice<NoiseMethod>(
-      "method", {{"trajectories", NoiseMethod::trajectories}, {"density", NoiseMethod::density}});
-}
+NoiseMethod noise_method(Settings& settings) { return settings.choice("method", kNoiseMethods); }
 
-ObjectiveUse objective_use(Settings& settings, const kw_noise* noise) {
+EvaluationOptions objective_use(Settings& settings, const kw_noise* noise) {
   return {.gradient = settings.is_wanted("gradient"),
-          .evaluations = settings.number("evaluations", ObjectiveUse().evaluations),
+          .evaluations = settings.number("evaluations", EvaluationOptions().evaluations),
           .differentiation = settings.choice<Differentiation>(
               "differentiation",
               {{"auto", Differentiation::automatic}, {"shift", Differentiation::parameter_shift}}),
@@ -134,7 +131,7 @@ kw_status kw_objective_create(const kw_circuit* circuit, const kw_observable* ob
                               const kw_noise* noise, const char* options, kw_objective** objective) {
   return made(objective, [&] {
     Settings settings(options);
-    const ObjectiveUse use = objective_use(settings, noise);
+    const EvaluationOptions use = objective_use(settings, noise);
     return Objective(copy_of(circuit, "circuit"), copy_of(observable, "observable").sum,
                      settings.finish_simulation(), use);
   });
@@ -169,7 +166,7 @@ kw_status kw_batch_create(const kw_circuit* circuit, const kw_observable* const*
                           const char* options, kw_batch** batch) {
   return made(batch, [&] {
     Settings settings(options);
-    const ObjectiveUse use = objective_use(settings, noise);
+    const EvaluationOptions use = objective_use(settings, noise);
     return Batch(copy_of(circuit, "circuit"), observable_list(observables, observable_count),
                  checked_count(usual_rows, "usual_rows"), settings.finish_simulation(), use);
   });

@@ -15,10 +15,7 @@ ketwarp_configure(ketwarp_python)
 set_target_properties(ketwarp_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python)
 set_source_files_properties(bindings/python/core/module.cpp PROPERTIES COMPILE_DEFINITIONS
   KETWARP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ketwarp_python PRIVATE ketwarp_simulator)
-if(KETWARP_WITH_CUDA)
-  target_link_libraries(ketwarp_python PRIVATE CUDA::cudart_static)
-endif()
+target_link_libraries(ketwarp_python PRIVATE ketwarp_algorithms)
 # Other modules of the same process bring their own Eigen, fmt and CUDA runtime.
 target_link_options(ketwarp_python PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -14,7 +14,7 @@ namespace {
 template <class Counts>
 double largest_coefficient(const PauliSum& hamiltonian, const Counts& counts) {
   double largest = 0;
-  for (const PauliTerm& term : hamiltonian.terms()) {
+  for (const MaskedTerm& term : hamiltonian.masks()) {
     if (counts(term)) largest = std::max(largest, std::abs(term.coefficient));
   }
   return largest;
@@ -22,30 +22,30 @@ double largest_coefficient(const PauliSum& hamiltonian, const Counts& counts) {
 
 double relative_to_flips(double size, const PauliSum& hamiltonian) {
   if (size == 0) return 0;
-  return size / largest_coefficient(hamiltonian, [](const PauliTerm& term) { return term.x != 0; });
+  return size / largest_coefficient(hamiltonian, [](const MaskedTerm& term) { return term.x != 0; });
 }
 
 double coefficient_of_z(const PauliSum& hamiltonian, int qubit) {
-  const auto found = std::ranges::find_if(
-      hamiltonian.terms(), [qubit](const PauliTerm& term) { return term.x == 0 && term.z == bit(qubit); });
+  const auto found =
+      std::ranges::find(hamiltonian.terms(), PauliString().set({qubit, 'Z'}), &PauliTerm::string);
   return found == hamiltonian.terms().end() ? 0 : found->coefficient;
 }
 
 }  // namespace
 
 double number_leak(const PauliSum& hamiltonian, int qubits) {
-  return relative_to_flips(commutator_size(hamiltonian.terms(), electron_number(qubits).terms()),
+  return relative_to_flips(commutator_size(hamiltonian.masks(), electron_number(qubits).masks()),
                            hamiltonian);
 }
 
 double spin_leak(const PauliSum& hamiltonian, const SpinLayout& layout) {
   if (layout.order == SpinOrder::blocked && layout.qubits % 2 != 0) return INFINITY;
   const PauliSum spin = spin_z(layout.qubits, layout.order);
-  return relative_to_flips(2 * commutator_size(hamiltonian.terms(), spin.terms()), hamiltonian);
+  return relative_to_flips(2 * commutator_size(hamiltonian.masks(), spin.masks()), hamiltonian);
 }
 
 double symmetry_leak(const PauliSum& hamiltonian, std::span<const int> qubit_symmetries) {
-  const auto leaks = [&](const PauliTerm& term) { return symmetry_of(term.x, qubit_symmetries) != 1; };
+  const auto leaks = [&](const MaskedTerm& term) { return symmetry_of(term.x, qubit_symmetries) != 1; };
   return relative_to_flips(largest_coefficient(hamiltonian, leaks), hamiltonian);
 }
 
@@ -55,11 +55,11 @@ bool conserves_total_spin(const PauliSum& hamiltonian, const SpinLayout& layout)
   if (layout.qubits == 0 || layout.qubits % 2 != 0) return false;
   const double field = 2 * (coefficient_of_z(hamiltonian, layout.qubit(0, 1)) -
                             coefficient_of_z(hamiltonian, layout.qubit(0, 0)));
-  std::vector<PauliTerm> terms = hamiltonian.terms();
+  std::vector<MaskedTerm> terms = hamiltonian.masks();
   const PauliSum spin = spin_z(layout.qubits, layout.order);
-  for (const PauliTerm& term : spin.terms()) terms.push_back({term.x, term.z, -field * term.coefficient});
+  for (const MaskedTerm& term : spin.masks()) terms.push_back({term.x, term.z, -field * term.coefficient});
   const double largest =
-      largest_coefficient(hamiltonian, [](const PauliTerm& term) { return (term.x | term.z) != 0; });
+      largest_coefficient(hamiltonian, [](const MaskedTerm& term) { return (term.x | term.z) != 0; });
   return commutator_size(terms, spin_x(layout)) <= kRoundingLeak * largest;
 }
 

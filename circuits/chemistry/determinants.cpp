@@ -59,7 +59,7 @@ class DeterminantSearch {
  public:
   DeterminantSearch(const PauliSum& hamiltonian, const ElectronSector& sector)
       : sector_(sector), groups_(groups_of(sector)) {
-    for (const PauliTerm& term : hamiltonian.terms()) {
+    for (const MaskedTerm& term : hamiltonian.masks()) {
       if (term.x != 0 || term.z == 0) continue;
       diagonal_.push_back(term);
       tie_ += 1e-10 * std::abs(term.coefficient);
@@ -114,7 +114,7 @@ class DeterminantSearch {
 
   const ElectronSector& sector_;
   std::vector<Group> groups_;
-  std::vector<PauliTerm> diagonal_;
+  std::vector<MaskedTerm> diagonal_;
   double tie_ = 0;
 };
 
@@ -155,9 +155,9 @@ std::uint64_t mask_of(std::span<const int> qubits) {
   return mask;
 }
 
-double determinant_energy(std::span<const PauliTerm> hamiltonian, std::uint64_t occupied) {
+double determinant_energy(std::span<const MaskedTerm> hamiltonian, std::uint64_t occupied) {
   double energy = 0;
-  for (const PauliTerm& term : hamiltonian) {
+  for (const MaskedTerm& term : hamiltonian) {
     if (term.x == 0) energy += (1 - (2 * (std::popcount(term.z & occupied) & 1))) * term.coefficient;
   }
   return energy;

@@ -26,7 +26,7 @@ struct Parity {
 [[nodiscard]] std::uint64_t qubits_of(const Determinant& determinant, const SpinLayout& layout);
 [[nodiscard]] std::uint64_t mask_of(std::span<const int> qubits);
 
-[[nodiscard]] double determinant_energy(std::span<const PauliTerm> hamiltonian, std::uint64_t occupied);
+[[nodiscard]] double determinant_energy(std::span<const MaskedTerm> hamiltonian, std::uint64_t occupied);
 
 // By descent from several starts, among determinants whose electrons are paired if the total spin is
 // conserved. The sector must have electrons, and a spin if it has a spin order. Nothing, if none was found.

@@ -25,8 +25,8 @@ using namespace detail;
 struct Move {
   int p = 0;
   int q = 0;
-  std::array<PauliTerm, 4> hopping = {};
-  std::array<PauliTerm, 4> current = {};
+  std::array<MaskedTerm, 4> hopping = {};
+  std::array<MaskedTerm, 4> current = {};
 };
 
 Move move_between(int p, int q, const SpinLayout& layout) {
@@ -40,7 +40,7 @@ Move move_between(int p, int q, const SpinLayout& layout) {
   return move;
 }
 
-void add_one_body(std::vector<PauliTerm>& terms, const Molecule& molecule, const Move& move) {
+void add_one_body(std::vector<MaskedTerm>& terms, const Molecule& molecule, const Move& move) {
   for (int k = 0; k < 4; ++k) {
     const int spin = k / 2;
     double weight = molecule.one_body[one_body_index(molecule, spin, move.p, move.q)];
@@ -50,7 +50,7 @@ void add_one_body(std::vector<PauliTerm>& terms, const Molecule& molecule, const
   }
 }
 
-void add_two_body(std::vector<PauliTerm>& terms, const Molecule& molecule, const Move& a, const Move& b) {
+void add_two_body(std::vector<MaskedTerm>& terms, const Molecule& molecule, const Move& a, const Move& b) {
   const double share = &a == &b ? 0.25 : 0.5;
   for (int i = 0; i < 4; ++i) {
     for (int k = 0; k < 4; ++k) {
@@ -126,7 +126,7 @@ std::optional<Determinant> lowest_of(const Molecule& molecule, const PauliSum& s
 Hamiltonian jordan_wigner(Molecule molecule, SpinOrder order) {
   check(molecule);
   const SpinLayout layout = {2 * molecule.orbitals, order};
-  std::vector<PauliTerm> terms = {{.coefficient = molecule.core_energy}};
+  std::vector<MaskedTerm> terms = {{.coefficient = molecule.core_energy}};
   std::vector<Move> moves;
   for (int p = 0; p < molecule.orbitals; ++p) {
     for (int q = 0; q <= p; ++q)

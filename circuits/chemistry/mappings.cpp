@@ -17,15 +17,15 @@ std::uint64_t bravyi_kitaev_modes(int qubit) {
 }
 
 // Under Jordan-Wigner, a flip is one Majorana operator, and a Z that no flip above accounts for is two.
-bool is_two_body(const PauliTerm& term) {
+bool is_two_body(const MaskedTerm& term) {
   std::uint64_t strings = 0;
   for (std::uint64_t flips = term.x; flips != 0; flips &= flips - 1)
     strings ^= bits_below(std::countr_zero(flips));
   return std::popcount(term.x) + (2 * std::popcount((term.z ^ strings) & ~term.x)) <= 4;
 }
 
-PauliTerm to_jordan_wigner(const PauliTerm& term, ModesOf modes_of, int qubits) {
-  PauliTerm mapped = {.coefficient = term.coefficient};
+MaskedTerm to_jordan_wigner(const MaskedTerm& term, ModesOf modes_of, int qubits) {
+  MaskedTerm mapped = {.coefficient = term.coefficient};
   for (int qubit = 0; qubit < qubits; ++qubit) {
     if ((term.z & bit(qubit)) != 0) mapped.z ^= modes_of(qubit);
     mapped.x |= (((term.x >> qubit) ^ std::popcount(mapped.x & modes_of(qubit))) & 1) << qubit;
@@ -37,8 +37,8 @@ PauliTerm to_jordan_wigner(const PauliTerm& term, ModesOf modes_of, int qubits) 
 
 bool describes_electrons(const PauliSum& hamiltonian, ModesOf modes_of, int qubits) {
   PauliSum mapped;
-  for (const PauliTerm& term : hamiltonian.terms()) {
-    const PauliTerm moved = to_jordan_wigner(term, modes_of, qubits);
+  for (const MaskedTerm& term : hamiltonian.masks()) {
+    const MaskedTerm moved = to_jordan_wigner(term, modes_of, qubits);
     if (!is_two_body(moved)) return false;
     mapped.add(moved);
   }
@@ -48,10 +48,10 @@ bool describes_electrons(const PauliSum& hamiltonian, ModesOf modes_of, int qubi
 }  // namespace
 
 std::optional<std::string_view> find_other_mapping(const PauliSum& hamiltonian, int qubits) {
-  const std::vector<PauliTerm>& terms = hamiltonian.terms();
+  const std::vector<MaskedTerm> terms = hamiltonian.masks();
   // A diagonal sum conserves everything, and so tells nothing.
   if (std::ranges::all_of(terms, is_two_body) ||
-      std::ranges::all_of(terms, [](const PauliTerm& term) { return term.x == 0; }))
+      std::ranges::all_of(terms, [](const MaskedTerm& term) { return term.x == 0; }))
     return std::nullopt;
   if (describes_electrons(hamiltonian, bravyi_kitaev_modes, qubits)) return "Bravyi-Kitaev";
   if (describes_electrons(hamiltonian, parity_modes, qubits)) return "parity";

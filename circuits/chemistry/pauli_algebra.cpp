@@ -22,24 +22,24 @@ struct Ends {
 
 }  // namespace
 
-std::array<PauliTerm, 2> hopping(int p, int q) {
+std::array<MaskedTerm, 2> hopping(int p, int q) {
   const auto [low, high, between] = Ends(p, q);
   if (p == q) return {{{0, 0, 0.5}, {0, high, -0.5}}};
   return {{{high | low, between, 0.5}, {high | low, between | high | low, 0.5}}};
 }
 
-std::array<PauliTerm, 2> current(int p, int q) {
+std::array<MaskedTerm, 2> current(int p, int q) {
   const auto [low, high, between] = Ends(p, q);
   const double half = p > q ? 0.5 : -0.5;
   return {{{high | low, between | high, half}, {high | low, between | low, -half}}};
 }
 
-std::vector<PauliTerm> add_equal_strings(std::vector<PauliTerm> terms) {
-  const auto string_of = [](const PauliTerm& term) { return std::pair(term.x, term.z); };
+std::vector<MaskedTerm> add_equal_strings(std::vector<MaskedTerm> terms) {
+  const auto string_of = [](const MaskedTerm& term) { return std::pair(term.x, term.z); };
   std::ranges::stable_sort(terms, {}, string_of);
-  std::vector<PauliTerm> totals;
+  std::vector<MaskedTerm> totals;
   for (auto next = terms.begin(); next != terms.end();) {
-    PauliTerm total = {.x = next->x, .z = next->z};
+    MaskedTerm total = {.x = next->x, .z = next->z};
     double magnitude = 0;
     for (; next != terms.end() && string_of(*next) == string_of(total); ++next) {
       total.coefficient += next->coefficient;
@@ -51,16 +51,16 @@ std::vector<PauliTerm> add_equal_strings(std::vector<PauliTerm> terms) {
   return totals;
 }
 
-PauliSum to_sum(std::vector<PauliTerm> terms) {
+PauliSum to_sum(std::vector<MaskedTerm> terms) {
   PauliSum sum;
-  for (const PauliTerm& term : add_equal_strings(std::move(terms))) sum.add(term);
+  for (const MaskedTerm& term : add_equal_strings(std::move(terms))) sum.add(term);
   return sum;
 }
 
-double commutator_size(std::span<const PauliTerm> a, std::span<const PauliTerm> b) {
-  std::vector<PauliTerm> terms;
-  for (const PauliTerm& left : a) {
-    for (const PauliTerm& right : b) {
+double commutator_size(std::span<const MaskedTerm> a, std::span<const MaskedTerm> b) {
+  std::vector<MaskedTerm> terms;
+  for (const MaskedTerm& left : a) {
+    for (const MaskedTerm& right : b) {
       const int power = power_of_i(left, right);
       if (power % 2 == 0) continue;
       terms.push_back(
@@ -68,7 +68,7 @@ double commutator_size(std::span<const PauliTerm> a, std::span<const PauliTerm> 
     }
   }
   double largest = 0;
-  for (const PauliTerm& term : add_equal_strings(std::move(terms)))
+  for (const MaskedTerm& term : add_equal_strings(std::move(terms)))
     largest = std::max(largest, std::abs(term.coefficient));
   return largest;
 }

@@ -17,7 +17,7 @@ using namespace detail;
 double energy_spread(const PauliSum& hamiltonian, std::uint64_t occupied) {
   constexpr std::array<std::complex<double>, 4> kPowersOfI = {{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}};
   std::map<std::uint64_t, std::complex<double>> amplitudes;
-  for (const PauliTerm& term : hamiltonian.terms()) {
+  for (const MaskedTerm& term : hamiltonian.masks()) {
     const int power = std::popcount(term.x & term.z) + (2 * std::popcount(term.z & occupied));
     if (term.x != 0) amplitudes[term.x] += term.coefficient * kPowersOfI[power % 4];
   }
@@ -49,7 +49,7 @@ std::vector<std::optional<int>> spins_to_try(const ElectronSector& sector, bool 
 }
 
 std::uint64_t search(const Hamiltonian& hamiltonian, ElectronSector sector, bool is_any_spin) {
-  const std::vector<PauliTerm>& terms = hamiltonian.sum.terms();
+  const std::vector<MaskedTerm> terms = hamiltonian.sum.masks();
   const double tie = 1e-10 * expectation_sensitivity(hamiltonian.sum);
   std::optional<std::uint64_t> best;
   for (const std::optional<int> spin : spins_to_try(sector, is_any_spin)) {
@@ -80,7 +80,7 @@ Reference find_reference(const Hamiltonian& hamiltonian, const SectorRequest& re
   if (sector.spin_order) sector.spin = SpinLayout{sector.qubits, *sector.spin_order}.spin_of(occupied);
   for (std::uint64_t rest = occupied; rest != 0; rest &= rest - 1)
     reference.occupied.push_back(std::countr_zero(rest));
-  reference.energy = determinant_energy(hamiltonian.sum.terms(), occupied);
+  reference.energy = determinant_energy(hamiltonian.sum.masks(), occupied);
   reference.energy_spread = energy_spread(hamiltonian.sum, occupied);
   reference.energy_unit = energy_unit(hamiltonian.sum);
   if (sector.symmetry) {

@@ -32,10 +32,14 @@ class SectorChooser {
   }
 
   ElectronSector run() {
-    constexpr int kWidestSum = 64;
-    if (sector_.qubits > kWidestSum) {
+    if (sector_.qubits > kMaxSpinOrbitals) {
+      const auto is_free = [](std::optional<int> asked) { return asked.value_or(kAny) == kAny; };
+      if (is_free(request_.electrons) && is_free(request_.spin) && is_free(request_.symmetry) &&
+          !request_.spin_squared && !request_.occupied && !hamiltonian_.electrons)
+        return sector_;
       throw Error(ErrorKind::unsupported,
-                  fmt::format("a Hamiltonian has at most {} qubits, not {}", kWidestSum, sector_.qubits));
+                  fmt::format("a Hamiltonian of electrons has at most {} qubits, not {}", kMaxSpinOrbitals,
+                              sector_.qubits));
     }
     find_spins();
     if (molecule_ != nullptr) find_symmetries();
@@ -175,7 +179,10 @@ class SectorChooser {
   void check_conservation() {
     if (!sector_.electrons && !sector_.spin) return;
     if (const std::optional mapping = find_other_mapping(hamiltonian_.sum, sector_.qubits)) {
-      refuse(fmt::format("the Hamiltonian conserves electrons under the {} mapping, so its ones are not its electrons; leave their number out, or map by Jordan-Wigner", *mapping));
+      refuse(
+          fmt::format("the Hamiltonian conserves electrons under the {} mapping, so its ones are not its "
+                      "electrons; leave their number out, or map by Jordan-Wigner",
+                      *mapping));
     }
     double leak = sector_.electrons ? number_leak(hamiltonian_.sum, sector_.qubits) : 0;
     if (!(leak <= kLargestLeak)) {

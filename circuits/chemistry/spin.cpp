@@ -7,17 +7,17 @@
 #include <ketwarp/electrons.hpp>
 
 #include "circuits/chemistry/pauli_algebra.hpp"
+#include "circuits/text/limits.hpp"
 
 namespace ketwarp {
 namespace {
 
 using namespace detail;
 
-void check_modes(int qubits) {
-  constexpr int kWidestSum = 64;
-  if (qubits >= 0 && qubits <= kWidestSum) return;
+void check_modes(int qubits, int most = kMaxSpinOrbitals) {
+  if (qubits >= 0 && qubits <= most) return;
   throw Error(ErrorKind::invalid_input,
-              fmt::format("an observable has 0 to {} qubits, not {}", kWidestSum, qubits));
+              fmt::format("an observable has 0 to {} qubits, not {}", most, qubits));
 }
 
 void check_pairs(int qubits) {
@@ -27,14 +27,14 @@ void check_pairs(int qubits) {
 }
 
 void add_occupation(PauliSum& sum, int mode, double weight) {
-  for (const PauliTerm& term : hopping(mode, mode)) sum.add({term.x, term.z, weight * term.coefficient});
+  sum.add(PauliString(), weight / 2).add(PauliString().set({mode, 'Z'}), -weight / 2);
 }
 
 // Half of `between` each orbital's two modes, summed.
-std::vector<PauliTerm> transverse_spin(const SpinLayout& layout, decltype(hopping) between) {
-  std::vector<PauliTerm> terms;
+std::vector<MaskedTerm> transverse_spin(const SpinLayout& layout, decltype(hopping) between) {
+  std::vector<MaskedTerm> terms;
   for (int orbital = 0; orbital < layout.orbitals(); ++orbital) {
-    for (const PauliTerm& term : between(layout.qubit(orbital, 1), layout.qubit(orbital, 0)))
+    for (const MaskedTerm& term : between(layout.qubit(orbital, 1), layout.qubit(orbital, 0)))
       terms.push_back({term.x, term.z, term.coefficient / 2});
   }
   return terms;
@@ -42,10 +42,10 @@ std::vector<PauliTerm> transverse_spin(const SpinLayout& layout, decltype(hoppin
 
 }  // namespace
 
-std::vector<PauliTerm> detail::spin_x(const SpinLayout& layout) { return transverse_spin(layout, hopping); }
+std::vector<MaskedTerm> detail::spin_x(const SpinLayout& layout) { return transverse_spin(layout, hopping); }
 
 PauliSum electron_number(int qubits) {
-  check_modes(qubits);
+  check_modes(qubits, kMaxQubits);
   PauliSum sum;
   for (int mode = 0; mode < qubits; ++mode) add_occupation(sum, mode, 1);
   return sum;
@@ -64,11 +64,11 @@ PauliSum spin_squared(int qubits, SpinOrder order) {
   check_modes(qubits);
   check_pairs(qubits);
   const SpinLayout layout = {qubits, order};
-  std::vector<PauliTerm> terms;
-  for (const std::vector<PauliTerm>& component :
-       {spin_x(layout), transverse_spin(layout, current), spin_z(qubits, order).terms()}) {
-    for (const PauliTerm& a : component) {
-      for (const PauliTerm& b : component) add_symmetric_product(terms, a, b, 1);
+  std::vector<MaskedTerm> terms;
+  for (const std::vector<MaskedTerm>& component :
+       {spin_x(layout), transverse_spin(layout, current), spin_z(qubits, order).masks()}) {
+    for (const MaskedTerm& a : component) {
+      for (const MaskedTerm& b : component) add_symmetric_product(terms, a, b, 1);
     }
   }
   return to_sum(std::move(terms));

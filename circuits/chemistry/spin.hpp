@@ -9,9 +9,12 @@
 
 #include <ketwarp/hamiltonian.hpp>
 
-#include "linalg/bits.hpp"
+#include "linalg/runtime/bits.hpp"
 
 namespace ketwarp::detail {
+
+// Determinants are masks.
+inline constexpr int kMaxSpinOrbitals = 64;
 
 struct SpinLayout {
   int qubits = 0;  // If they are odd, the order is interleaved and the last has no partner.
@@ -47,6 +50,6 @@ struct SpinLayout {
 }
 
 // The terms of the total spin's x component.
-[[nodiscard]] std::vector<PauliTerm> spin_x(const SpinLayout& layout);
+[[nodiscard]] std::vector<MaskedTerm> spin_x(const SpinLayout& layout);
 
 }  // namespace ketwarp::detail

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "circuits/dynamic/interpreter.hpp"
-#include "circuits/dynamic/machine.hpp"
+#include "circuits/expansion/dynamic/interpreter.hpp"
+#include "circuits/expansion/dynamic/machine.hpp"
 #include "circuits/expansion/forecast.hpp"
 
 namespace ketwarp::detail {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "circuits/angles/angle_graph.hpp"
-#include "circuits/gates/gate_table.hpp"
-#include "circuits/tree.hpp"
+#include "circuits/model/angles/angle_graph.hpp"
+#include "circuits/model/gates/gate_table.hpp"
+#include "circuits/model/tree.hpp"
 
 namespace ketwarp::detail {
 

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "circuits/classical/evaluator.hpp"
+#include "circuits/expansion/classical/evaluator.hpp"
 #include "circuits/expansion/expand.hpp"
 
 namespace ketwarp::detail {

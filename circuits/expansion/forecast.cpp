@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "circuits/classical/budget.hpp"
+#include "circuits/expansion/classical/budget.hpp"
 
 // NOLINTBEGIN(misc-no-recursion): whoever builds a tree bounds the nesting of blocks.
 namespace ketwarp::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "circuits/tree.hpp"
+#include "circuits/model/tree.hpp"
 
 namespace ketwarp::detail {
 

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "circuits/classical/slice.hpp"
+#include "circuits/expansion/classical/slice.hpp"
 #include "circuits/expansion/expander.hpp"
-#include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
+#include "circuits/text/limits.hpp"
 
 namespace ketwarp::detail {
 

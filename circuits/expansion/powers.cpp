@@ -10,8 +10,8 @@
 #include <fmt/core.h>
 
 #include "circuits/expansion/expander.hpp"
-#include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
+#include "circuits/text/limits.hpp"
 
 namespace ketwarp::detail {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "circuits/noise/checks.hpp"
+#include "circuits/model/checks.hpp"
 #include "circuits/noise/gate_names.hpp"
 #include "circuits/text/characters.hpp"
 
@@ -17,6 +17,14 @@ bool includes(const std::vector<int>& chosen, int qubit) {
 }
 
 }  // namespace
+
+std::vector<Matrix> kraus_of(const Channel& channel) {
+  std::vector<Matrix> kraus;
+  for (const std::vector<HostComplex>& entries : channel.kraus())
+    kraus.push_back({std::size_t{1} << channel.qubits(), entries});
+  if (kraus.empty()) throw Error(ErrorKind::invalid_input, "this channel has been moved from");
+  return kraus;
+}
 
 NoiseRules::NoiseRules(NoiseModel model, int qubits) : model_(std::move(model)), misreadings_(qubits) {
   for (std::size_t index = 0; index < model_.channels.size(); ++index) {

@@ -15,6 +15,8 @@
 
 namespace ketwarp::detail {
 
+[[nodiscard]] std::vector<Matrix> kraus_of(const Channel& channel);
+
 class NoiseRules {
  public:
   // `channel` counts in the model's list.

@@ -11,9 +11,9 @@
 
 #include <ketwarp/input_error.hpp>
 
-#include "circuits/limits.hpp"
 #include "circuits/text/characters.hpp"
 #include "circuits/text/encoding.hpp"
+#include "circuits/text/limits.hpp"
 
 namespace ketwarp::detail {
 namespace {

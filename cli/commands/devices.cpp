@@ -10,7 +10,7 @@
 #include "cli/common_options.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
-#include "linalg/memory.hpp"
+#include "linalg/runtime/memory.hpp"
 
 namespace ketwarp::cli {
 namespace {

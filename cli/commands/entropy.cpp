@@ -11,7 +11,6 @@
 #include "cli/plot/plot.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
-#include "simulator/running/whole_job.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -43,47 +42,18 @@ std::vector<double> read_orders(const Arguments& arguments) {
 }
 
 Request read_request(const Arguments& arguments, int qubits) {
-  Request request = {
-      .method = arguments.choice<SchmidtMethod>(
-          "--method",
-          {{"auto", SchmidtMethod::automatic}, {"svd", SchmidtMethod::svd}, {"gram", SchmidtMethod::gram}}),
-      .orders = read_orders(arguments)};
-  if (arguments.has("--part")) {
-    request.part = parse_qubits("--part", arguments.text("--part"), qubits);
-  } else if (qubits < 2) {
-    refuse("the circuit has 1 qubit, so there is no cut");
-  }
+  Request request = {.method = arguments.choice("--method", kSchmidtMethods),
+                     .orders = read_orders(arguments)};
+  if (arguments.has("--part")) request.part = parse_qubits("--part", arguments.text("--part"), qubits);
   return request;
 }
 
-detail::WholeJob job_of(const Request& request, int qubits) {
-  if (!request.part.empty())
-    return {detail::schmidt_work(qubits, static_cast<int>(request.part.size()), request.method)};
-  detail::WholeJob job;
-  for (int part = 1; part < qubits; ++part) job.later += detail::schmidt_work(qubits, part, request.method);
-  return job;
-}
-
-Cut measure(State& state, std::vector<int> part, const Request& request) {
-  Cut cut = {.part = std::move(part)};
-  cut.spectrum = schmidt_spectrum(state, cut.part, request.method);
-  cut.entropy = von_neumann_entropy(cut.spectrum);
-  for (const double order : request.orders) cut.renyi.push_back(renyi_entropy(cut.spectrum, order));
-  return cut;
-}
-
-std::vector<Cut> measure_cuts(State& state, const Request& request, Console& console) {
-  if (!request.part.empty()) {
-    console.begin_stage(0, 1, "Schmidt spectrum");
-    return {measure(state, request.part, request)};
-  }
-  const int count = state.qubits() - 1;
+std::vector<Cut> cuts_of(SchmidtSpectra found, const Request& request) {
   std::vector<Cut> cuts;
-  std::vector<int> part;
-  for (int qubit = 0; qubit < count; ++qubit) {
-    console.begin_stage(qubit, count, fmt::format("cut {} of {}", qubit + 1, count));
-    part.push_back(qubit);
-    cuts.push_back(measure(state, part, request));
+  for (std::size_t i = 0; i < found.parts.size(); ++i) {
+    Cut& cut = cuts.emplace_back(Cut{std::move(found.parts[i]), std::move(found.spectra[i])});
+    cut.entropy = von_neumann_entropy(cut.spectrum);
+    for (const double order : request.orders) cut.renyi.push_back(renyi_entropy(cut.spectrum, order));
   }
   return cuts;
 }
@@ -193,16 +163,19 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const Simulation simulation(arguments, console);
   const Request request = read_request(arguments, simulation.circuit().qubits());
   const std::optional<OutputFile> plot = plot_file(arguments);
-  State state = detail::begin_job(job_of(request, simulation.circuit().qubits()), simulation.circuit(),
-                                  simulation.parameters(), simulation.options());
-  const std::vector<Cut> cuts = measure_cuts(state, request, console);
   const bool every_cut = request.part.empty();
-  simulation.warn(state.warnings());
+  console.set_progress_note(every_cut ? "every cut" : "Schmidt spectrum");
+  SchmidtSpectra found =
+      schmidt_spectra(simulation.circuit(), simulation.parameters(),
+                      std::vector(every_cut ? 0 : 1, request.part), request.method, simulation.options());
+  simulation.warn(found.warnings);
+  const Backend backend = found.backend;
+  const std::vector<Cut> cuts = cuts_of(std::move(found), request);
   if (simulation.wants_json()) {
-    console.print(as_json(simulation.start_json(state.backend()), cuts, request));
+    console.print(as_json(simulation.start_json(backend), cuts, request));
   } else {
     simulation.print_text(every_cut ? text_of_cuts(cuts, request) : text_of_spectrum(cuts.front(), request),
-                          state.backend());
+                          backend);
   }
   if (plot) plot->write(to_svg(every_cut ? plot_of_cuts(cuts, request) : plot_of_spectrum(cuts.front())));
   return ExitStatus::done;

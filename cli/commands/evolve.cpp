@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <functional>
 #include <numeric>
 
 #include <fmt/core.h>
 
 #include <ketwarp/evolution.hpp>
-#include <ketwarp/trotter.hpp>
 
 #include "circuits/text/characters.hpp"
 #include "cli/common_options.hpp"
@@ -14,253 +12,134 @@
 #include "cli/plot/plot.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
-#include "simulator/running/whole_job.hpp"
 
 namespace ketwarp::cli {
 namespace {
 
-constexpr double kDefaultTolerance = 1e-9;
-constexpr double kSinglePrecisionTolerance = 1e-4;
-constexpr std::uint64_t kDefaultSteps = 10;
-constexpr std::uint64_t kDefaultPlottedSteps = 100;
+constexpr std::uint64_t kPlottedSteps = 100;
 constexpr std::uint64_t kMostSteps = 1'000'000;
-constexpr std::uint64_t kDefaultTrotterSteps = 100;
 constexpr std::uint64_t kMostTrotterSteps = 1'000'000'000;
 constexpr std::size_t kObservablesInATable = 5;
 
-struct Request {
-  double time = 0;
-  std::uint64_t steps = 0;  // Reported times.
-  double tolerance = 0;
-  int trotter_order = 0;            // 0 for Krylov steps.
-  std::uint64_t trotter_steps = 0;  // Over the whole time.
-};
+using Names = std::vector<std::string>;
 
-struct Observable {
-  std::string name;
-  PauliSum sum;
-};
-
-// The first entry is at time 0.
-struct Trajectory {
-  std::vector<double> times;
-  std::vector<std::vector<double>> expectations;
-  std::uint64_t products = 0;
-  double energy_drift = 0;
-};
-
-Request read_request(const Arguments& arguments, const Simulation& simulation) {
-  Request request = {.time = parse_real("--time", arguments.text("--time")),
-                     .tolerance = arguments.positive("--tolerance")
-                                      .value_or(simulation.is_single_precision() ? kSinglePrecisionTolerance
-                                                                                 : kDefaultTolerance)};
-  const std::optional<std::uint64_t> steps = arguments.integer("--steps", 1, kMostSteps);
-  request.steps = steps.value_or(arguments.has("--plot") ? kDefaultPlottedSteps : kDefaultSteps);
-  if (!arguments.has("--trotter")) {
-    if (arguments.has("--trotter-steps")) refuse("--trotter-steps needs --trotter ORDER");
-    return request;
+TimeSeriesOptions read_settings(const Arguments& arguments) {
+  TimeSeriesOptions settings = {.steps = arguments.integer("--steps", 1, kMostSteps),
+                                .tolerance = arguments.positive("--tolerance")};
+  if (arguments.has("--trotter")) {
+    if (settings.tolerance)
+      refuse("--tolerance cannot be used with --trotter, whose accuracy --trotter-steps sets");
+    settings.trotter_order = arguments.choice<int>("--trotter", {{"1", 1}, {"2", 2}, {"4", 4}});
+  } else if (arguments.has("--trotter-steps")) {
+    refuse("--trotter-steps needs --trotter ORDER");
   }
-  if (arguments.has("--tolerance")) {
-    refuse("--tolerance cannot be used with --trotter, whose accuracy --trotter-steps sets");
-  }
-  request.trotter_order = arguments.choice<int>("--trotter", {{"1", 1}, {"2", 2}, {"4", 4}});
-  request.trotter_steps =
-      arguments.integer("--trotter-steps", 1, kMostTrotterSteps).value_or(kDefaultTrotterSteps);
-  if (!steps) request.steps = std::gcd(request.steps, request.trotter_steps);
-  if (request.trotter_steps % request.steps != 0) {
-    refuse(fmt::format("--steps {} must divide --trotter-steps, which is {}", request.steps,
-                       request.trotter_steps));
-  }
-  return request;
+  settings.trotter_steps =
+      arguments.integer("--trotter-steps", 1, kMostTrotterSteps).value_or(settings.trotter_steps);
+  if (!settings.steps && arguments.has("--plot"))
+    settings.steps =
+        settings.trotter_order == 0 ? kPlottedSteps : std::gcd(kPlottedSteps, settings.trotter_steps);
+  return settings;
 }
 
-struct Operators {
-  PauliSum hamiltonian;
-  std::vector<Observable> observables;
-};
-
-// Without a circuit, the state is as wide as the widest of them.
-Operators load_operators(const Arguments& arguments, Console& console, Simulation& simulation) {
-  Operators operators;
-  const auto load = [&](const std::string& argument) {
-    if (arguments.has("--circuit")) return simulation.operator_on_circuit(argument).sum;
-    Hamiltonian loaded = load_hamiltonian(argument, arguments, console);
-    simulation.widen_empty_circuit(loaded.qubits);
-    return std::move(loaded.sum);
-  };
-  operators.hamiltonian = load(arguments.text("--hamiltonian"));
-  for (const std::string& argument : arguments.all("--observable"))
-    operators.observables.push_back({observable_label(argument), load(argument)});
-  return operators;
+// Without a circuit, the state is as wide as the widest operator.
+PauliSum load_operator(const std::string& argument, const Arguments& arguments, Console& console,
+                       Simulation& simulation) {
+  if (arguments.has("--circuit")) return simulation.observable(argument);
+  Hamiltonian loaded = load_hamiltonian(argument, arguments, console);
+  simulation.widen_empty_circuit(loaded.qubits);
+  return std::move(loaded.sum);
 }
 
-std::vector<Observable> z_of_each_qubit(int qubits) {
-  std::vector<Observable> observables;
-  // A wider state is refused when it is made.
-  for (int qubit = 0; qubit < std::min(qubits, detail::kMaxLoweredQubits); ++qubit) {
-    const std::string name = fmt::format("Z{}", qubit);
-    observables.push_back({name, parse_pauli_sum(name)});
-  }
-  return observables;
+Names names_of_columns(const Arguments& arguments, const TimeSeries& series) {
+  const Names given = arguments.all("--observable");
+  Names names(series.expectations.front().size());
+  for (std::size_t i = 0; i < names.size(); ++i)
+    names[i] = given.empty() ? fmt::format("Z{}", i) : observable_label(given[i]);
+  return names;
 }
 
-// The errors of the steps add up, and a large observable magnifies them.
-double tolerance_of_a_step(const Request& request, const std::vector<Observable>& observables) {
-  double sensitivity = 1;
-  for (const Observable& each : observables)
-    sensitivity = std::max(sensitivity, expectation_sensitivity(each.sum));
-  constexpr double kFarBelowRounding = 1e-18;
-  return std::max(kFarBelowRounding, request.tolerance / sensitivity / static_cast<double>(request.steps));
-}
-
-Circuit trotter_step(const Request& request, const PauliSum& hamiltonian, int qubits) {
-  return trotter_circuit(hamiltonian, request.time / static_cast<double>(request.trotter_steps),
-                         {.order = request.trotter_order, .qubits = qubits});
-}
-
-detail::WholeJob job_of(const Request& request, const Operators& operators, int qubits) {
-  detail::WholeJob job;
-  if (request.trotter_order == 0) {
-    job = detail::evolution_job(operators.hamiltonian, request.time, request.steps);
-  } else if (qubits <= detail::kMaxLoweredQubits) {
-    job.later = static_cast<double>(request.trotter_steps) *
-                detail::work_of(trotter_step(request, operators.hamiltonian, qubits));
-  }
-  for (const Observable& each : operators.observables)
-    job.later += static_cast<double>(request.steps + 1) * detail::work_of(each.sum);
-  return job;
-}
-
-// Calls `advance` with the number of each interval between two reported times.
-Trajectory follow(const State& state, const Request& request, const std::vector<Observable>& observables,
-                  const std::function<void(std::uint64_t)>& advance) {
-  Trajectory trajectory;
-  for (std::uint64_t step = 0; step <= request.steps; ++step) {
-    if (step > 0) advance(step - 1);
-    const double time = request.time * static_cast<double>(step) / static_cast<double>(request.steps);
-    trajectory.times.push_back(step == request.steps ? request.time : time + 0.0);  // Never -0.
-    std::vector<double>& values = trajectory.expectations.emplace_back();
-    for (const Observable& each : observables) values.push_back(state.expectation(each.sum));
-  }
-  return trajectory;
-}
-
-Trajectory by_krylov_steps(State& state, const Request& request, const Operators& operators,
-                           Console& console) {
-  const EvolutionOptions options = {.tolerance = tolerance_of_a_step(request, operators.observables)};
-  const double interval = request.time / static_cast<double>(request.steps);
-  std::uint64_t products = 0;
-  Trajectory trajectory = follow(state, request, operators.observables, [&](std::uint64_t step) {
-    console.begin_stage(step, request.steps, "Krylov steps");
-    products += evolve(state, operators.hamiltonian, interval, options).products;
-  });
-  trajectory.products = products;
-  return trajectory;
-}
-
-Trajectory by_trotter_steps(State& state, const Request& request, const Operators& operators,
-                            const Simulation& simulation, Console& console) {
-  Options options = simulation.options();
-  options.backend = state.backend();
-  Plan plan(trotter_step(request, operators.hamiltonian, state.qubits()), options);
-  const std::uint64_t between_reports = request.trotter_steps / request.steps;
-  const double first_energy = state.expectation(operators.hamiltonian);
-  Trajectory trajectory = follow(state, request, operators.observables, [&](std::uint64_t step) {
-    for (std::uint64_t i = 0; i < between_reports; ++i) {
-      console.begin_stage((step * between_reports) + i, request.trotter_steps, "Trotter steps");
-      state.apply(plan);
-    }
-  });
-  trajectory.energy_drift = state.expectation(operators.hamiltonian) - first_energy;
-  simulation.warn(plan.warnings());
-  return trajectory;
-}
-
-std::string as_json(JsonWriter json, const Request& request, const std::vector<Observable>& observables,
-                    const Trajectory& trajectory) {
+std::string as_json(JsonWriter json, const TimeSeriesOptions& settings, const Names& observables,
+                    const TimeSeries& found) {
   json.key("observables").open_list();
-  for (const Observable& each : observables) json.string(each.name);
+  for (const std::string& name : observables) json.string(name);
   json.close();
-  json.key("times").numbers(std::span(trajectory.times).subspan(1));
+  json.key("times").numbers(std::span(found.times).subspan(1));
   json.key("expectations").open_list();
-  for (std::size_t i = 1; i < trajectory.times.size(); ++i) json.numbers(trajectory.expectations[i]);
+  for (std::size_t i = 1; i < found.times.size(); ++i) json.numbers(found.expectations[i]);
   json.close();
-  json.key("initial_expectations").numbers(trajectory.expectations.front());
-  if (request.trotter_order == 0) {
+  json.key("initial_expectations").numbers(found.expectations.front());
+  if (settings.trotter_order == 0) {
     json.key("method").string("krylov");
-    json.key("tolerance").number(request.tolerance);
-    json.key("products").integer(trajectory.products);
+    json.key("tolerance").number(found.tolerance);
+    json.key("products").integer(found.products);
   } else {
     json.key("method").string("trotter");
-    json.key("trotter_order").integer(request.trotter_order);
-    json.key("trotter_steps").integer(request.trotter_steps);
-    json.key("energy_drift").number(trajectory.energy_drift);
+    json.key("trotter_order").integer(settings.trotter_order);
+    json.key("trotter_steps").integer(settings.trotter_steps);
+    json.key("energy_drift").number(found.energy_drift);
   }
   return json.finish();
 }
 
-std::string describe_method(const Request& request, const Trajectory& trajectory) {
-  if (request.trotter_order == 0) {
-    return fmt::format("Krylov steps to a tolerance of {:g}, with {}", request.tolerance,
-                       detail::counted(trajectory.products, "product"));
+std::string describe_method(const TimeSeriesOptions& settings, const TimeSeries& found) {
+  if (settings.trotter_order == 0) {
+    return fmt::format("Krylov steps to a tolerance of {:g}, with {}", found.tolerance,
+                       detail::counted(found.products, "product"));
   }
   return fmt::format("{} of order {}; the energy drifted by {:.1e}",
-                     detail::counted(request.trotter_steps, "Trotter step"), request.trotter_order,
-                     trajectory.energy_drift);
+                     detail::counted(settings.trotter_steps, "Trotter step"), settings.trotter_order,
+                     found.energy_drift);
 }
 
-std::string as_text(const Request& request, const std::vector<Observable>& observables,
-                    const Trajectory& trajectory) {
+std::string as_text(const TimeSeriesOptions& settings, const Names& observables, const TimeSeries& found) {
   std::string text;
   for (std::size_t first = 0; first < observables.size(); first += kObservablesInATable) {
     const std::size_t end = std::min(first + kObservablesInATable, observables.size());
     std::vector<std::string> headings = {"time"};
-    for (std::size_t i = first; i < end; ++i) headings.push_back(observables[i].name);
+    for (std::size_t i = first; i < end; ++i) headings.push_back(observables[i]);
     std::vector<std::size_t> every_column(headings.size());
     std::iota(every_column.begin(), every_column.end(), 0);
     Table table(headings, every_column);
-    for (std::size_t step = 0; step < trajectory.times.size(); ++step) {
-      std::vector<std::string> row = {fmt::format("{:.9g}", trajectory.times[step])};
-      for (std::size_t i = first; i < end; ++i) row.push_back(format_value(trajectory.expectations[step][i]));
+    for (std::size_t step = 0; step < found.times.size(); ++step) {
+      std::vector<std::string> row = {fmt::format("{:.9g}", found.times[step])};
+      for (std::size_t i = first; i < end; ++i) row.push_back(format_value(found.expectations[step][i]));
       table.add(std::move(row));
     }
     text.append(table.render()).append("\n");
   }
-  return text.append(describe_method(request, trajectory)).append(".\n");
+  return text.append(describe_method(settings, found)).append(".\n");
 }
 
-Plot as_plot(const std::string& hamiltonian, const std::vector<Observable>& observables,
-             const Trajectory& trajectory) {
+Plot as_plot(const std::string& hamiltonian, const Names& observables, const TimeSeries& found) {
   Plot plot = {
       .title = "Evolution under " + observable_label(hamiltonian), .x = {"time"}, .y = {"expectation value"}};
   for (std::size_t i = 0; i < observables.size(); ++i) {
-    Series& series = plot.series.emplace_back(Series{.name = observables[i].name});
-    for (std::size_t step = 0; step < trajectory.times.size(); ++step)
-      series.points.push_back({trajectory.times[step], trajectory.expectations[step][i]});
+    Series& series = plot.series.emplace_back(Series{.name = observables[i]});
+    for (std::size_t step = 0; step < found.times.size(); ++step)
+      series.points.push_back({found.times[step], found.expectations[step][i]});
   }
   return plot;
 }
 
 ExitStatus run(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console, "--circuit");
-  const Request request = read_request(arguments, simulation);
+  const double time = parse_real("--time", arguments.text("--time"));
+  TimeSeriesOptions settings = read_settings(arguments);
   const std::optional<OutputFile> plot = plot_file(arguments);
-  Operators operators = load_operators(arguments, console, simulation);
-  const int qubits = simulation.circuit().qubits();
-  if (operators.observables.empty()) operators.observables = z_of_each_qubit(qubits);
-  State state = detail::begin_job(job_of(request, operators, qubits), simulation.circuit(),
-                                  simulation.parameters(), simulation.options());
-  const Trajectory trajectory = request.trotter_order == 0
-                                    ? by_krylov_steps(state, request, operators, console)
-                                    : by_trotter_steps(state, request, operators, simulation, console);
-  simulation.warn(state.warnings());
+  const PauliSum hamiltonian = load_operator(arguments.text("--hamiltonian"), arguments, console, simulation);
+  for (const std::string& argument : arguments.all("--observable"))
+    settings.observables.push_back(load_operator(argument, arguments, console, simulation));
+  console.set_progress_note(settings.trotter_order == 0 ? "Krylov steps" : "Trotter steps");
+  const TimeSeries found = evolve(simulation.circuit(), simulation.parameters(), hamiltonian, time, settings,
+                                  simulation.options());
+  simulation.warn(found.warnings);
+  const Names names = names_of_columns(arguments, found);
   if (simulation.wants_json()) {
-    console.print(
-        as_json(simulation.start_json(state.backend()), request, operators.observables, trajectory));
+    console.print(as_json(simulation.start_json(found.backend), settings, names, found));
   } else {
-    simulation.print_text(as_text(request, operators.observables, trajectory), state.backend());
+    simulation.print_text(as_text(settings, names, found), found.backend);
   }
-  if (plot) plot->write(to_svg(as_plot(arguments.text("--hamiltonian"), operators.observables, trajectory)));
+  if (plot) plot->write(to_svg(as_plot(arguments.text("--hamiltonian"), names, found)));
   return ExitStatus::done;
 }
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -17,27 +16,22 @@ namespace {
 
 constexpr std::uint64_t kMostLevels = 1000;
 
-LanczosOptions read_search(const Arguments& arguments, const Hamiltonian& hamiltonian,
-                           Simulation& simulation) {
+LanczosOptions read_search(const Arguments& arguments, Simulation& simulation) {
   LanczosOptions search = {
       .count = static_cast<int>(arguments.integer("--count", 1, kMostLevels).value_or(1)),
       .tolerance = arguments.positive("--tolerance"),
-      .seed = simulation.seed(),
-      .sector = choose_sector(hamiltonian, read_sector(arguments, simulation.circuit().qubits()))};
+      .seed = simulation.seed()};
   search.max_products =
       arguments.integer("--max-products", 1, std::numeric_limits<int>::max()).value_or(search.max_products);
   return search;
 }
 
-bool all_converged(const std::vector<Eigenstate>& levels) {
-  return std::ranges::all_of(levels, &Eigenstate::converged);
-}
-
-std::string as_json(JsonWriter json, const LanczosOptions& search, const std::vector<Eigenstate>& levels) {
+std::string as_json(JsonWriter json, const ExactResult& found) {
+  const std::vector<Eigenstate>& levels = found.levels;
   json.key("energy").number(levels.front().energy);
   json.key("residual").number(levels.front().residual);
-  json.key("converged").boolean(all_converged(levels));
-  const ElectronSector& sector = *search.sector;
+  json.key("converged").boolean(found.converged);
+  const ElectronSector& sector = found.sector;
   if (sector.electrons) json.key("electrons").integer(*sector.electrons);
   if (sector.spin) json.key("spin").number(*sector.spin);
   if (sector.symmetry) json.key("symmetry").integer(*sector.symmetry);
@@ -54,7 +48,8 @@ std::string as_json(JsonWriter json, const LanczosOptions& search, const std::ve
   return json.finish();
 }
 
-std::string as_text(const LanczosOptions& search, const std::vector<Eigenstate>& levels) {
+std::string as_text(const ExactResult& found) {
+  const std::vector<Eigenstate>& levels = found.levels;
   const auto row = [&](std::vector<std::string> cells) {
     if (!levels.front().spin_squared) cells.erase(cells.begin() + 2);
     return cells;
@@ -66,43 +61,23 @@ std::string as_text(const LanczosOptions& search, const std::vector<Eigenstate>&
                    fmt::format("{:.1e}", levels[i].residual), std::to_string(levels[i].products),
                    levels[i].converged ? "yes" : "no"}));
   }
-  const std::string sector = to_string(*search.sector);
+  const std::string sector = to_string(found.sector);
   return table.render() + (sector.empty() ? "" : fmt::format("Among the states with {}.\n", sector));
-}
-
-void warn_of_mixed_spins(const std::vector<Eigenstate>& levels, const ElectronSector& sector,
-                         const Simulation& simulation) {
-  constexpr double kSlack = 0.01;
-  for (std::size_t i = 0; sector.electrons && i < levels.size(); ++i) {
-    if (!levels[i].converged || !levels[i].spin_squared ||
-        pure_spin_squared(*levels[i].spin_squared, sector.electrons, kSlack))
-      continue;
-    simulation.warn(
-        {fmt::format("level {} is of mixed spin, since states of different spins have its energy; "
-                     "--spin-squared picks one",
-                     i)});
-    return;
-  }
 }
 
 ExitStatus run(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console);
   const Hamiltonian hamiltonian = load_hamiltonian(arguments.text("--hamiltonian"), arguments, console);
   simulation.widen_empty_circuit(hamiltonian.qubits);
-  const LanczosOptions search = read_search(arguments, hamiltonian, simulation);
-  simulation.warn(search.sector->warnings);
-  const std::vector<Eigenstate> levels = lowest_eigenstates(hamiltonian.sum, search, simulation.options());
-  const State& ground = levels.front().state;
-  simulation.warn(ground.warnings());
-  warn_of_mixed_spins(levels, *search.sector, simulation);
-  if (!all_converged(levels)) {
-    simulation.warn(
-        {"not converged: an energy is good only to its residual; raise --max-products or --tolerance"});
-  }
+  const SectorRequest request = read_sector(arguments, simulation.circuit().qubits());
+  const ExactResult found =
+      exact(hamiltonian, request, read_search(arguments, simulation), simulation.options());
+  simulation.warn(found.warnings);
+  const Backend backend = found.levels.front().state.backend();
   if (simulation.wants_json()) {
-    console.print(as_json(simulation.start_json(ground.backend()), search, levels));
+    console.print(as_json(simulation.start_json(backend), found));
   } else {
-    simulation.print_text(as_text(search, levels), ground.backend());
+    simulation.print_text(as_text(found), backend);
   }
   return ExitStatus::done;
 }

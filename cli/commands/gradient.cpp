@@ -24,7 +24,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console);
   const PauliSum observable = simulation.observables("--observable").front();
   const std::vector<double> parameters = simulation.parameters();
-  ObjectiveUse use = read_estimation(arguments, simulation.circuit());
+  EvaluationOptions use = read_estimation(arguments, simulation.circuit());
   use.evaluations = 1;
   if (is_sampled(use)) use.seed = simulation.seed();
   Objective objective(simulation.circuit(), observable, simulation.options(), use);

@@ -6,7 +6,7 @@
 #include "cli/parameters.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
-#include "linalg/memory.hpp"
+#include "linalg/runtime/memory.hpp"
 
 namespace ketwarp::cli {
 namespace {
@@ -25,6 +25,7 @@ std::optional<Cluster> read_cluster(const Arguments& arguments) {
 }
 
 std::string as_json(JsonWriter json, const PlanSummary& summary, const std::optional<Cluster>& cluster) {
+  json.key("active_qubits").integer(summary.active_qubits);
   json.key("gates").integer(summary.gates);
   json.key("passes").integer(summary.passes);
   json.key("bytes").integer(summary.bytes);
@@ -41,6 +42,8 @@ std::string as_json(JsonWriter json, const PlanSummary& summary, const std::opti
 
 std::string as_text(const PlanSummary& summary, const std::optional<Cluster>& cluster) {
   Table table;
+  if (summary.active_qubits < summary.qubits)
+    table.add({"qubits in use", std::to_string(summary.active_qubits)});
   table.add({"gates", std::to_string(summary.gates)});
   table.add({"passes", std::to_string(summary.passes)});
   table.add({cluster ? "memory a rank" : "memory", detail::format_bytes(static_cast<double>(summary.bytes))});

@@ -188,20 +188,14 @@ HeatMap heat_map_of(const Task& task, const QaoaLandscape& landscape) {
                                     landscape.best_value, landscape.best_gamma, landscape.best_beta)};
 }
 
-// Until the first search reports, the bar follows the scan, and Ctrl-C has nothing to save.
-QaoaResult solve(Task task, Search& search, Options options) {
-  bool is_searching = false;
+// Until the first search reports, the bar follows the scan.
+Options until_searching(Options options, const Search& search) {
   if (options.progress) {
-    options.progress = [&is_searching, draw = options.progress](double done) {
-      return is_searching || draw(done);
+    options.progress = [&search, draw = options.progress](double done) {
+      return search.has_begun() || draw(done);
     };
   }
-  task.settings.search = search.options();
-  task.settings.search.callback = [&](const SearchPoint& point) {
-    is_searching = true;
-    return search.begin().callback(point);
-  };
-  return qaoa(task.problem, task.settings, options);
+  return options;
 }
 
 ExitStatus run(const Arguments& arguments, Console& console) {
@@ -212,16 +206,11 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const std::optional<OutputFile> table = output_file(arguments, "--landscape");
   Search search(arguments, console, simulation,
                 {.quantity = task.uses_cvar() ? "cvar" : "expected " + task.noun});
-  task.settings.seed = simulation.seed();
+  task.settings.search = search.options();
+  task.settings.seed = task.settings.search.seed = simulation.seed();
 
-  const QaoaResult result = solve(task, search, simulation.options());
+  const QaoaResult result = qaoa(task.problem, task.settings, until_searching(simulation.options(), search));
   simulation.warn(result.warnings);
-  if (!result.landscape.is_global) {
-    simulation.warn(
-        {fmt::format("these weights give gamma no period that can be scanned; depth 1 took the best "
-                     "gamma up to {:.6g}",
-                     result.landscape.scanned_to)});
-  }
   if (simulation.wants_json()) {
     console.print(as_json(simulation, search, task, result));
   } else {

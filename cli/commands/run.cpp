@@ -1,26 +1,18 @@
-#include <algorithm>
 #include <limits>
 #include <set>
 
-#include <fmt/core.h>
-
-#include <ketwarp/shots.hpp>
-#include <ketwarp/state.hpp>
+#include <ketwarp/run.hpp>
 
 #include "cli/common_options.hpp"
 #include "cli/noise_options.hpp"
 #include "cli/output_file.hpp"
-#include "cli/run/results.hpp"
+#include "cli/run/print.hpp"
 #include "cli/simulation.hpp"
-#include "simulator/running/whole_job.hpp"
 
 namespace ketwarp::cli {
 namespace {
 
-constexpr std::uint64_t kDefaultTop = 16;
 constexpr std::uint64_t kMostTop = std::uint64_t{1} << 24;
-// Below this a probability is taken for rounding noise, and left out unless --top asks for it.
-constexpr double kNegligible = 1e-13;
 
 // In the order given, each once, since they become the keys of a JSON object.
 std::vector<std::uint64_t> read_indices(const Arguments& arguments, int qubits) {
@@ -36,94 +28,36 @@ std::vector<std::uint64_t> read_indices(const Arguments& arguments, int qubits) 
 }
 
 RunRequest read_request(const Arguments& arguments, const Simulation& simulation) {
-  const Circuit& circuit = simulation.circuit();
-  RunRequest request;
-  request.counts = arguments.has("--shots");
-  request.shots = arguments.integer("--shots", 1, kMaxShots).value_or(request.shots);
-  request.top = arguments.integer("--top", 1, kMostTop).value_or(0);
-  request.indices = read_indices(arguments, circuit.qubits());
+  RunRequest request = {.shots = arguments.integer("--shots", 1, kMaxShots),
+                        .seed = simulation.seed_so_far(),
+                        .method = read_noise_method(arguments),
+                        .likeliest = arguments.integer("--top", 1, kMostTop).value_or(0),
+                        .amplitudes = read_indices(arguments, simulation.circuit().qubits())};
   request.observables = simulation.observables("--observable");
-  request.noise = read_noise(arguments);
-  request.method = read_noise_method(arguments);
-  // Only shots need it whole. A single state loads the file by itself, of which each rank reads its part.
-  if (arguments.has("--initial-state")) request.initial_state.emplace();
-  // A script that scans from no noise upwards gets the same fields every time.
-  request.by_shots = arguments.has("--noise") || request.method == NoiseMethod::density ||
-                     !has_final_state(circuit, request);
-  if (request.initial_state && request.by_shots)
-    request.initial_state = read_state(arguments.text("--initial-state"), circuit.qubits());
-  for (const std::string option : {"--amplitude", "--top", "--save-state"}) {
-    if (!request.by_shots || !arguments.has(option)) continue;
-    // Throws for a dynamic circuit, and points at what makes it so.
-    static_cast<void>(final_measurements(circuit));
-    refuse(
-        fmt::format("{} needs a single final state, and there is none with noise, a density matrix, or a "
-                    "reset of an initial state; use --shots or --observable",
-                    option));
-  }
-  if (!request.counts && request.top == 0 && request.indices.empty() && request.observables.empty()) {
-    request.counts = request.by_shots || !final_measurements(circuit).empty();
-    if (!request.counts) request.top = kDefaultTop;
-  }
+  if (arguments.has("--noise")) request.noise = read_noise(arguments);
+  if (arguments.has("--initial-state")) request.initial_state = arguments.text("--initial-state");
+  if (arguments.has("--save-state")) request.save_state = arguments.text("--save-state");
   return request;
-}
-
-State final_state(const Arguments& arguments, const RunRequest& request, const Simulation& simulation) {
-  detail::WholeJob job;
-  for (const PauliSum& observable : request.observables) job.later += detail::work_of(observable);
-  if (arguments.has("--initial-state")) job.initial_state = arguments.text("--initial-state");
-  return detail::begin_job(job, simulation.circuit(), simulation.parameters(), simulation.options());
-}
-
-RunResults from_final_state(const Arguments& arguments, const RunRequest& request, Simulation& simulation) {
-  State state = final_state(arguments, request, simulation);
-  RunResults results = {.backend = state.backend()};
-  if (request.counts)
-    results.counts = sample_counts(state, simulation.circuit(), request.shots, simulation.seed());
-  if (request.top > 0)
-    results.likeliest = state.likeliest(std::min(request.top, std::uint64_t{1} << state.qubits()));
-  if (!arguments.has("--top")) {
-    std::erase_if(results.likeliest,
-                  [](const BasisProbability& each) { return each.probability < kNegligible; });
-  }
-  if (!request.indices.empty()) results.amplitudes = state.amplitudes(request.indices);
-  for (const PauliSum& observable : request.observables)
-    results.expectations.push_back(state.expectation(observable));
-  // Last, since it reorders the state, which would change the shots of a seed.
-  if (arguments.has("--save-state")) state.save(arguments.text("--save-state"));
-  simulation.warn(state.warnings());
-  return results;
-}
-
-RunResults from_shots(RunRequest request, Simulation& simulation) {
-  const bool is_sampled = request.method == NoiseMethod::trajectories;
-  if (is_sampled || request.counts) request.seed = simulation.seed();
-  ShotResults shots = run_shots(simulation.circuit(), simulation.parameters(), request, simulation.options());
-  simulation.warn(shots.warnings);
-  RunResults results = {
-      .backend = shots.backend, .counts = std::move(shots.counts), .is_sampled = is_sampled};
-  for (const Estimate& estimate : shots.expectations) {
-    results.expectations.push_back(estimate.value);
-    results.standard_errors.push_back(estimate.standard_error);
-  }
-  return results;
 }
 
 ExitStatus run(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console);
   const RunRequest request = read_request(arguments, simulation);
   const std::optional<OutputFile> plot = plot_file(arguments);
-  if (plot && !request.counts && request.top == 0)
+  if (plot && !request.shots && request.likeliest == 0 &&
+      !(request.amplitudes.empty() && request.observables.empty()))
     refuse("--plot draws counts or probabilities: add --shots or --top");
-  const RunResults results =
-      request.by_shots ? from_shots(request, simulation) : from_final_state(arguments, request, simulation);
+  const RunResult found =
+      run_circuit(simulation.circuit(), simulation.parameters(), request, simulation.options());
+  simulation.warn(found.warnings);
+  simulation.keep_seed(found.seed);
   const int qubits = simulation.circuit().qubits();
   if (simulation.wants_json()) {
-    console.print(as_json(simulation.start_json(results.backend), request, results));
+    console.print(as_json(simulation.start_json(found.backend), request, found));
   } else {
-    simulation.print_text(as_text(arguments, request, results, qubits), results.backend);
+    simulation.print_text(as_text(arguments, request, found, qubits), found.backend);
   }
-  if (plot) plot->write(to_svg(histogram(request, results, qubits)));
+  if (plot) plot->write(to_svg(histogram(found, qubits)));
   return ExitStatus::done;
 }
 

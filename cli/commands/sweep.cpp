@@ -24,7 +24,7 @@ std::span<const double> part(std::span<const double> all, std::size_t index, std
   return all.subspan(index * (all.size() / count), all.size() / count);
 }
 
-Results evaluate(Batch& batch, const Points& points, const ObjectiveUse& use) {
+Results evaluate(Batch& batch, const Points& points, const EvaluationOptions& use) {
   Results results{.values = std::vector<double>(points.table.rows() * batch.observable_count())};
   if (use.gradient) {
     results.gradients.resize(results.values.size() * batch.parameter_count());
@@ -107,7 +107,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const Circuit& circuit = simulation.circuit();
   const std::vector<PauliSum> observables = simulation.observables("--observable");
   const Points points = std::move(load_points({arguments.text("--points")}, circuit, arguments, console)[0]);
-  ObjectiveUse use = read_estimation(arguments, circuit);
+  EvaluationOptions use = read_estimation(arguments, circuit);
   use.gradient = arguments.has("--derivatives");
   use.evaluations = 1;
   if (arguments.has("--gradient") && !use.gradient)

@@ -1,3 +1,5 @@
+#include "cli/run/print.hpp"
+
 #include <algorithm>
 #include <functional>
 
@@ -5,7 +7,6 @@
 
 #include "circuits/text/characters.hpp"
 #include "cli/inputs.hpp"
-#include "cli/run/results.hpp"
 #include "cli/table.hpp"
 
 namespace ketwarp::cli {
@@ -45,16 +46,16 @@ std::string chart_of_likeliest(const std::vector<BasisProbability>& likeliest, i
   return table.render();
 }
 
-std::string table_of_amplitudes(const RunRequest& request, const RunResults& results, int qubits) {
+std::string table_of_amplitudes(const RunRequest& request, const RunResult& results, int qubits) {
   Table table({"state", "index", "real", "imaginary"}, {1, 2, 3});
-  for (std::size_t i = 0; i < request.indices.size(); ++i) {
-    table.add({ket(request.indices[i], qubits), std::to_string(request.indices[i]),
+  for (std::size_t i = 0; i < request.amplitudes.size(); ++i) {
+    table.add({ket(request.amplitudes[i], qubits), std::to_string(request.amplitudes[i]),
                format_value(results.amplitudes[i].real()), format_value(results.amplitudes[i].imag())});
   }
   return table.render();
 }
 
-std::string table_of_expectations(const std::vector<std::string>& arguments, const RunResults& results) {
+std::string table_of_expectations(const std::vector<std::string>& arguments, const RunResult& results) {
   std::vector<std::string> headings = {"observable", "expectation"};
   if (results.is_sampled) headings.emplace_back("standard error");
   Table table(headings, {1, 2});
@@ -68,23 +69,23 @@ std::string table_of_expectations(const std::vector<std::string>& arguments, con
 
 }  // namespace
 
-std::string as_json(JsonWriter json, const RunRequest& request, const RunResults& results) {
-  if (request.counts || results.is_sampled) json.key("shots").integer(request.shots);
-  if (request.counts) {
+std::string as_json(JsonWriter json, const RunRequest& request, const RunResult& results) {
+  if (results.shots > 0) json.key("shots").integer(results.shots);
+  if (results.counts) {
     json.key("counts").open_object();
-    for (const auto& [key, count] : results.counts) json.key(key).integer(count);
+    for (const auto& [key, count] : *results.counts) json.key(key).integer(count);
     json.close();
   }
-  if (request.top > 0) {
+  if (results.likeliest) {
     json.key("probabilities").open_object();
-    for (const auto& [index, probability] : results.likeliest)
+    for (const auto& [index, probability] : *results.likeliest)
       json.key(std::to_string(index)).number(probability);
     json.close();
   }
-  if (!request.indices.empty()) {
+  if (!request.amplitudes.empty()) {
     json.key("amplitudes").open_object();
-    for (std::size_t i = 0; i < request.indices.size(); ++i) {
-      json.key(std::to_string(request.indices[i])).open_list();
+    for (std::size_t i = 0; i < request.amplitudes.size(); ++i) {
+      json.key(std::to_string(request.amplitudes[i])).open_list();
       json.number(results.amplitudes[i].real()).number(results.amplitudes[i].imag()).close();
     }
     json.close();
@@ -94,25 +95,25 @@ std::string as_json(JsonWriter json, const RunRequest& request, const RunResults
   return json.finish();
 }
 
-std::string as_text(const Arguments& arguments, const RunRequest& request, const RunResults& results,
+std::string as_text(const Arguments& arguments, const RunRequest& request, const RunResult& results,
                     int qubits) {
   std::string text;
   const auto add = [&text](const std::string& section) {
     text.append(text.empty() ? "" : "\n").append(section);
   };
-  if (request.counts) add(chart_of_counts(results.counts, request.shots));
-  if (request.top > 0) add(chart_of_likeliest(results.likeliest, qubits));
-  if (!request.indices.empty()) add(table_of_amplitudes(request, results, qubits));
+  if (results.counts) add(chart_of_counts(*results.counts, results.shots));
+  if (results.likeliest) add(chart_of_likeliest(*results.likeliest, qubits));
+  if (!request.amplitudes.empty()) add(table_of_amplitudes(request, results, qubits));
   if (!request.observables.empty()) add(table_of_expectations(arguments.all("--observable"), results));
   if (results.is_sampled && !request.observables.empty())
-    text += fmt::format("Each is a mean over {}.\n", detail::counted(request.shots, "shot"));
+    text += fmt::format("Each is a mean over {}.\n", detail::counted(results.shots, "shot"));
   return text;
 }
 
-BarChart histogram(const RunRequest& request, const RunResults& results, int qubits) {
-  if (request.counts) return histogram_of_counts(results.counts);
+BarChart histogram(const RunResult& results, int qubits) {
+  if (results.counts) return histogram_of_counts(*results.counts);
   BarChart chart = {.title = "Likeliest states", .axis = {"probability"}};
-  for (const auto& [index, probability] : results.likeliest)
+  for (const auto& [index, probability] : *results.likeliest)
     chart.bars.push_back({ket(index, qubits), probability});
   return chart;
 }

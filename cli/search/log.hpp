@@ -6,7 +6,7 @@
 
 #include <ketwarp/minimize.hpp>
 
-#include "linalg/atomic_file.hpp"
+#include "linalg/runtime/atomic_file.hpp"
 
 namespace ketwarp::cli {
 

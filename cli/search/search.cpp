@@ -33,13 +33,12 @@ Search::Search(const Arguments& arguments, Console& console, Simulation& simulat
     : simulation_(simulation),
       setup_(setup),
       options_(read_search_settings(arguments, simulation, setup)),
-      progress_(console, options_, setup.quantity, setup.energy_unit) {
+      line_(console, setup.quantity) {
   if (arguments.has("--log")) {
     detail::on_first_rank(job_ranks(), [&] { log_.emplace(arguments.text("--log"), setup.quantity); });
   }
   if (arguments.has("--plot")) history_.emplace();
   open_checkpoint(arguments);
-  if (setup.is_sampled || options_.optimizer == Optimizer::spsa) options_.seed = simulation.seed();
   options_.callback = [this](const SearchPoint& point) { return watch(point); };
 }
 
@@ -61,29 +60,25 @@ void Search::open_checkpoint(const Arguments& arguments) {
     if (arguments.has("--seed") && simulation_.seed() != checkpoint_->seed()) {
       refuse(fmt::format("the checkpoint '{}' is of another run: its seed is {}", path, checkpoint_->seed()));
     }
-    simulation_.replace_seed(checkpoint_->seed());
+    simulation_.keep_seed(checkpoint_->seed());
   } else {
     refuse(fmt::format("the checkpoint '{}' exists: add --resume to go on from it, or remove it", path));
   }
   options_.checkpoint = &*checkpoint_;
 }
 
-const MinimizeOptions& Search::begin() {
-  defer_first_interrupt();
-  return options_;
-}
-
 bool Search::watch(const SearchPoint& point) {
+  if (!has_begun()) defer_first_interrupt();
   if (point.iterations == 0 && point.start == 0) ++searches_;
   if (log_) log_->add(searches_, point);
   if (history_) history_->add(point.start, point.energy);
-  progress_.show(point);
+  line_.show(point);
   is_interrupted_ = on_any_rank(interrupted());
   return !is_interrupted_;
 }
 
 Plot Search::convergence(std::size_t best_start, std::optional<double> exact) const {
-  Plot plot = {.title = fmt::format("Convergence of {}", to_string(options_.optimizer)),
+  Plot plot = {.title = fmt::format("Convergence of {}", to_string(optimizer())),
                .x = {"iteration"},
                .y = {setup_.quantity}};
   if (history_) plot.series = history_->series(best_start);
@@ -96,7 +91,7 @@ Plot Search::convergence(std::size_t best_start, std::optional<double> exact) co
 }
 
 void Search::write_ending(JsonWriter& json, const MinimizeResult& result) const {
-  json.key("optimizer").string(to_string(options_.optimizer));
+  json.key("optimizer").string(to_string(optimizer()));
   json.key("converged").boolean(result.converged());
   json.key("stop_reason").string(ending_of(result.reason).name);
   if (result.largest_derivative) json.key("largest_derivative").number(*result.largest_derivative);
@@ -105,9 +100,10 @@ void Search::write_ending(JsonWriter& json, const MinimizeResult& result) const 
 }
 
 void Search::add_ending(Table& table, const MinimizeResult& result) const {
-  table.add({"optimizer", std::string(to_string(options_.optimizer))});
-  table.add({"converged", result.converged() && setup_.is_sampled ? "as far as the noise allows"
-                                                                  : ending_of(result.reason).explanation});
+  table.add({"optimizer", std::string(to_string(optimizer()))});
+  table.add({"converged", result.converged() && setup_.evaluation.shots != 0
+                              ? "as far as the noise allows"
+                              : ending_of(result.reason).explanation});
   if (result.largest_derivative) {
     table.add({"largest derivative", fmt::format("{:.2e}", *result.largest_derivative)});
   }

@@ -19,12 +19,8 @@ namespace ketwarp::cli {
 [[nodiscard]] Command with_search_options(Command command);
 
 struct SearchSetup {
-  std::string quantity = "energy";         // For people, and the log's column.
-  Optimizer optimizer = Optimizer::lbfgs;  // Unless --optimizer is given.
-  bool is_sampled = false;
-  double lbfgs_tolerance = MinimizeOptions().relative_tolerance;  // For exact values in double precision.
-  double energy_unit = 1;
-  MinimumCheck check = MinimumCheck::always;
+  std::string quantity = "energy";  // For people, and the log's column.
+  EvaluationOptions evaluation = {};
 };
 
 // One serves any number of calls of minimize() in a row.
@@ -36,10 +32,14 @@ class Search {
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
 
+  // From its first callback on, Ctrl-C ends the search with StopReason::callback. Before, there is nothing to
+  // save.
   [[nodiscard]] const MinimizeOptions& options() const { return options_; }
-  // The same, for a search that starts now: from here on Ctrl-C ends it with StopReason::callback.
-  [[nodiscard]] const MinimizeOptions& begin();
-  [[nodiscard]] SearchProgress& progress() { return progress_; }
+  [[nodiscard]] bool has_begun() const { return searches_ > 0; }
+  // The one that the library will take.
+  [[nodiscard]] Optimizer optimizer() const {
+    return choose_optimizer(options_.optimizer, setup_.evaluation);
+  }
 
   // Of the start that won, among others; empty unless --plot is given. With `exact`, the distance from that.
   [[nodiscard]] Plot convergence(std::size_t best_start, std::optional<double> exact = {}) const;
@@ -56,7 +56,7 @@ class Search {
   Simulation& simulation_;
   SearchSetup setup_;
   MinimizeOptions options_;
-  SearchProgress progress_;
+  SearchLine line_;
   std::optional<SearchLog> log_;
   std::optional<SearchHistory> history_;
   std::optional<Checkpoint> checkpoint_;

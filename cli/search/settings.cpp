@@ -11,17 +11,7 @@
 namespace ketwarp::cli {
 namespace {
 
-constexpr double kSinglePrecisionTolerance = 1e-4;
-constexpr std::uint64_t kSampledIterations = 2000;
 constexpr std::uint64_t kLargestLimit = std::numeric_limits<std::int64_t>::max();
-
-Optimizer read_optimizer(const Arguments& arguments) {
-  const auto named = [](Optimizer optimizer) { return std::pair(to_string(optimizer), optimizer); };
-  return arguments.choice<Optimizer>(
-      "--optimizer", {named(Optimizer::lbfgs), named(Optimizer::cobyla), named(Optimizer::bobyqa),
-                      named(Optimizer::nelder_mead), named(Optimizer::adam), named(Optimizer::spsa),
-                      named(Optimizer::natural_gradient)});
-}
 
 Interval parse_interval(std::string_view text) {
   const std::size_t colon = text.find(':');
@@ -59,7 +49,7 @@ std::vector<Interval> read_bounds(const Arguments& arguments, const std::vector<
 Command with_search_options(Command command) {
   command.options.insert(
       command.options.end(),
-      {{"--optimizer", "NAME", "lbfgs, cobyla, bobyqa, nelder-mead, adam, spsa or natural-gradient"},
+      {{"--optimizer", "NAME", names_of(list_optimizers(), /*first_is_default=*/false)},
        {"--learning-rate", "R", "Or the size of the first steps; not for lbfgs"},
        {"--regularization", "R",
         fmt::format("Of the natural gradient's metric (default {})", MinimizeOptions().regularization)},
@@ -69,8 +59,7 @@ Command with_search_options(Command command) {
         .repeatable = true},
        {"--tolerance", "T", "When to call it converged (1e-5; 1e-7 for uccsd; 1e-4 in single)"},
        {"--max-iterations", "N",
-        fmt::format("Default {}; {} if values are sampled", MinimizeOptions().max_iterations,
-                    kSampledIterations)},
+        fmt::format("Default {}; {} if values are sampled", kMaxIterations, kMaxSampledIterations)},
        {"--max-evaluations", "N", "Stop after the iteration that reaches so many"},
        {"--log", "FILE.csv", "Write a row for each iteration"},
        {"--checkpoint", "FILE", "Save the search as it goes, and at Ctrl-C"},
@@ -80,24 +69,21 @@ Command with_search_options(Command command) {
 
 MinimizeOptions read_search_settings(const Arguments& arguments, const Simulation& simulation,
                                      const SearchSetup& setup) {
-  MinimizeOptions options = {
-      .optimizer = arguments.has("--optimizer") ? read_optimizer(arguments) : setup.optimizer,
-      .learning_rate = arguments.positive("--learning-rate"),
-      .bounds = read_bounds(arguments, simulation.circuit().parameter_names())};
-  if (options.learning_rate && options.optimizer == Optimizer::lbfgs) {
-    refuse("--learning-rate does not apply to lbfgs, which finds its own steps; choose another --optimizer");
-  }
-  if (arguments.has("--regularization") && options.optimizer != Optimizer::natural_gradient) {
-    refuse("--regularization applies only to --optimizer natural-gradient");
+  MinimizeOptions options = {.optimizer = arguments.has("--optimizer")
+                                              ? arguments.choice("--optimizer", list_optimizers())
+                                              : Optimizer::automatic,
+                             .learning_rate = arguments.positive("--learning-rate"),
+                             .bounds = read_bounds(arguments, simulation.circuit().parameter_names())};
+  const OptimizerInfo& chosen = describe(choose_optimizer(options.optimizer, setup.evaluation));
+  for (const auto& [option, applies] : {std::pair("--learning-rate", chosen.takes_learning_rate),
+                                        {"--regularization", chosen.takes_regularization},
+                                        {"--gradient", chosen.needs_gradient}}) {
+    if (arguments.has(option) && !applies)
+      refuse(fmt::format("{} does not apply to {}; choose another --optimizer", option, chosen.name));
   }
   options.regularization = arguments.positive("--regularization").value_or(options.regularization);
   options.tolerance = arguments.tolerance("--tolerance");
-  if (options.optimizer == Optimizer::lbfgs && !setup.is_sampled)
-    options.relative_tolerance = setup.lbfgs_tolerance;
-  if (simulation.is_single_precision()) options.relative_tolerance = kSinglePrecisionTolerance;
-  options.check = setup.check;
-  options.max_iterations = arguments.integer("--max-iterations", 0, kLargestLimit)
-                               .value_or(setup.is_sampled ? kSampledIterations : options.max_iterations);
+  options.max_iterations = arguments.integer("--max-iterations", 0, kLargestLimit);
   options.max_evaluations =
       arguments.integer("--max-evaluations", 1, kLargestLimit).value_or(options.max_evaluations);
   return options;

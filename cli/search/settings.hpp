@@ -6,7 +6,7 @@
 
 namespace ketwarp::cli {
 
-// The optimiser, its settings and its limits; no seed, callback or checkpoint.
+// The optimiser, its settings and its limits, as far as they are given; no seed, callback or checkpoint.
 [[nodiscard]] MinimizeOptions read_search_settings(const Arguments& arguments, const Simulation& simulation,
                                                    const SearchSetup& setup);
 

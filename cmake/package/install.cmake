@@ -23,10 +23,11 @@ endfunction()
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ketwarp)
 
 ketwarp_add_installed_library(ketwarp ketwarp++
-  ketwarp_linalg ketwarp_circuits ketwarp_kernels ketwarp_simulator ketwarp_c_objects)
-target_link_libraries(ketwarp_installed_ketwarp PRIVATE ketwarp_simulator)
+  ketwarp_linalg ketwarp_circuits ketwarp_kernels ketwarp_simulator ketwarp_algorithms ketwarp_c_objects)
+target_link_libraries(ketwarp_installed_ketwarp PRIVATE ketwarp_algorithms)
 target_compile_features(ketwarp_installed_ketwarp INTERFACE cxx_std_20)
-install(DIRECTORY linalg/include/ circuits/include/ simulator/include/ bindings/c/include/ TYPE INCLUDE)
+install(DIRECTORY linalg/include/ circuits/include/ simulator/include/ algorithms/include/ bindings/c/include/
+        TYPE INCLUDE)
 
 if(KETWARP_WITH_MPI)
   ketwarp_add_installed_library(mpi ketwarp-mpi ketwarp_mpi)

@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "kernels/cpu/cpu_program.hpp"
+#include "kernels/diagonal_cost.hpp"
 #include "kernels/sampling.hpp"
-#include "linalg/cpu/thread_limit.hpp"
-#include "linalg/interruption.hpp"
+#include "kernels/shots/shot_kernels.hpp"
+#include "linalg/runtime/interruption.hpp"
+#include "linalg/runtime/thread_limit.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -122,6 +124,14 @@ class CpuBackend final : public DeviceBackend {
     parallel_for(state.size(), threads_for(state.qubits), [&](u64 i, int /*worker*/) {
       state.as<Real>()[i] = random_amplitude<Real>(qubits, seed, i);
     });
+  }
+
+  std::unique_ptr<ShotKernels> load_shot_kernels(int qubits) override {
+    return make_cpu_shot_kernels(*this, qubits);
+  }
+
+  std::unique_ptr<DiagonalCost> load_diagonal_cost(std::span<const SignedTerm> terms, int qubits) override {
+    return make_cpu_diagonal_cost(*this, terms, qubits);
   }
 
   void keep_sector(const Amplitudes& state, const SectorFilter& filter) override {

@@ -9,7 +9,7 @@
 #include "kernels/cpu/parallel.hpp"
 #include "kernels/cpu/simd.hpp"
 #include "kernels/step_buffers.hpp"
-#include "linalg/memory.hpp"
+#include "linalg/runtime/memory.hpp"
 
 namespace ketwarp::detail {
 

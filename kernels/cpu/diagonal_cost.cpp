@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kernels/cpu/parallel.hpp"
-#include "linalg/memory.hpp"
+#include "linalg/runtime/memory.hpp"
 
 namespace ketwarp::detail {
 namespace {

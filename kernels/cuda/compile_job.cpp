@@ -6,7 +6,7 @@
 
 #include "kernels/compiler/pass_source.hpp"
 #include "kernels/cuda/nvrtc.hpp"
-#include "linalg/cpu/thread_limit.hpp"
+#include "linalg/runtime/thread_limit.hpp"
 
 namespace ketwarp::detail {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/compiler/pass_source.hpp"
-#include "linalg/cuda/runtime.hpp"
+#include "linalg/runtime/cuda/runtime.hpp"
 
 namespace ketwarp::detail {
 

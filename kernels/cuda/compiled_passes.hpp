@@ -11,7 +11,7 @@
 
 #include "kernels/cuda/compile_job.hpp"
 #include "kernels/program.hpp"
-#include "linalg/fork.hpp"
+#include "linalg/runtime/fork.hpp"
 
 namespace ketwarp::detail {
 

@@ -88,12 +88,10 @@ class GpuDiagonalCost final : public DiagonalCost {
 
 }  // namespace
 
-std::unique_ptr<DiagonalCost> make_gpu_diagonal_cost(const DeviceBackend& backend,
+std::unique_ptr<DiagonalCost> make_gpu_diagonal_cost(const Queue& queue, DType dtype,
                                                      std::span<const SignedTerm> terms, int qubits) {
-  const Queue& queue = queue_of(backend);
   const DeviceScope scope = queue.make_current();
-  if (backend.dtype() == DType::complex64)
-    return std::make_unique<GpuDiagonalCost<float>>(queue, terms, qubits);
+  if (dtype == DType::complex64) return std::make_unique<GpuDiagonalCost<float>>(queue, terms, qubits);
   return std::make_unique<GpuDiagonalCost<double>>(queue, terms, qubits);
 }
 

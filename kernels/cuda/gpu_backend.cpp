@@ -6,6 +6,8 @@
 #include "kernels/cuda/gpu_pauli_sum.hpp"
 #include "kernels/cuda/gpu_program.hpp"
 #include "kernels/cuda/readout.hpp"
+#include "kernels/diagonal_cost.hpp"
+#include "kernels/shots/shot_kernels.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -42,7 +44,6 @@ class GpuBackend final : public DeviceBackend {
     allow_interpreter_shared_bytes<Real>(static_cast<int>(gpu_.shared_memory_per_block));
   }
 
-  [[nodiscard]] const Queue& queue() const { return queue_; }
   [[nodiscard]] Device device() const override { return gpu_.device; }
   [[nodiscard]] DType dtype() const override { return kDTypeOf<Real>; }
   [[nodiscard]] TileShape tile_shape(int qubits) const override {
@@ -95,6 +96,14 @@ class GpuBackend final : public DeviceBackend {
     launch_fill_random<Real>(state, qubits, seed, queue_.stream());
   }
 
+  std::unique_ptr<ShotKernels> load_shot_kernels(int qubits) override {
+    return make_gpu_shot_kernels(queue_, dtype(), qubits);
+  }
+
+  std::unique_ptr<DiagonalCost> load_diagonal_cost(std::span<const SignedTerm> terms, int qubits) override {
+    return make_gpu_diagonal_cost(queue_, dtype(), terms, qubits);
+  }
+
   void keep_sector(const Amplitudes& state, const SectorFilter& filter) override {
     const DeviceScope scope = queue_.make_current();
     launch_keep_sector<Real>(state, filter, queue_.stream());
@@ -123,11 +132,6 @@ class GpuBackend final : public DeviceBackend {
 };
 
 }  // namespace
-
-const Queue& queue_of(const DeviceBackend& backend) {
-  if (backend.dtype() == DType::complex64) return dynamic_cast<const GpuBackend<float>&>(backend).queue();
-  return dynamic_cast<const GpuBackend<double>&>(backend).queue();
-}
 
 std::shared_ptr<DeviceBackend> make_gpu_backend(int device, DType dtype, std::optional<TileShape> shape) {
   if (dtype == DType::complex64) return std::make_shared<GpuBackend<float>>(device, shape);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/interpreter.hpp"
-#include "linalg/cuda/runtime.hpp"
+#include "linalg/runtime/cuda/runtime.hpp"
 
 namespace ketwarp::detail {
 namespace {

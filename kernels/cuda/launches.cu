@@ -4,7 +4,7 @@
 
 #include "kernels/cuda/reduce.cuh"
 #include "kernels/random.hpp"
-#include "linalg/cuda/runtime.hpp"
+#include "linalg/runtime/cuda/runtime.hpp"
 
 namespace ketwarp::detail {
 namespace {

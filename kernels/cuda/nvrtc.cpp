@@ -14,8 +14,8 @@
 #include <ketwarp/error.hpp>
 
 #include "embedded_headers.hpp"
-#include "linalg/cuda/library.hpp"
-#include "linalg/fork.hpp"
+#include "linalg/runtime/cuda/library.hpp"
+#include "linalg/runtime/fork.hpp"
 
 namespace ketwarp::detail {
 namespace {

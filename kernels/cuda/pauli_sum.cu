@@ -1,7 +1,7 @@
 #include "kernels/cuda/launches.hpp"
 
 #include "kernels/cuda/reduce.cuh"
-#include "linalg/cuda/runtime.hpp"
+#include "linalg/runtime/cuda/runtime.hpp"
 
 namespace ketwarp::detail {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <ketwarp/device.hpp>
 
-#include "linalg/cuda/runtime.hpp"
-#include "linalg/memory.hpp"
+#include "linalg/runtime/cuda/runtime.hpp"
+#include "linalg/runtime/memory.hpp"
 
 namespace ketwarp::detail {
 
@@ -57,10 +57,6 @@ class Queue {
   Device device_;
   Stream stream_;
 };
-
-class DeviceBackend;
-// Of a back end whose device is a GPU.
-[[nodiscard]] const Queue& queue_of(const DeviceBackend& backend);
 
 template <class T, class Memory>
 T* data_of(const Memory& memory) {

@@ -110,10 +110,7 @@ class CpuShotKernels final : public ShotKernels {
 
 }  // namespace
 
-std::unique_ptr<ShotKernels> make_shot_kernels(const DeviceBackend& backend, int qubits) {
-#if KETWARP_WITH_CUDA
-  if (backend.device().is_gpu()) return make_gpu_shot_kernels(backend, qubits);
-#endif
+std::unique_ptr<ShotKernels> make_cpu_shot_kernels(const DeviceBackend& backend, int qubits) {
   const int threads = backend.threads_for(qubits);
   if (backend.dtype() == DType::complex64) return std::make_unique<CpuShotKernels<float>>(qubits, threads);
   return std::make_unique<CpuShotKernels<double>>(qubits, threads);

@@ -37,8 +37,9 @@ class ShotKernels {
   virtual void run(std::span<const StateJob> jobs) = 0;
 };
 
-// They must not outlive `backend`.
-[[nodiscard]] std::unique_ptr<ShotKernels> make_shot_kernels(const DeviceBackend& backend, int qubits);
-[[nodiscard]] std::unique_ptr<ShotKernels> make_gpu_shot_kernels(const DeviceBackend& backend, int qubits);
+// For the back ends' load_shot_kernels().
+class Queue;
+[[nodiscard]] std::unique_ptr<ShotKernels> make_cpu_shot_kernels(const DeviceBackend& backend, int qubits);
+[[nodiscard]] std::unique_ptr<ShotKernels> make_gpu_shot_kernels(const Queue& queue, DType dtype, int qubits);
 
 }  // namespace ketwarp::detail

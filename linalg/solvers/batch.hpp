@@ -7,7 +7,7 @@
 
 #include <ketwarp/array.hpp>
 
-#include "linalg/shape.hpp"
+#include "linalg/arrays/shape.hpp"
 #include "linalg/solvers/routines.hpp"
 
 namespace ketwarp::detail {

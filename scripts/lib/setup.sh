@@ -21,8 +21,8 @@ install_packages() {
 }
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build libcli11-dev libeigen3-dev libfmt-dev libhwy-dev liblbfgspp-dev \
-    libnlopt-dev libutf8proc-dev nlohmann-json3-dev rapidjson-dev
+  install_packages g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libhwy-dev \
+    liblbfgspp-dev libnlopt-dev libutf8proc-dev nlohmann-json3-dev rapidjson-dev
 }
 
 # Makes .venv/ with the pinned Python packages, unless it has just those already.

@@ -9,12 +9,13 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/shots.hpp>
 
+#include "circuits/text/warnings.hpp"
+#include "linalg/runtime/alive.hpp"
 #include "simulator/batches/batch_access.hpp"
 #include "simulator/batches/choose_evaluator.hpp"
-#include "simulator/gradients/geometric_tensor.hpp"
-#include "simulator/running/alive.hpp"
-#include "simulator/running/observable.hpp"
-#include "simulator/running/watch.hpp"
+#include "simulator/batches/geometric_tensor.hpp"
+#include "simulator/placement/watch.hpp"
+#include "simulator/spaces/observable.hpp"
 
 namespace ketwarp {
 
@@ -51,7 +52,8 @@ struct Batch::Impl : BatchDefinition {
   void differentiate(Evaluation evaluation, Evaluation::Derivatives wanted,
                      std::span<double> derivatives) const {
     if (!use.gradient)
-      throw Error(ErrorKind::invalid_input, "this was made for values alone; set ObjectiveUse::gradient");
+      throw Error(ErrorKind::invalid_input,
+                  "this was made for values alone; set EvaluationOptions::gradient");
     const bool jacobians = wanted == Evaluation::Derivatives::jacobians;
     check_size(jacobians ? "the Jacobians" : "the products", derivatives.size(), evaluation.rows,
                parameters() * (jacobians ? observables.size() : 1));
@@ -69,8 +71,14 @@ struct Batch::Impl : BatchDefinition {
   }
 };
 
+std::uint64_t shots_for(const Circuit& circuit, const EvaluationOptions& evaluation) {
+  if (!has_channels(circuit, evaluation.noise)) return evaluation.shots;
+  if (evaluation.noise_method == NoiseMethod::density) return 0;
+  return evaluation.shots == 0 ? ShotRequest().shots : evaluation.shots;
+}
+
 Batch::Batch(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
-             const Options& options, const ObjectiveUse& use) {
+             const Options& options, const EvaluationOptions& use) {
   if (observables.empty()) throw Error(ErrorKind::invalid_input, "a batch needs at least one observable");
   for (const PauliSum& observable : observables) check_observable(observable, circuit.qubits());
   constexpr std::size_t kMostRowsPlanned = std::size_t{1} << 32;
@@ -91,12 +99,12 @@ std::size_t Batch::observable_count() const { return alive(impl_, "batch").obser
 Backend Batch::backend() const { return alive(impl_, "batch").chosen.options.backend; }
 bool Batch::is_sampled() const {
   const Impl& self = alive(impl_, "batch");
-  return has_channels(self.circuit, self.use.noise) ? self.use.noise_method == NoiseMethod::trajectories
-                                                    : self.use.shots != 0;
+  return shots_for(self.circuit, self.use) != 0;
 }
 std::vector<std::string> Batch::warnings() const {
   const Impl& self = alive(impl_, "batch");
-  std::vector<std::string> all = self.chosen.evaluator->warnings();
+  std::vector<std::string> all = self.chosen.warnings;
+  merge_warnings(all, self.chosen.evaluator->warnings());
   if (!self.use.noise.readout.empty() &&
       (self.use.shots == 0 || has_channels(self.circuit, self.use.noise))) {
     all.emplace_back(

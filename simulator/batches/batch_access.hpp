@@ -11,7 +11,7 @@ struct BatchDefinition {
   Circuit circuit;
   std::vector<PauliSum> observables;
   Options options;
-  ObjectiveUse use;
+  EvaluationOptions use;
 };
 
 struct BatchAccess {

@@ -6,13 +6,11 @@
 #include <ketwarp/shots.hpp>
 
 #include "simulator/batches/commuting_groups.hpp"
-#include "simulator/batches/sampled_estimator.hpp"
-#include "simulator/gradients/parameter_shift.hpp"
-#include "simulator/gradients/reference_evaluator.hpp"
-#include "simulator/gradients/resident_objective.hpp"
-#include "simulator/noise/noisy_estimator.hpp"
+#include "simulator/batches/parameter_shift.hpp"
+#include "simulator/batches/sampled_evaluator.hpp"
+#include "simulator/batches/shared_rows.hpp"
+#include "simulator/batches/trajectory_evaluator.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
-#include "simulator/running/placement.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -26,13 +24,13 @@ Work work_of_sampling(const PauliSum& observable, int qubits, std::size_t rows) 
   return groups * Work{.gates = kSimpleGate * qubits, .passes = 2, .waits = 5 * static_cast<double>(rows)};
 }
 
-Demand demand_of(const LoweredCircuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
-                 const ObjectiveUse& use) {
+Demand demand_of_rows(const ReducedCircuit& reduced, std::size_t rows, const EvaluationOptions& use) {
+  const LoweredCircuit& circuit = reduced.lowered;
   // The way back takes two vectors and their overlaps, once for each observable.
   constexpr double kBackwardCost = 3;
   const double gates = gates_in(circuit.segment);
   Work more;
-  for (const PauliSum& observable : observables) {
+  for (const PauliSum& observable : reduced.observables) {
     more += use.shots != 0 ? work_of_sampling(observable, circuit.qubits, rows)
                            : Work{.gates = gates_in(observable), .passes = 0.5, .waits = 1};
     if (use.gradient) more.gates += kBackwardCost * gates;
@@ -46,75 +44,78 @@ Demand demand_of(const LoweredCircuit& circuit, const std::vector<PauliSum>& obs
 }
 
 ChosenEvaluator by_adjoint(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
-                           const Options& options, const ObjectiveUse& use) {
-  const LoweredCircuit lowered = lower_for(circuit, options, use.gradient ? 2 : 1);
-  const Demand demand = demand_of(lowered, observables, rows, use);
-  const Options chosen = choose_backend(options, demand);
-  if (chosen.backend == Backend::reference) {
-    require_memory(chosen, demand);
-    return {chosen, std::make_unique<ReferenceEvaluator>(circuit, observables)};
-  }
-  return {chosen, std::make_unique<ResidentObjective>(Site{make_backend(chosen), chosen}, lowered,
-                                                      observables, use, rows)};
+                           const Options& options, const EvaluationOptions& use, const Sharers& sharers) {
+  const auto demand = [&](const ReducedCircuit& reduced, const Demand& /*one_run*/) {
+    return demand_of_rows(reduced, rows, use);
+  };
+  const PreparedCircuit prepared = prepare(
+      circuit, {.observables = observables, .vectors = use.gradient ? 2 : 1, .demand = demand}, options);
+  const LoadRequest request = {
+      .runs = static_cast<double>(use.evaluations), .backward = use.gradient, .rows = rows};
+  return {
+      prepared.space->options(),
+      share_rows(prepared.space->load_evaluator(prepared.lowered, prepared.observables, request), sharers)};
 }
 
+// For values that are sampled or noisy, and for exact ones if the caller asks for it.
 ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
-                          const Options& options, ObjectiveUse use, const Sharers& sharers) {
-  if (options.backend == Backend::reference) {
-    throw Error(ErrorKind::unsupported,
-                "the reference takes only exact values and adjoint gradients; use the CPU or a GPU");
-  }
-  LoweredCircuit lowered = lower_for(circuit, options, 1);
-  AngleUses uses(lowered);
-  if (std::exchange(use.gradient, false)) rows *= parameter_shifts(uses).size() + 1;
-  const Options chosen = choose_backend(options, demand_of(lowered, observables, rows, use));
-  const Site site{make_backend(chosen), chosen};
-  std::unique_ptr<Estimator> estimator;
-  if (use.shots != 0) {
-    estimator = std::make_unique<SampledEstimator>(site, lowered, observables, use, rows);
-  } else {
-    estimator = std::make_unique<ResidentObjective>(site, lowered, observables, use, rows);
-  }
-  estimator = share_rows(std::move(estimator), observables.size(), sharers);
-  return {chosen, std::make_unique<ShiftEvaluator>(std::move(uses), std::move(estimator), use.seed)};
-}
+                          const Options& options, const EvaluationOptions& asked, const Sharers& sharers) {
+  EvaluationOptions use = asked;
+  const bool is_noisy = has_channels(circuit, use.noise);
+  const bool is_density = is_noisy && use.noise_method == NoiseMethod::density;
+  if (is_density && use.shots != 0)
+    throw Error(ErrorKind::invalid_input,
+                "the density method gives exact values, and takes no shots; trajectories do");
+  use.shots = shots_for(circuit, use);
+  const bool has_trajectories = is_noisy && !is_density;
+  if (has_trajectories) check_shots(use.shots);
+  const auto calls = static_cast<double>(use.evaluations);
 
-ChosenEvaluator under_noise(const Circuit& circuit, const std::vector<PauliSum>& observables,
-                            std::size_t rows, const Options& options, const ObjectiveUse& use,
-                            const Sharers& sharers) {
-  require_lowerable(circuit.qubits(), options, 1);
-  NoisyCircuit noisy = lower_with_noise(circuit, use.noise);
-  AngleUses uses(noisy.lowered);
-  if (use.gradient) rows *= parameter_shifts(uses).size() + 1;
-  auto [chosen, estimator] =
-      make_noisy_estimator(noisy, observables, options, use,
-                           static_cast<double>(rows) * static_cast<double>(use.evaluations), sharers);
-  return {chosen, std::make_unique<ShiftEvaluator>(std::move(uses), std::move(estimator), use.seed)};
+  Job job = {.observables = observables, .noise = is_noisy ? &use.noise : nullptr, .is_density = is_density};
+  if (use.shots != 0 && !is_noisy) job.needed_qubits = qubits_to_sample(observables, use.noise);
+  job.demand = [&](const ReducedCircuit& reduced, const Demand& one_run) -> Demand {
+    if (std::exchange(use.gradient, false)) rows *= parameter_shifts(AngleUses(reduced.lowered)).size() + 1;
+    if (!is_noisy) return demand_of_rows(reduced, rows, use);
+    return {.qubits = one_run.qubits,
+            .runs = calls * static_cast<double>(rows),
+            .more = has_trajectories ? demand_of_trajectories(reduced, use.shots, options).more : Work()};
+  };
+  PreparedCircuit prepared = prepare(circuit, job, options);
+  AngleUses uses(prepared.lowered);
+  prepared.lowered = uses.separated(std::move(prepared.lowered));
+
+  std::unique_ptr<Evaluator> by_angles;
+  if (has_trajectories) {
+    by_angles = std::make_unique<TrajectoryEvaluator>(prepared, use.shots, sharers);
+  } else if (use.shots != 0) {
+    by_angles = share_rows(std::make_unique<SampledEvaluator>(prepared, use, rows), sharers);
+  } else {
+    // A density matrix takes one row at a time.
+    const LoadRequest request = {.runs = is_density ? calls * static_cast<double>(rows) : calls,
+                                 .rows = rows};
+    by_angles =
+        share_rows(prepared.space->load_evaluator(prepared.lowered, prepared.observables, request), sharers);
+  }
+  return {prepared.space->options(),
+          std::make_unique<ShiftEvaluator>(std::move(uses), std::move(by_angles), use.seed),
+          prepared.warnings};
 }
 
 }  // namespace
 
 ChosenEvaluator choose_evaluator(const Circuit& circuit, const std::vector<PauliSum>& observables,
-                                 std::size_t rows, const Options& options, const ObjectiveUse& use) {
+                                 std::size_t rows, const Options& options, const EvaluationOptions& use) {
   if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
-  const bool is_noisy = has_channels(circuit, use.noise);
-  const bool shifts =
-      use.shots != 0 || (use.gradient && use.differentiation == Differentiation::parameter_shift);
+  const bool shifts = has_channels(circuit, use.noise) || use.shots != 0 ||
+                      (use.gradient && use.differentiation == Differentiation::parameter_shift);
   ChosenEvaluator chosen;
   const auto choose = [&](const Options& where, const Sharers& sharers) {
     chosen = {};  // frees the states of an earlier try
-    if (is_noisy) {
-      chosen = under_noise(circuit, observables, rows, where, use, sharers);
-    } else if (shifts) {
-      chosen = by_shifts(circuit, observables, rows, where, use, sharers);
-    } else {
-      chosen = by_adjoint(circuit, observables, rows, where, use);
-      chosen.evaluator = share_rows(std::move(chosen.evaluator), sharers);
-    }
+    chosen = (shifts ? by_shifts : by_adjoint)(circuit, observables, rows, where, use, sharers);
     return chosen.options.backend;
   };
   const auto choose_own = [&](const Options& own) { return choose(own, options.communicator); };
-  if (!prepare_whole_states(options, rows > 1 || is_noisy || shifts, choose_own)) choose(options, nullptr);
+  if (!prepare_whole_states(options, rows > 1 || shifts, choose_own)) choose(options, nullptr);
   return chosen;
 }
 

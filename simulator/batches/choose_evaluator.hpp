@@ -6,18 +6,19 @@
 
 #include <ketwarp/objective.hpp>
 
-#include "simulator/gradients/evaluator.hpp"
+#include "simulator/spaces/evaluator.hpp"
 
 namespace ketwarp::detail {
 
 struct ChosenEvaluator {
   Options options;  // with the back end that runs it
   std::unique_ptr<Evaluator> evaluator;
+  std::vector<std::string> warnings;
 };
 
 // The method and the back end that suit `use`, ready to run.
 [[nodiscard]] ChosenEvaluator choose_evaluator(const Circuit& circuit,
                                                const std::vector<PauliSum>& observables, std::size_t rows,
-                                               const Options& options, const ObjectiveUse& use);
+                                               const Options& options, const EvaluationOptions& use);
 
 }  // namespace ketwarp::detail

@@ -7,11 +7,11 @@
 namespace ketwarp::detail {
 
 GroupedObservable group_commuting(const PauliSum& observable) {
-  std::vector<PauliTerm> terms = observable.terms();
+  std::vector<MaskedTerm> terms = observable.masks();
   std::ranges::stable_sort(terms, std::greater{},
-                           [](const PauliTerm& term) { return std::abs(term.coefficient); });
+                           [](const MaskedTerm& term) { return std::abs(term.coefficient); });
   GroupedObservable grouped;
-  for (const PauliTerm& term : terms) {
+  for (const MaskedTerm& term : terms) {
     if ((term.x | term.z) == 0 || term.coefficient == 0) {
       grouped.constant += term.coefficient;
       continue;

@@ -9,9 +9,9 @@ namespace ketwarp::detail {
 
 // Terms that agree on every qubit they share, so that one shot measures them all.
 struct CommutingGroup {
-  std::uint64_t x = 0;  // the basis of each qubit, written as a PauliTerm's factors are
+  std::uint64_t x = 0;  // the basis of each qubit, written as a MaskedTerm's factors are
   std::uint64_t z = 0;
-  std::vector<PauliTerm> terms;
+  std::vector<MaskedTerm> terms;
 };
 
 struct GroupedObservable {

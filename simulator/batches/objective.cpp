@@ -4,8 +4,8 @@
 #include <ketwarp/batch.hpp>
 #include <ketwarp/error.hpp>
 
+#include "linalg/runtime/alive.hpp"
 #include "simulator/batches/batch_access.hpp"
-#include "simulator/running/alive.hpp"
 
 namespace ketwarp {
 
@@ -16,7 +16,7 @@ struct Objective::Impl : Batch {
 };
 
 Objective::Objective(const Circuit& circuit, const PauliSum& observable, const Options& options,
-                     const ObjectiveUse& use)
+                     const EvaluationOptions& use)
     : impl_(std::make_unique<Impl>(circuit, std::vector{observable}, 1, options, use)) {}
 
 const detail::BatchDefinition& detail::BatchAccess::definition(const Objective& objective) {

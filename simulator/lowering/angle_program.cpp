@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "circuits/angles/angle_graph.hpp"
+#include "circuits/model/angles/angle_graph.hpp"
 #include "circuits/text/characters.hpp"
 
 namespace ketwarp::detail {
@@ -105,6 +105,17 @@ AngleProgram::AngleProgram(const AngleGraph& graph, std::span<const Output> outp
   values_.resize(tape->first_result + tape->steps.size());
   adjoints_.resize(values_.size());
   tape_ = std::move(tape);
+}
+
+AngleProgram AngleProgram::identity(std::size_t size) {
+  auto tape = std::make_shared<AngleTape>(
+      AngleTape{.parameter_names = std::vector<std::string>(size, "angle"), .first_result = size});
+  for (std::size_t slot = 0; slot < size; ++slot) tape->outputs.push_back({.node = static_cast<int>(slot)});
+  AngleProgram program;
+  program.tape_ = std::move(tape);
+  program.values_.resize(size);
+  program.adjoints_.resize(size);
+  return program;
 }
 
 AngleProgram AngleProgram::with_slots(std::span<const int> slots) const {

@@ -23,6 +23,8 @@ class AngleProgram {
   AngleProgram();
   AngleProgram(const AngleGraph& graph, std::span<const Output> outputs);
 
+  // Each parameter is the angle in its slot.
+  [[nodiscard]] static AngleProgram identity(std::size_t size);
   // A program whose slot k is this one's slots[k].
   [[nodiscard]] AngleProgram with_slots(std::span<const int> slots) const;
 

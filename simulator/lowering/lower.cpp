@@ -6,9 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "circuits/expansion/expand.hpp"
-#include "simulator/planner/bits.hpp"
-#include "simulator/running/placement.hpp"
+#include "linalg/runtime/bits.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -22,42 +20,30 @@ Controls controls_of(const Operation& operation) {
 
 class Lowering {
  public:
-  explicit Lowering(const CircuitTree& tree) : tree_(&tree), graph_(tree.sources, tree.parameter_names) {}
+  explicit Lowering(AngleGraph& graph) : graph_(graph) {}
 
   Segment run(const Operation& operation) {
     add(operation);
     return std::move(segment_);
   }
 
-  LoweredCircuit run(const CallSink& calls, std::size_t& length) {
-    segment_.reserve(tree_->body.size());
-    const Expansion expansion = expand(
-        *tree_, graph_,
-        [&](const Operation& operation) {
-          add(operation);
-          length = segment_.size();
-          if (length >= next_check_) require_room_to_plan();
-        },
-        calls);
-    LoweredCircuit lowered = {.qubits = tree_->qubits,
-                              .gate_count = expansion.gate_count,
-                              .segment = std::move(segment_),
-                              .angles = AngleProgram(graph_, outputs_)};
-    for (const int qubit : expansion.reset_qubits) lowered.reset_qubits |= bit(qubit);
+  LoweredCircuit run(const FlatCircuit& circuit) {
+    LoweredCircuit lowered = {.qubits = circuit.qubits(), .gate_count = circuit.gate_count()};
+    std::vector<std::shared_ptr<const Unravelling>> channels;
+    for (const std::vector<Matrix>& kraus : circuit.channels())
+      channels.push_back(std::make_shared<Unravelling>(kraus));
+    segment_.reserve(circuit.gate_count());
+    circuit.visit([this](const Operation& operation) { add(operation); },
+                  [&](int channel, std::span<const int> qubits) {
+                    lowered.events.emplace_back(segment_.size(), channel_step(channels[channel], qubits));
+                  });
+    lowered.segment = std::move(segment_);
+    lowered.angles = AngleProgram(graph_, outputs_);
+    for (const int qubit : circuit.reset_qubits()) lowered.reset_qubits |= bit(qubit);
     return lowered;
   }
 
  private:
-  static constexpr std::size_t kBetweenChecks = 1 << 17;
-
-  // Plans grow by small allocations, which Linux grants until it kills the process.
-  void require_room_to_plan() {
-    constexpr double kUsualBytesForEach = 300;
-    require_host_memory(kUsualBytesForEach * static_cast<double>(segment_.size()),
-                        fmt::format("the plans for the first {} gates", segment_.size()));
-    next_check_ = segment_.size() + kBetweenChecks;
-  }
-
   void add(const Operation& operation) {
     const GateInfo* gate = operation.gate;
     if (operation.is_pauli_rotation()) {
@@ -142,32 +128,50 @@ class Lowering {
     return {index, 1};
   }
 
-  const CircuitTree* tree_;
-  AngleGraph graph_;
+  AngleGraph& graph_;
   Segment segment_;
-  std::size_t next_check_ = kBetweenChecks;
   std::vector<AngleProgram::Output> outputs_;
   std::vector<int> slot_of_node_;
 };
 
 }  // namespace
 
-LoweredCircuit lower(const Circuit& circuit) {
-  std::size_t length = 0;
-  return lower(circuit, {}, length);
-}
-
 Segment lower_constant(const CircuitTree& tree, const Operation& operation) {
-  return Lowering(tree).run(operation);
+  AngleGraph graph(tree.sources, tree.parameter_names);
+  return Lowering(graph).run(operation);
 }
 
-LoweredCircuit lower(const Circuit& circuit, const CallSink& calls, std::size_t& length) {
+LoweredCircuit lower(FlatCircuit circuit) {
   if (circuit.qubits() > kMaxLoweredQubits) {
     throw Error(ErrorKind::out_of_memory,
                 fmt::format("{0} qubits need 2^{0} amplitudes; no memory holds more than 2^{1}",
                             circuit.qubits(), kMaxLoweredQubits));
   }
-  return Lowering(CircuitAccess::tree(circuit)).run(calls, length);
+  return Lowering(circuit.angles()).run(circuit);
+}
+
+std::vector<ShotStep> steps_of(const LoweredCircuit& circuit) {
+  std::vector<ShotStep> steps;
+  auto event = circuit.events.begin();
+  for (std::size_t done = 0; done <= circuit.segment.size(); ++done) {
+    for (; event != circuit.events.end() && event->first == done; ++event) steps.push_back(event->second);
+    if (done == circuit.segment.size()) break;
+    if (ShotStep step = gate_step(circuit.segment[done]); step.qubits != 0) steps.push_back(std::move(step));
+  }
+  return steps;
+}
+
+LoweredCircuit circuit_of(std::span<const ShotStep> steps, int qubits) {
+  LoweredCircuit circuit = {.qubits = qubits};
+  for (const ShotStep& step : steps) {
+    if (step.kind == ShotStep::Kind::gate) {
+      circuit.segment.push_back(step.gate);
+    } else {
+      circuit.events.emplace_back(circuit.segment.size(), step);
+    }
+  }
+  circuit.gate_count = circuit.segment.size();
+  return circuit;
 }
 
 }  // namespace ketwarp::detail

@@ -1,37 +1,43 @@
-// From a circuit's tree to the primitives that the planner knows.
+// From a flat circuit to the primitives that the planner knows. From here down, qubits are bits of a mask.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include <ketwarp/circuit.hpp>
 
+#include "circuits/passes/flat_circuit.hpp"
 #include "simulator/lowering/angle_program.hpp"
 #include "simulator/lowering/segment.hpp"
+#include "simulator/lowering/steps.hpp"
 
 namespace ketwarp::detail {
-
-struct CallSink;
-struct Operation;
 
 struct LoweredCircuit {
   int qubits = 0;
   std::uint64_t gate_count = 0;  // After gate definitions, broadcasts and loops are expanded.
-  Segment segment;
-  AngleProgram angles;
+  Segment segment = {};
+  AngleProgram angles = {};
   // Qubits that the circuit resets before it uses them. The segment leaves those resets out, which is
   // right only for a state in which these qubits are 0.
   std::uint64_t reset_qubits = 0;
+  // Channels, measurements and resets, each after so many primitives. A pure state's runner takes none.
+  std::vector<std::pair<std::size_t, ShotStep>> events = {};
+  // For the reference, which checks lowering too. Whatever rewrites the above drops it.
+  std::shared_ptr<const Circuit> source = nullptr;
 };
 
-// The global phase is exact, and final measurements are left out. Throws ErrorKind::out_of_memory for more
-// than kMaxLoweredQubits qubits.
-[[nodiscard]] LoweredCircuit lower(const Circuit& circuit);
-// The same, for noise to be attached: whenever `calls` hears of something, the segment has `length`
-// primitives.
-[[nodiscard]] LoweredCircuit lower(const Circuit& circuit, const CallSink& calls, std::size_t& length);
-
+// Throws ErrorKind::out_of_memory for more than kMaxLoweredQubits qubits.
+[[nodiscard]] LoweredCircuit lower(FlatCircuit circuit);
 // One operation of `tree`, whose angles are constants.
 [[nodiscard]] Segment lower_constant(const CircuitTree& tree, const Operation& operation);
+
+// The primitives and the events in one list, without global phases; and back.
+[[nodiscard]] std::vector<ShotStep> steps_of(const LoweredCircuit& circuit);
+[[nodiscard]] LoweredCircuit circuit_of(std::span<const ShotStep> steps, int qubits);
 
 }  // namespace ketwarp::detail

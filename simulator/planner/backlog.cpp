@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "linalg/interruption.hpp"
+#include "linalg/runtime/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 
 namespace ketwarp::detail {

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "kernels/body/arithmetic.hpp"
-#include "linalg/bits.hpp"
+#include "linalg/runtime/bits.hpp"
 
 namespace ketwarp::detail {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "linalg/interruption.hpp"
+#include "linalg/runtime/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 
 namespace ketwarp::detail {

@@ -6,7 +6,7 @@
 
 #include <ketwarp/error.hpp>
 
-#include "linalg/interruption.hpp"
+#include "linalg/runtime/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 #include "simulator/planner/one_qubit.hpp"
 #include "simulator/planner/pair_fusion.hpp"

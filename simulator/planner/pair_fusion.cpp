@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "linalg/interruption.hpp"
+#include "linalg/runtime/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 #include "simulator/planner/givens.hpp"
 

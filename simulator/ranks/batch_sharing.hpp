@@ -2,13 +2,9 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 
+#include <ketwarp/communicator.hpp>
 #include <ketwarp/counts.hpp>
-
-#include "simulator/gradients/estimator.hpp"
-#include "simulator/gradients/evaluator.hpp"
-#include "simulator/ranks/communicator.hpp"
 
 namespace ketwarp::detail {
 
@@ -17,13 +13,6 @@ namespace ketwarp::detail {
 // ErrorKind::out_of_memory if the states do not fit, and must not communicate.
 [[nodiscard]] bool prepare_whole_states(const Options& options, bool has_several,
                                         const std::function<Backend(const Options&)>& prepare);
-
-// These give each rank a run of the rows, and all ranks all results. Without `ranks` they change nothing.
-[[nodiscard]] std::unique_ptr<Evaluator> share_rows(std::unique_ptr<Evaluator> evaluator,
-                                                    std::shared_ptr<Communicator> ranks);
-[[nodiscard]] std::unique_ptr<Estimator> share_rows(std::unique_ptr<Estimator> estimator,
-                                                    std::size_t observables,
-                                                    std::shared_ptr<Communicator> ranks);
 
 [[nodiscard]] Counts sum_over(Communicator& ranks, const Counts& counts);
 

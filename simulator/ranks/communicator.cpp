@@ -1,8 +1,9 @@
-#include "simulator/ranks/communicator.hpp"
+#include <ketwarp/communicator.hpp>
 
 #include <algorithm>
 #include <exception>
 #include <new>
+#include <random>
 #include <string>
 
 #include <fmt/core.h>
@@ -113,3 +114,9 @@ std::string from_first_rank(Communicator* ranks, const std::function<std::string
 }
 
 }  // namespace ketwarp::detail
+
+// 32 bits: short to type, and exact in JSON readers that know only doubles.
+std::uint64_t ketwarp::draw_seed(const Options& options) {
+  const std::uint64_t drawn = std::random_device()();
+  return options.communicator ? detail::gather_each(*options.communicator, drawn).front() : drawn;
+}

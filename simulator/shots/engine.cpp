@@ -3,9 +3,8 @@
 #include <bit>
 #include <utility>
 
-#include "simulator/running/observable.hpp"
-#include "simulator/running/placement.hpp"
-#include "simulator/spread/spread_kernels.hpp"
+#include "simulator/placement/placement.hpp"
+#include "simulator/spaces/observable.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -19,14 +18,14 @@ constexpr u64 kChannelsBetweenRuns = 128;
 
 }  // namespace
 
-ShotEngine::ShotEngine(const Site& site, int qubits, std::span<const PauliSum> observables)
-    : backend_(site.backend),
-      options_(site.options),
+ShotEngine::ShotEngine(const Placement& placement, int qubits, std::span<const PauliSum> observables)
+    : backend_(placement.backend),
+      options_(placement.options),
       qubits_(qubits),
       local_qubits_(local_qubits(options_, qubits)),
-      is_planned_(!runs_unplanned(site.options, qubits)),
-      kernels_(shot_kernels_for(*backend_, qubits)),
-      segments_(site, qubits) {
+      is_planned_(!runs_unplanned(placement.options, qubits)),
+      kernels_(backend_->load_shot_kernels(qubits)),
+      segments_(placement, qubits) {
   const Layout layout = Layout::natural(stored_qubits(options_, qubits));
   for (const PauliSum& observable : observables)
     observables_.push_back(backend_->load(place_observable(observable, layout), layout.qubits, 1));

@@ -10,16 +10,16 @@
 
 #include <ketwarp/pauli_sum.hpp>
 
-#include "linalg/memory.hpp"
+#include "linalg/runtime/memory.hpp"
+#include "simulator/ranks/shares.hpp"
 #include "simulator/shots/fuser.hpp"
 #include "simulator/shots/segment_cache.hpp"
-#include "simulator/spread/shares.hpp"
 
 namespace ketwarp::detail {
 
 // Whether gates run one by one, without a plan. They must then be as as_small_matrix() gives them.
 [[nodiscard]] inline bool runs_unplanned(const Options& options, int qubits) {
-  return options.backend != Backend::reference && qubits <= kMaxSmallQubits && !is_spread(options);
+  return traits_of(options.backend).is_optimised && qubits <= kMaxSmallQubits && !is_spread(options);
 }
 
 struct ShotState {
@@ -33,7 +33,7 @@ struct ShotState {
 // For one thread. A state may move to another engine of the same kind while it has nothing queued.
 class ShotEngine {
  public:
-  ShotEngine(const Site& site, int qubits, std::span<const PauliSum> observables);
+  ShotEngine(const Placement& placement, int qubits, std::span<const PauliSum> observables);
 
   [[nodiscard]] std::unique_ptr<ShotState> allocate();
   // `initial` is in the back end's memory and precision, or null for |0...0>.

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "circuits/gates/matrix.hpp"
+#include "circuits/model/gates/matrix.hpp"
 #include "kernels/shots/shot_kernels.hpp"
 
 namespace ketwarp::detail {

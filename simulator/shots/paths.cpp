@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "circuits/expansion/outline.hpp"
+#include "linalg/runtime/bits.hpp"
 #include "simulator/lowering/lower.hpp"
-#include "simulator/planner/bits.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -39,8 +39,17 @@ class ShotPaths::Writer final : public MachineSink {
   Writer(ShotPaths& paths, Stretch& stretch, const Machine& start)
       : paths_(paths), stretch_(stretch), start_(start) {}
 
-  void gate(const Operation& operation) override {
+  void gate(const Operation& written) override {
     ++stretch_.gates;
+    const std::vector<int>& places = paths_.active_.places();
+    targets_.assign(written.targets.begin(), written.targets.end());
+    controls_.assign(written.controls.begin(), written.controls.end());
+    for (int& qubit : targets_) qubit = places[qubit];
+    for (Control& control : controls_) control.qubit = places[control.qubit];
+    Operation operation = written;
+    operation.targets = targets_;
+    operation.controls = controls_;
+
     u64 untouched = 0;
     for (const int qubit : operation.targets) untouched |= bit(qubit);
     for (const Control& control : operation.controls) untouched |= bit(control.qubit);
@@ -62,14 +71,15 @@ class ShotPaths::Writer final : public MachineSink {
   void channel(const ChannelCall& channel) override { add(paths_.noise_.step_of(channel)); }
 
   void measure(int qubit, MeasurementId id) override {
-    add(qubit_step(ShotStep::Kind::measure, qubit));
+    add(paths_.measurement_of(qubit));
     stretch_.measurements = id + 1;
     paths_.noise_.follow({.name = "measure", .qubits = {&qubit, 1}},
                          [&](ShotStep step) { stretch_.held.push_back({id, std::move(step)}); });
   }
 
   void reset(int qubit) override {
-    add(qubit_step(ShotStep::Kind::reset, qubit));
+    if (const int place = paths_.active_.places()[qubit]; place != ActiveQubits::kIdle)
+      add({.kind = ShotStep::Kind::reset, .qubits = bit(place), .mixes = bit(place), .targets = {place}});
     after_call({.name = "reset", .qubits = {&qubit, 1}});
   }
 
@@ -94,12 +104,15 @@ class ShotPaths::Writer final : public MachineSink {
   Stretch& stretch_;
   const Machine& start_;
   bool rehearsed_ = false;
+  std::vector<int> targets_;
+  std::vector<Control> controls_;
 };
 
 ShotPaths::ShotPaths(const Circuit& circuit, std::span<const double> parameters, const NoiseModel& noise,
-                     bool small_matrices)
+                     ActiveQubits active, bool small_matrices)
     : tree_(CircuitAccess::tree(circuit)),
-      noise_(noise, tree_),
+      active_(std::move(active)),
+      noise_(noise, tree_, active_),
       small_matrices_(small_matrices),
       measures_(counts_show_registers(tree_)),
       layout_(measures_ ? tree_.classical_registers : std::vector<ClassicalRegister>{{.size = tree_.qubits}}),
@@ -131,12 +144,19 @@ std::shared_ptr<const Stretch> ShotPaths::write(Stretch start, std::optional<Mea
   return stretch;
 }
 
+ShotStep ShotPaths::measurement_of(int qubit) const {
+  const int place = active_.places()[qubit];
+  if (place == ActiveQubits::kIdle)
+    return {.kind = ShotStep::Kind::measure, .targets = {kIdlePlace}, .wire = qubit};
+  return {.kind = ShotStep::Kind::measure, .qubits = bit(place), .targets = {place}, .wire = qubit};
+}
+
 void ShotPaths::write_key(Stretch& stretch, const Machine& machine) const {
   stretch.key = layout_.blank;
   if (!measures_) {
     for (int qubit = 0; qubit < tree_.qubits; ++qubit) {
       // These touch nothing, so that the circuit's own measurements stay final.
-      stretch.steps.push_back({.kind = ShotStep::Kind::measure, .targets = {qubit}});
+      stretch.steps.emplace_back(measurement_of(qubit)).qubits = 0;
       stretch.digits.push_back({layout_.positions[qubit], stretch.measurements++});
     }
     return;

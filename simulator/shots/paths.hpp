@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "circuits/dynamic/machine.hpp"
-#include "simulator/noise/attached_noise.hpp"
-#include "simulator/shots/count_keys.hpp"
+#include "circuits/expansion/dynamic/machine.hpp"
+#include "simulator/shots/attached_noise.hpp"
+#include "simulator/states/count_keys.hpp"
 
 namespace ketwarp::detail {
 
@@ -44,9 +44,10 @@ struct Stretch {
 // Any thread may use it.
 class ShotPaths {
  public:
-  // With `small_matrices`, gates are as as_small_matrix() gives them. `circuit` must outlive it.
+  // Steps act on the places of `active`. With `small_matrices`, gates are as as_small_matrix() gives them.
+  // `circuit` must outlive it.
   ShotPaths(const Circuit& circuit, std::span<const double> parameters, const NoiseModel& noise,
-            bool small_matrices);
+            ActiveQubits active, bool small_matrices);
 
   [[nodiscard]] const std::shared_ptr<const Stretch>& first() const { return first_; }
   // Once the bit that `stretch` awaits has been read.
@@ -57,9 +58,11 @@ class ShotPaths {
  private:
   class Writer;
   std::shared_ptr<const Stretch> write(Stretch start, std::optional<MeasurementId> just_read);
+  [[nodiscard]] ShotStep measurement_of(int qubit) const;
   void write_key(Stretch& stretch, const Machine& machine) const;
 
   const CircuitTree& tree_;
+  ActiveQubits active_;
   AttachedNoise noise_;
   bool small_matrices_;
   bool measures_;

@@ -5,7 +5,8 @@
 #include <span>
 #include <utility>
 
-#include "simulator/running/watch.hpp"
+#include "simulator/placement/watch.hpp"
+#include "simulator/prepare/prepare.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -39,37 +40,33 @@ std::string key_of(const Segment& segment) {
 
 }  // namespace
 
-SegmentCache::SegmentCache(Site site, int qubits) : site_(std::move(site)), qubits_(qubits) {
+SegmentCache::SegmentCache(Placement placement, int qubits) {
   // Progress is counted in shots. Most segments run once, and compiling each would take seconds.
-  site_.options = only_polling(site_.options);
-  if (site_.options.compilation == Compilation::always) site_.options.compilation = Compilation::automatic;
+  Options& options = placement.options;
+  options = only_polling(options);
+  if (options.compilation == Compilation::always) options.compilation = Compilation::automatic;
+  space_ = make_space(std::move(placement), qubits);
 }
 
 void SegmentCache::run(Segment segment, const Amplitudes& state) {
   if (segment.empty()) return;
   poll_progress();
-  if (site_.options.backend == Backend::reference) return run_on_reference(segment, state);
-  Runner& runner = runner_for(std::move(segment));
-  runner.count_run(false);
-  runner.run_forward(state, false);
+  runner_for(std::move(segment)).run(state, false);
 }
 
-Runner& SegmentCache::runner_for(Segment segment) {
+CircuitRunner& SegmentCache::runner_for(Segment segment) {
   std::string key = key_of(segment);
-  if (const auto found = runners_.find(key); found != runners_.end()) return found->second;
+  if (const auto found = runners_.find(key); found != runners_.end()) return *found->second;
   if (runners_.size() == kMostPlans || key_bytes_ > kMostKeyBytes) {
     runners_.clear();
     key_bytes_ = 0;
   }
-  const LoweredCircuit circuit = {
-      .qubits = qubits_, .gate_count = segment.size(), .segment = std::move(segment)};
-  PlanRequest request = request_for(site_, circuit, qubits_, kExpectedRuns);
-  request.exit = request.entry;
-  request.global_phase = false;
+  auto runner = space_->load_circuit(
+      {.qubits = space_->qubits(), .gate_count = segment.size(), .segment = std::move(segment)},
+      {.runs = kExpectedRuns, .exit = space_->natural_layout(), .global_phase = false});
   key_bytes_ += key.size();
   ++plans_made_;
-  return runners_.try_emplace(std::move(key), site_, plan_segment(circuit.segment, request), circuit)
-      .first->second;
+  return *runners_.try_emplace(std::move(key), std::move(runner)).first->second;
 }
 
 }  // namespace ketwarp::detail

@@ -6,13 +6,13 @@
 #include <unordered_map>
 #include <vector>
 
-#include "simulator/running/runner.hpp"
+#include "simulator/spaces/state_space.hpp"
 
 namespace ketwarp::detail {
 
 class SegmentCache {
  public:
-  SegmentCache(Site site, int qubits);
+  SegmentCache(Placement placement, int qubits);
 
   // Queues the work. The state is in natural order before and after.
   void run(Segment segment, const Amplitudes& state);
@@ -20,16 +20,12 @@ class SegmentCache {
   [[nodiscard]] std::size_t plans_made() const { return plans_made_; }
 
  private:
-  Runner& runner_for(Segment segment);
+  CircuitRunner& runner_for(Segment segment);
 
-  Site site_;
-  int qubits_;
-  std::unordered_map<std::string, Runner> runners_;  // by the bytes of their segments
+  SharedSpace space_;
+  std::unordered_map<std::string, std::unique_ptr<CircuitRunner>> runners_;  // by the bytes of their segments
   std::size_t key_bytes_ = 0;
   std::size_t plans_made_ = 0;
 };
-
-// One primitive at a time, with the reference's operations. The state is in the host's memory, in complex128.
-void run_on_reference(const Segment& segment, const Amplitudes& state);
 
 }  // namespace ketwarp::detail

@@ -5,7 +5,7 @@
 
 #include <ketwarp/pauli_sum.hpp>
 
-#include "simulator/running/cost_model.hpp"
+#include "simulator/placement/cost_model.hpp"
 #include "simulator/shots/paths.hpp"
 
 namespace ketwarp::detail {

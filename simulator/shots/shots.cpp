@@ -8,24 +8,30 @@
 
 #include <ketwarp/npy.hpp>
 
-#include "linalg/cpu/thread_limit.hpp"
-#include "simulator/noise/density.hpp"
+#include "linalg/runtime/thread_limit.hpp"
+#include "simulator/placement/watch.hpp"
+#include "simulator/prepare/prepare.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
-#include "simulator/running/observable.hpp"
-#include "simulator/running/state_file.hpp"
-#include "simulator/running/watch.hpp"
 #include "simulator/shots/shot_demand.hpp"
 #include "simulator/shots/trajectories.hpp"
+#include "simulator/spaces/density/density_space.hpp"
+#include "simulator/spaces/observable.hpp"
+#include "simulator/states/state_file.hpp"
 
 namespace ketwarp {
 namespace {
 
 using namespace detail;
 
-ShotRequest checked(ShotRequest request, int qubits, const Options& options) {
+// With its observables on the active qubits.
+ShotRequest checked(ShotRequest request, const ActiveQubits& active, const Options& options) {
+  const int qubits = active.circuit_qubits();
   check_shots(request.shots);
-  require_lowerable(qubits, options, 1);
-  for (const PauliSum& observable : request.observables) check_observable(observable, qubits);
+  require_lowerable(active.size(), options, 1);
+  for (PauliSum& observable : request.observables) {
+    check_observable(observable, qubits);
+    observable = active.narrowed(observable);
+  }
   if (request.initial_state)
     request.initial_state = checked_state(*request.initial_state, qubits, "the initial state");
   return request;
@@ -40,13 +46,13 @@ ShotResults run_trajectories(ShotPaths& paths, int qubits, const ShotRequest& re
   demand.purpose = "shots from an initial state";
   Options chosen;
   std::optional<Trajectories> trajectories;
-  const auto prepare = [&](const Options& where) {
+  const auto place = [&](const Options& where) {
     chosen = choose_backend(where, demand);
     trajectories.emplace(chosen, demand, request.observables, request.memory_budget);
     return chosen.backend;
   };
-  const bool shares_shots = prepare_whole_states(options, request.shots > 1, prepare);
-  if (!shares_shots) prepare(options);
+  const bool shares_shots = prepare_whole_states(options, request.shots > 1, place);
+  if (!shares_shots) place(options);
   Array initial;
   if (request.initial_state) {
     const Device device = device_of(chosen);
@@ -79,13 +85,15 @@ std::vector<MeasurementRecord> final_records(const Stretch& stretch) {
   for (auto step = stretch.steps.rbegin(); step != stretch.steps.rend(); ++step) {
     const int qubit = step->targets.first;
     if (step->kind == ShotStep::Kind::measure)
-      records.push_back({.qubit = static_cast<u8>(qubit), .is_open = !has_bit(mixed_later, qubit)});
+      records.push_back({.wire = static_cast<u32>(step->wire),
+                         .qubit = static_cast<u8>(qubit),
+                         .is_open = !has_bit(mixed_later, qubit)});
     mixed_later |= step->mixes;
   }
   std::ranges::reverse(records);
   for (const Stretch::Digit& digit : stretch.digits) {
     const MeasurementRecord record = records[digit.measurement];
-    if (!record.is_open) refuse_density(fmt::format("the counts need one of qubit {}", int{record.qubit}));
+    if (!record.is_open) refuse_density(fmt::format("the counts need one of qubit {}", u32{record.wire}));
   }
   return records;
 }
@@ -113,19 +121,26 @@ ShotResults run_density(const ShotPaths& paths, int qubits, const ShotRequest& r
   if (stretch.awaits) refuse_density("this circuit reads one");
   std::vector<MeasurementRecord> records;
   if (request.counts) records = final_records(stretch);
+  const LoweredCircuit circuit = circuit_of(stretch.steps, qubits);
   Options chosen;
   const auto place = [&](const Options& where) {
-    chosen = place_density(where, qubits, stretch.steps.size(), 1);
+    chosen = place_density(where, circuit, 1);
     return chosen.backend;
   };
   // Ranks that each have room for the matrix all compute it.
   if (!prepare_whole_states(options, /*has_several=*/true, place)) place(options);
-  DensityMatrix matrix(chosen, stretch.steps, qubits, {}, 1, request.initial_state);
-  matrix.run({});
-  ShotResults results = {.expectations = matrix.expectations(request.observables),
-                         .backend = chosen.backend,
-                         .warnings = matrix.warnings()};
-  if (request.counts) results.counts = draw_counts(matrix.probabilities(), paths, records, request, options);
+  const DensitySpace space(make_space(chosen, 2 * qubits));
+  const Array matrix = space.allocate({});
+  const auto runner = space.load_circuit(circuit, {.from_zero = !request.initial_state});
+  if (request.initial_state) space.write_pure_state(matrix, *request.initial_state);
+  runner->run(amplitudes_of(matrix), !request.initial_state);
+  space.backend().synchronize();
+  ShotResults results = {.backend = chosen.backend, .warnings = runner->warnings()};
+  for (const PauliSum& observable : request.observables)
+    results.expectations.push_back({space.load_operator(observable, runner->exit())->expectation(matrix)});
+  if (request.counts)
+    results.counts =
+        draw_counts(space.probabilities(matrix, runner->exit()), paths, records, request, options);
   return results;
 }
 
@@ -133,12 +148,14 @@ ShotResults run_density(const ShotPaths& paths, int qubits, const ShotRequest& r
 
 ShotResults run_shots(const Circuit& circuit, std::span<const double> parameters, const ShotRequest& request,
                       const Options& options) {
-  const int qubits = circuit.qubits();
   const ProgressWatch watch = watch_progress(options);
   const ThreadLimit limit(options.threads);
-  const ShotRequest wanted = checked(request, qubits, options);
+  const ActiveQubits active = request.initial_state ? ActiveQubits(circuit.qubits())
+                                                    : active_in_shots(circuit, request.noise, options);
+  const int qubits = active.size();
+  const ShotRequest wanted = checked(request, active, options);
   const bool by_density = request.method == NoiseMethod::density;
-  ShotPaths paths(circuit, parameters, request.noise, !by_density && runs_unplanned(options, qubits));
+  ShotPaths paths(circuit, parameters, request.noise, active, !by_density && runs_unplanned(options, qubits));
   ShotResults results = by_density ? run_density(paths, qubits, wanted, options)
                                    : run_trajectories(paths, qubits, wanted, options);
   std::ranges::move(paths.rules().warnings(), std::back_inserter(results.warnings));

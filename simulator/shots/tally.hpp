@@ -31,6 +31,7 @@ struct ShotKey {
 };
 
 struct MeasurementRecord {
+  u32 wire : 24 = 0;  // as ShotStep has it
   u8 qubit : 6 = 0;
   bool is_open : 1 = false;  // not drawn yet: the qubit still has the value
   bool outcome : 1 = false;
@@ -53,7 +54,7 @@ class Tally {
       const MeasurementRecord record = records[id];
       const bool outcome = record.is_open ? has_bit(basis, record.qubit) : record.outcome;
       key_[position] = static_cast<char>(key_[position] ^
-                                         static_cast<int>(read_out(rules, shot, id, record.qubit, outcome)));
+                                         static_cast<int>(read_out(rules, shot, id, record.wire, outcome)));
     }
     ++seen_[key_];
   }

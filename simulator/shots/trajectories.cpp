@@ -10,9 +10,11 @@
 
 #include <ketwarp/shots.hpp>
 
+#include "simulator/placement/watch.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
-#include "simulator/running/observable.hpp"
-#include "simulator/running/running_mean.hpp"
+#include "simulator/shots/running_mean.hpp"
+#include "simulator/spaces/full/full_space.hpp"
+#include "simulator/spaces/observable.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -88,8 +90,8 @@ Trajectories::Trajectories(const Options& options, const Demand& demand,
   Options each = options;
   if (shape_.threads > 1) each.threads = 1;
   while (walkers_.size() < shape_.threads) {
-    walkers_.push_back(std::make_unique<ShotWalker>(Site{make_backend(each), each}, demand.qubits,
-                                                    observables, pool_, shape_.width));
+    walkers_.push_back(
+        std::make_unique<ShotWalker>(make_placement(each), demand.qubits, observables, pool_, shape_.width));
   }
 }
 

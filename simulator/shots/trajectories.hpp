@@ -8,7 +8,7 @@
 
 #include <ketwarp/objective.hpp>
 
-#include "simulator/running/placement.hpp"
+#include "simulator/placement/placement.hpp"
 #include "simulator/shots/walker.hpp"
 
 namespace ketwarp::detail {

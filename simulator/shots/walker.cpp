@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "linalg/interruption.hpp"
-#include "simulator/planner/bits.hpp"
+#include "linalg/runtime/bits.hpp"
+#include "linalg/runtime/interruption.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -18,12 +18,12 @@ constexpr double kDoubtfulNorm = 0x1p-32;
 
 }  // namespace
 
-ShotWalker::ShotWalker(const Site& site, int qubits, std::span<const PauliSum> observables, BranchPool& pool,
-                       std::size_t width)
+ShotWalker::ShotWalker(const Placement& placement, int qubits, std::span<const PauliSum> observables,
+                       BranchPool& pool, std::size_t width)
     : pool_(pool),
       width_(width),
       has_observables_(!observables.empty()),
-      engine_(site, qubits, observables) {}
+      engine_(placement, qubits, observables) {}
 
 void ShotWalker::work(const ShotCourse& course, const std::function<void()>& between_batches) {
   course_ = &course;
@@ -98,7 +98,8 @@ bool ShotWalker::take_step(ShotBranch& branch, const ShotStep& step) {
         history.open.push_back(history.records.size());
         history.open_qubits |= bit(qubit);
       }
-      history.records.push_back({.qubit = static_cast<u8>(qubit),
+      history.records.push_back({.wire = static_cast<u32>(step.wire),
+                                 .qubit = static_cast<u8>(qubit),
                                  .is_open = !has_bit(history.known_qubits, qubit),
                                  .outcome = has_bit(history.known_ones, qubit)});
       break;
@@ -121,7 +122,8 @@ bool ShotWalker::collapse(ShotBranch& branch, int qubit) {
       history.open, [&](MeasurementId id) { return history.records[id].qubit == qubit; });
   if (first != history.open.end()) {
     for (MeasurementRecord& record : std::span(history.records).subspan(*first)) {
-      if (record.qubit == qubit) record = {.qubit = record.qubit, .outcome = *outcome == 1};
+      if (record.qubit == qubit)
+        record = {.wire = record.wire, .qubit = record.qubit, .outcome = *outcome == 1};
     }
     history.open.erase(first);
   }
@@ -159,9 +161,9 @@ bool ShotWalker::read_awaited_bit(ShotBranch& branch, MeasurementId id) {
   const MeasurementRecord record = history.records[id];
   const NoiseRules& rules = course_->paths->rules();
   std::optional<std::size_t> value = record.outcome ? 1 : 0;
-  if (rules.misreading(record.qubit, record.outcome) > 0) {
+  if (rules.misreading(record.wire, record.outcome) > 0) {
     value = agree(branch, 2, [&](ShotKey shot) {
-      return read_out(rules, shot, id, record.qubit, record.outcome) ? 1 : 0;
+      return read_out(rules, shot, id, record.wire, record.outcome) ? 1 : 0;
     });
   }
   if (!value) return false;

@@ -29,7 +29,7 @@ struct BranchValues {
 class ShotWalker {
  public:
   // `width` branches advance together, and their work goes to the device as one batch.
-  ShotWalker(const Site& site, int qubits, std::span<const PauliSum> observables, BranchPool& pool,
+  ShotWalker(const Placement& placement, int qubits, std::span<const PauliSum> observables, BranchPool& pool,
              std::size_t width);
 
   // Returns when the pool's round is over. Calls `between_batches`, unless it is empty.

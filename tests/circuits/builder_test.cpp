@@ -95,19 +95,19 @@ TEST(Builder, AppendMatchesRegistersByName) {
 TEST(PauliText, MergesEqualStringsInOrderOfAppearance) {
   const PauliSum sum = parse_pauli_sum("0.5 Z0 Z1 - X2 + 1.25  # a comment\n-2e-1 Y63\nZ1 Z0");
   const std::uint64_t top = std::uint64_t{1} << 63U;
-  EXPECT_THAT(sum.terms(), ElementsAre(PauliTerm{0, 3, 1.5}, PauliTerm{4, 0, -1}, PauliTerm{0, 0, 1.25},
-                                       PauliTerm{top, top, -0.2}));
+  EXPECT_THAT(sum.masks(), ElementsAre(MaskedTerm{0, 3, 1.5}, MaskedTerm{4, 0, -1}, MaskedTerm{0, 0, 1.25},
+                                       MaskedTerm{top, top, -0.2}));
   EXPECT_EQ(sum.qubits(), 64);
   EXPECT_EQ(parse_pauli_sum("3").qubits(), 0);
-  EXPECT_THAT(PauliSum().add(2, "X0 Y1").add(1, "").add(parse_pauli_sum("Y1 X0"), -2).terms(),
-              ElementsAre(PauliTerm{3, 2, 0}, PauliTerm{0, 0, 1}));
+  EXPECT_THAT(PauliSum().add(2, "X0 Y1").add(1, "").add(parse_pauli_sum("Y1 X0"), -2).masks(),
+              ElementsAre(MaskedTerm{3, 2, 0}, MaskedTerm{0, 0, 1}));
 }
 
 TEST(PauliText, ReadsItAsPeopleTypeIt) {
   for (const char* text :
        {"\xEF\xBB\xBF.5 Z0 Z1\r\n\r\n-X2\r\n", "0.5*Z0*Z1+-1*X2", "0.5Z0Z1 -\n X2", "0.5\tz0 z1 − x2",
         "+0.5 Z0 Z1 I2\r- 1. I X2", "0.5\u00A0Z0 Z1 +\n# next\n-1 X2"}) {
-    EXPECT_THAT(parse_pauli_sum(text).terms(), ElementsAre(PauliTerm{0, 3, 0.5}, PauliTerm{4, 0, -1}))
+    EXPECT_THAT(parse_pauli_sum(text).masks(), ElementsAre(MaskedTerm{0, 3, 0.5}, MaskedTerm{4, 0, -1}))
         << text;
   }
 }
@@ -121,7 +121,7 @@ TEST(PauliText, RefusesWithAPosition) {
   EXPECT_TRUE(refuses("Z0\n2 Q1", "h:2:3: unexpected 'Q1'"));
   EXPECT_TRUE(refuses("ZQ", "h:1:1: unexpected 'ZQ'"));
   EXPECT_TRUE(refuses("X0 Z0", "h:1:4: Z0 is the second factor"));
-  EXPECT_TRUE(refuses("Z64", "Z64 is out of range"));
+  EXPECT_TRUE(refuses("Z65536", "Z65536 is out of range"));
   EXPECT_TRUE(refuses("Z0 0.5 X1", "h:1:4: a coefficient must come first"));
   EXPECT_TRUE(refuses("0.5i Z0", "real"));
   EXPECT_TRUE(refuses("0,5 Z0", "comma"));

@@ -77,7 +77,8 @@ TEST(Sector, NeedsANumberThatIsConserved) {
 
 // The first is small enough to conserve its ones by chance.
 TEST(Sector, IsRefusedForAnotherMappingByName) {
-  const std::string bravyi_kitaev = "0.2 Z0 + 0.1 Z0 Z1 Z2 + 0.05 (X0 Z1 X2 + X0 Z1 X2 Z3 + Y0 Z1 Y2 + Y0 Z1 Y2 Z3)";
+  const std::string bravyi_kitaev =
+      "0.2 Z0 + 0.1 Z0 Z1 Z2 + 0.05 (X0 Z1 X2 + X0 Z1 X2 Z3 + Y0 Z1 Y2 + Y0 Z1 Y2 Z3)";
   EXPECT_TRUE(refuses(parse_hamiltonian(bravyi_kitaev), {.electrons = 2}, "under the Bravyi-Kitaev mapping"));
   const std::string parity = "0.2 Z0 Z1 Z2 Z3 + 0.1 Z2 Z3 + 0.5 (X2 - Z1 X2 Z3)";
   EXPECT_TRUE(refuses(parse_hamiltonian(parity), {.electrons = 2}, "under the parity mapping"));

@@ -1,4 +1,4 @@
-#include "circuits/gates/gate_table.hpp"
+#include "circuits/model/gates/gate_table.hpp"
 
 #include <cmath>
 #include <cstdlib>
@@ -282,7 +282,7 @@ These have the phases of the specification and its `stdgates.inc`. A Braket file
 {}
 ## Changing this page
 
-It is generated from `circuits/gates/gate_table.cpp`, and a test fails when it is out of date. To write it again,
+It is generated from `circuits/model/gates/gate_table.cpp`, and a test fails when it is out of date. To write it again,
 run this from the repository's root:
 
 ```sh

@@ -42,7 +42,7 @@ TEST(Hamiltonian, ReadsWhatOpenFermionAndQiskitPrint) {
         "\xEF\xBB\xBF[\n [\n \"IYZ\",\n [0.5,0]\n ],\n [\"XII\", \"(-1+0j)\"]\n]\n",
         "[('IYZ', (0.5+2j)), ('XII', -1), ('IYZ', -2j)]"}) {
     const Hamiltonian read = parse_hamiltonian(text);
-    EXPECT_THAT(read.sum.terms(), ElementsAre(PauliTerm{2, 3, 0.5}, PauliTerm{4, 0, -1})) << text;
+    EXPECT_THAT(read.sum.masks(), ElementsAre(MaskedTerm{2, 3, 0.5}, MaskedTerm{4, 0, -1})) << text;
     EXPECT_EQ(read.qubits, 3);
     EXPECT_FALSE(read.electrons);
   }
@@ -65,7 +65,7 @@ TEST(Hamiltonian, RefusesBadQiskitLists) {
   EXPECT_TRUE(refuses(R"([["ZZ", [1, 1]]])", "h:1:9: a coefficient must be real"));
   EXPECT_TRUE(refuses(R"([["ZZ", 1])", "end of file"));
   EXPECT_TRUE(refuses(R"([["ZZ", 1]] Z0)", "nothing after the list"));
-  EXPECT_TRUE(refuses(fmt::format("[['{}', 1]]", std::string(65, 'Z')), "at most 64"));
+  EXPECT_TRUE(refuses(fmt::format("[['{}', 1]]", std::string(65537, 'Z')), "at most 65536"));
   EXPECT_TRUE(refuses("SparsePauliOp(['Z'], coeffs=[1.+0.j])", "to_list()", ErrorKind::unsupported));
 }
 

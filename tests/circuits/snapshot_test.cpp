@@ -1,4 +1,4 @@
-#include "circuits/snapshot.hpp"
+#include "circuits/model/snapshot.hpp"
 
 #include <gmock/gmock.h>
 

@@ -27,7 +27,7 @@ Outcome run_after(const std::string& prefix, const std::string& arguments) {
 }
 
 std::string rotations(int qubits, int parameters) {
-  std::string text = fmt::format("OPENQASM 3; include \"stdgates.inc\"; qubit[{}] q;", qubits);
+  std::string text = fmt::format("OPENQASM 3; include \"stdgates.inc\"; qubit[{}] q; z q;", qubits);
   for (int i = 0; i < parameters; ++i)
     text += fmt::format("input float a{0}; ry(a{0}) q[{1}];", i, i % qubits);
   return text;
@@ -67,8 +67,10 @@ TEST(MemoryLimit, DecidesHowManyQubitsFit) {
     EXPECT_THAT(outcome.out, HasSubstr("at most 25 qubits fit"));
   }
   // 31 vectors would take 496 MiB, and fewer will do.
-  const Outcome evolved = run_after("ulimit -v 400000; OMP_NUM_THREADS=2",
-                                    "evolve --hamiltonian X19 --time 0.5 --steps 1 --observable Z19");
+  const Outcome evolved =
+      run_after("ulimit -v 400000; OMP_NUM_THREADS=2",
+                "evolve --hamiltonian X19 --time 0.5 --steps 1 --observable Z19 --circuit " +
+                    folder.write("start.qasm", rotations(20, 0)));
   EXPECT_THAT(evolved.out, HasSubstr("0.540302305868"));
 }
 

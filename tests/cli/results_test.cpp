@@ -268,6 +268,22 @@ TEST_P(OnEachBackend, EvolveByTrotterStepsApproachesKrylovSteps) {
   EXPECT_NEAR(last_value({"--trotter", "4"}), exact, 1e-8);
 }
 
+TEST(WideCircuits, RunIfFewQubitsAreInUse) {
+  const std::string pair = "qubit[127] q; h q[60]; cx q[60], q[126];";
+  const Json values = ask({"run", "-", "--observable", "Z60 Z126", "--observable", "Z60 + X0"}, pair);
+  EXPECT_EQ(values.at("qubits"), 127);
+  EXPECT_NEAR(values.at("expectations")[0], 1, 1e-14);
+  EXPECT_NEAR(values.at("expectations")[1], 0, 1e-14);
+  EXPECT_EQ(ask({"run", "-"}, pair).at("counts").size(), 2);
+  EXPECT_EQ(ask({"plan", "-"}, pair).at("active_qubits"), 2);
+  EXPECT_NEAR(
+      ask({"run", "-", "--top", "1"}, "qubit[127] q; x q[40];").at("probabilities").at("1099511627776"), 1,
+      1e-14);
+  const std::string turned = "input float t; qubit[127] q; ry(t) q[100];";
+  EXPECT_NEAR(ask({"vqe", "--circuit", "-", "--hamiltonian", "3 Z100 Z120 + 4 X100"}, turned).at("energy"),
+              -5, 1e-8);
+}
+
 TEST(Parameters, AListStandsForTheElementsOfAnArray) {
   const ScratchFolder folder;
   const std::string circuit = "input array[float, 2] t; qubit q; ry(t[0] + 2 * t[1]) q;";

@@ -158,7 +158,6 @@ TEST_P(TablesOnEachBackend, SweepGivesValuesAndGradients) {
 
 TEST_P(TablesOnEachBackend, SweepSamplesWithStandardErrors) {
   const Words options = {"--shots", "10000", "--seed", "5", "--json", "--backend", GetParam()};
-  if (GetParam() == std::string("reference")) return expect_refusal(kTable, options, "ketwarp: ");
   const Json json = json_of(sweep(kTable, options));
   EXPECT_EQ(json.at("expectations"), json_of(sweep(kTable, options)).at("expectations"));
   for (std::size_t row = 0; row < 3; ++row) {

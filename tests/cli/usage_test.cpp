@@ -138,7 +138,7 @@ TEST(Refusal, OfBadHamiltoniansAndTheirOptions) {
   expect_refusal(evolve({"--trotter-steps", "5"}), "needs --trotter");
   expect_refusal(evolve({"--trotter", "1", "--steps", "3"}), "must divide");
   expect_refusal(evolve({"--trotter", "1", "--tolerance", "1e-3"}), "cannot be used with --trotter");
-  expect_refusal(evolve({}), "qubits", "", 3);
+  expect_refusal(evolve({"--circuit", "-"}), "50 qubits need", "qubit[50] q; h q;", 3);
 }
 
 TEST(Refusal, OfAnUnwritablePlotComesBeforeTheSimulation) {

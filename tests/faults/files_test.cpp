@@ -7,7 +7,7 @@
 
 #include <gmock/gmock.h>
 
-#include "linalg/atomic_file.hpp"
+#include "linalg/runtime/atomic_file.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/file_size_limit.hpp"
 #include "tests/support/scratch_folder.hpp"

@@ -1,7 +1,7 @@
 #include <cstring>
 
-#include "simulator/variational/checkpoints/digest.hpp"
-#include "simulator/variational/checkpoints/format.hpp"
+#include "algorithms/optimizers/checkpoints/digest.hpp"
+#include "algorithms/optimizers/checkpoints/format.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace ketwarp::fuzz {

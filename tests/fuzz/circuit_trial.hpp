@@ -7,7 +7,7 @@
 
 #include <ketwarp/circuit.hpp>
 
-#include "circuits/dynamic/machine.hpp"
+#include "circuits/expansion/dynamic/machine.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace ketwarp::fuzz {

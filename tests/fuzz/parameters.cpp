@@ -1,7 +1,7 @@
 #include <array>
 #include <cmath>
 
-#include "circuits/tables/parameter_file.hpp"
+#include "circuits/formats/tables/parameter_file.hpp"
 #include "tests/fuzz/target.hpp"
 
 void ketwarp::fuzz::try_input(std::string_view bytes) {

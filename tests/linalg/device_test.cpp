@@ -1,7 +1,7 @@
 #include <ketwarp/device.hpp>
 
-#include "linalg/host.hpp"
-#include "linalg/memory.hpp"
+#include "linalg/runtime/host.hpp"
+#include "linalg/runtime/memory.hpp"
 #include "tests/linalg/on_each_device.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"

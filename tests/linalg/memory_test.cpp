@@ -1,4 +1,4 @@
-#include "linalg/memory.hpp"
+#include "linalg/runtime/memory.hpp"
 
 #include <algorithm>
 #include <thread>

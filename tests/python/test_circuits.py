@@ -177,7 +177,7 @@ def test_every_way_to_write_an_observable_agrees(tmp_path):
         assert (observable.terms, observable.qubits) == (terms, 64)
 
 
-@pytest.mark.parametrize("term", [("XA", 1), ("X_X", 1), ("X" + "I" * 64, 1), ("X", 1j), ("X", np.nan)])
+@pytest.mark.parametrize("term", [("XA", 1), ("X_X", 1), ("X", 1j), ("X", np.nan)])
 def test_bad_labels_and_coefficients_are_refused(term):
     with pytest.raises(ValueError, match=r"label|coefficient"):
         kw.PauliSum.from_labels([term])

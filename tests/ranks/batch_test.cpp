@@ -63,7 +63,7 @@ class SharedBatch : public testing::TestWithParam<Backend> {
     single_ = detail::alone(shared_);
   }
 
-  void expect_same_rows(const Circuit& circuit, std::size_t rows, const ObjectiveUse& use) {
+  void expect_same_rows(const Circuit& circuit, std::size_t rows, const EvaluationOptions& use) {
     RandomInputs random(rows);
     const std::vector observables = {random.observable(circuit.qubits(), 4),
                                      random.observable(circuit.qubits(), 2)};
@@ -139,7 +139,7 @@ TEST_P(SharedBatch, GivesShotsOfADynamicCircuit) {
 TEST_P(SharedBatch, WalksOnlyItsShareOfTheBranches) {
   const Circuit circuit = ladder(8);
   const auto branches = [&](Communicator* sharers) {
-    detail::ShotPaths paths(circuit, Numbers{0.7, 1.9}, kNoise, true);
+    detail::ShotPaths paths(circuit, Numbers{0.7, 1.9}, kNoise, detail::ActiveQubits(circuit.qubits()), true);
     detail::Trajectories trajectories(single_, {.qubits = 8}, {}, 0);
     static_cast<void>(trajectories.run(
         {.first = paths.first(), .paths = &paths, .counts = true, .sharers = sharers}, 20'000, 1, nullptr));

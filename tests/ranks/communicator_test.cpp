@@ -8,7 +8,7 @@
 
 #include <ketwarp/mpi.hpp>
 
-#include "linalg/gpu.hpp"
+#include "linalg/runtime/gpu.hpp"
 #include "mpi/mpi_communicator.hpp"
 #include "tests/ranks/world.hpp"
 #include "tests/support/errors.hpp"

@@ -9,7 +9,8 @@
 
 #include <gtest/gtest.h>
 
-#include "simulator/ranks/communicator.hpp"
+#include <ketwarp/communicator.hpp>
+
 #include "tests/ranks/world.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
 #include "tests/support/errors.hpp"

@@ -9,8 +9,9 @@
 #include <ketwarp/state.hpp>
 #include <ketwarp/verify.hpp>
 
-#include "simulator/running/placement.hpp"
+#include "simulator/placement/placement.hpp"
 #include "tests/ranks/spread_fixture.hpp"
+#include "tests/support/circuits.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace ketwarp::test {
@@ -328,8 +329,8 @@ TEST_P(SpreadState, OnlyLargeStatesAreSpreadUnasked) {
   Options automatic = spread();
   automatic.distribution = Distribution::automatic;
   EXPECT_EQ(State(qubits_for(9), automatic).view().size(), 1 << qubits_for(9));
-  EXPECT_EQ(summarize(Circuit(qubits_for(17)), automatic).ranks, 1);
-  EXPECT_EQ(summarize(Circuit(qubits_for(18)), automatic).ranks, ranks());
+  EXPECT_EQ(summarize(using_all(qubits_for(17)), automatic).ranks, 1);
+  EXPECT_EQ(summarize(using_all(qubits_for(18)), automatic).ranks, ranks());
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ using Amplitudes = std::vector<std::complex<double>>;
 constexpr std::complex<double> kI(0, 1);
 
 // result += factor * P * state
-void add_product(Amplitudes& result, std::complex<double> factor, const PauliTerm& string,
+void add_product(Amplitudes& result, std::complex<double> factor, const MaskedTerm& string,
                  const Amplitudes& state) {
   for (int y = 0; y < std::popcount(string.x & string.z); ++y) factor *= kI;
   for (std::size_t i = 0; i < state.size(); ++i) {
@@ -28,7 +28,7 @@ Amplitudes by_taylor_series(const PauliSum& hamiltonian, double time, Amplitudes
   Amplitudes power = state;
   for (int order = 1; order < 40; ++order) {
     Amplitudes next(state.size());
-    for (const PauliTerm& term : hamiltonian.terms())
+    for (const MaskedTerm& term : hamiltonian.masks())
       add_product(next, -kI * (time * term.coefficient / order), term, power);
     power = next;
     add_product(state, 1, {}, power);

@@ -11,7 +11,7 @@
 #include <hwy/targets.h>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "simulator/gradients/resident_objective.hpp"
+#include "simulator/spaces/full/adjoint_evaluator.hpp"
 #include "tests/stress/checks.hpp"
 #include "tests/stress/programs.hpp"
 
@@ -36,16 +36,16 @@ std::vector<Engine> engines_for(Backend backend, const RandomProgram& program, s
   return engines;
 }
 
-Site site_of(const Engine& engine) {
-  Site site = engine.site();
+Placement placement_of(const Engine& engine) {
+  Placement placement = engine.placement();
   if (engine.kind == Kind::cpu && engine.shape) {
     const auto choose = [shape = *engine.shape](int qubits) {
       return qubits >= shape.tile_bits ? shape : cpu_tile_shape(qubits);
     };
-    site.backend = engine.precision == Precision::complex64 ? make_host_backend<float>(choose, nullptr)
-                                                            : make_host_backend<double>(choose, nullptr);
+    placement.backend = engine.precision == Precision::complex64 ? make_host_backend<float>(choose, nullptr)
+                                                                 : make_host_backend<double>(choose, nullptr);
   }
-  return site;
+  return placement;
 }
 
 // The amplitudes, or else the values of all points and then their gradients.
@@ -64,21 +64,22 @@ Vector expected_of(const RandomProgram& program) {
   return results;
 }
 
-Vector state_on(const Site& site, const RandomProgram& program, const LoweredCircuit& lowered) {
-  ResidentState state(site, lowered.qubits);
-  PlanRequest request = request_for(site, lowered, lowered.qubits, program.runs);
+Vector state_on(const Placement& placement, const RandomProgram& program, const LoweredCircuit& lowered) {
+  ResidentState state(make_space(placement, lowered.qubits));
+  PlanRequest request = request_for(placement, lowered, lowered.qubits, {.runs = program.runs});
   request.only_from_zero = program.amplitudes.empty();
   if (!request.only_from_zero) state.assign(program.amplitudes);
-  Runner runner(site, plan_segment(lowered.segment, request), lowered);
+  PlannedRunner runner(placement, plan_segment(lowered.segment, request), lowered);
   state.apply(runner, program.points[0]);
   if (program.start == RandomProgram::Start::own_result) state.apply(lowered, program.points[0]);
   return contents(state);
 }
 
-Vector derivatives_on(const Site& site, const RandomProgram& program, const LoweredCircuit& lowered) {
+Vector derivatives_on(const Placement& placement, const RandomProgram& program,
+                      const LoweredCircuit& lowered) {
   const std::size_t rows = program.points.size();
-  ResidentObjective objective(site, lowered, {&*program.observable, 1},
-                              {.evaluations = static_cast<std::uint64_t>(program.runs)}, rows);
+  AdjointEvaluator objective(placement, lowered, {&*program.observable, 1},
+                             {.runs = program.runs, .backward = true, .rows = rows});
   std::vector<double> points;
   for (const std::vector<double>& row : program.points) points.insert(points.end(), row.begin(), row.end());
   std::vector<double> results(rows + points.size());
@@ -102,15 +103,16 @@ class Trials {
     const Vector expected = expected_of(program);
     // A state has length 1, but a parameter that is in many gates may have a large derivative.
     const double size = std::max(1.0, distance(expected, Vector(expected.size())));
-    const LoweredCircuit lowered = lower(program.circuit);
+    const LoweredCircuit lowered = lower(FlatCircuit(program.circuit));
     const std::int64_t target = instruction_sets_[seed % instruction_sets_.size()];
     hwy::SetSupportedTargetsForTest(target);
     for (const Engine& engine : engines_for(backend_, program, seed)) {
-      if (!sites_.contains(engine.name())) sites_.emplace(engine.name(), site_of(engine));
-      const Site& site = sites_.at(engine.name());
+      if (!placements_.contains(engine.name())) placements_.emplace(engine.name(), placement_of(engine));
+      const Placement& placement = placements_.at(engine.name());
       if (engine.needs_gpu() && !fits_gpu(engine)) continue;
       const double error =
-          distance((program.observable ? derivatives_on : state_on)(site, program, lowered), expected) / size;
+          distance((program.observable ? derivatives_on : state_on)(placement, program, lowered), expected) /
+          size;
       const std::string check = engine.name() + (program.observable ? " gradient" : " state");
       if (std::isnan(error) || error >= engine.tolerance()) {
         throw std::runtime_error(fmt::format("{} is off by {:.2e} ({}, {} qubits, about {} gates, {})", check,
@@ -145,7 +147,7 @@ class Trials {
 
   Backend backend_;
   std::vector<std::int64_t> instruction_sets_ = hwy::SupportedAndGeneratedTargets();
-  std::map<std::string, Site> sites_;
+  std::map<std::string, Placement> placements_;
   std::map<std::string, Tally> tallies_;
 };
 

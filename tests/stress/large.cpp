@@ -11,8 +11,11 @@
 
 #include <ketwarp/state.hpp>
 
-#include "simulator/running/placement.hpp"
-#include "simulator/running/resident_state.hpp"
+#include "simulator/placement/placement.hpp"
+#include "simulator/prepare/prepare.hpp"
+#include "simulator/spaces/full/full_space.hpp"
+#include "simulator/spaces/full/planned_runner.hpp"
+#include "simulator/states/resident_state.hpp"
 #include "tests/stress/checks.hpp"
 
 namespace ketwarp::test {
@@ -161,13 +164,15 @@ bool check_known_states(const Options& options, int qubits) {
 bool check_norm_drift(const Options& options, int qubits, int gates) {
   const double epsilon =
       is_single(options) ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
-  const detail::Site site{detail::make_backend(options), options};
+  const detail::Placement placement = detail::make_placement(options);
   bool all_passed = true;
   for (const bool same_angles : {false, true}) {
-    const detail::LoweredCircuit lowered = detail::lower(unfusable(qubits, gates, same_angles));
-    detail::Runner runner(site, plan_segment(lowered.segment, request_for(site, lowered, qubits, 1)),
-                          lowered);
-    detail::ResidentState state(site, qubits);
+    const detail::LoweredCircuit lowered =
+        detail::lower(detail::FlatCircuit(unfusable(qubits, gates, same_angles)));
+    detail::PlannedRunner runner(
+        placement, plan_segment(lowered.segment, request_for(placement, lowered, qubits, {.runs = 1})),
+        lowered);
+    detail::ResidentState state(detail::make_space(placement, qubits));
     state.apply(runner, {});
     const double drift = state.expectation(PauliSum().add(1, "")) - 1;
     const std::int64_t rotations = rotations_in(*runner.plan().program);

@@ -5,7 +5,7 @@ add_executable(ketwarp_stress ${sources} tests/simulator/engine/body_on_host.cpp
 ketwarp_configure(ketwarp_stress)
 # The flags of the simulator's tests, so that ccache compiles their common files once.
 target_compile_options(ketwarp_stress PRIVATE -O1)
-target_link_libraries(ketwarp_stress PRIVATE ketwarp_simulator Eigen3::Eigen fmt::fmt GTest::gtest GTest::gmock
+target_link_libraries(ketwarp_stress PRIVATE ketwarp_algorithms Eigen3::Eigen fmt::fmt GTest::gtest GTest::gmock
                       ketwarp_kernels hwy::hwy)
 
 add_test(NAME stress_random COMMAND ketwarp_stress random cpu 0 1500)

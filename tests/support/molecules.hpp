@@ -48,7 +48,7 @@ inline std::string hubbard_ring_of_waves(int sites, int electrons, double repuls
 
 inline double largest_difference(PauliSum left, const PauliSum& right) {
   double largest = 0;
-  for (const PauliTerm& term : left.add(right, -1).terms())
+  for (const MaskedTerm& term : left.add(right, -1).masks())
     largest = std::max(largest, std::abs(term.coefficient));
   return largest;
 }

@@ -10,7 +10,7 @@
 #include <ketwarp/operations.hpp>
 #include <ketwarp/state.hpp>
 
-#include "linalg/cpu/thread_limit.hpp"
+#include "linalg/runtime/thread_limit.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/gpu.hpp"
 

@@ -19,9 +19,9 @@
 
 #include "bindings/python/core/module.hpp"
 #include "bindings/python/core/threads.hpp"
-#include "circuits/snapshot.hpp"
-#include "circuits/tree.hpp"
-#include "linalg/interruption.hpp"
+#include "circuits/model/snapshot.hpp"
+#include "circuits/model/tree.hpp"
+#include "linalg/runtime/interruption.hpp"
 
 namespace ketwarp::python {
 namespace {
@@ -29,7 +29,7 @@ namespace {
 using Qubits = std::vector<int>;
 using Strings = std::vector<std::string>;
 using Paths = std::vector<std::filesystem::path>;
-using MaskedTerms = std::vector<std::tuple<std::uint64_t, std::uint64_t, double>>;
+using NamedTerms = std::vector<std::pair<std::string, double>>;
 
 constexpr const char* kExpressionDoc =
     "A real function of named parameters, which come from `Circuit.parameter`.\n\n"
@@ -144,7 +144,9 @@ void bind_circuit(nb::module_& module) {
       .def("add_register", &Circuit::add_register)
       .def("gate", adding(&Circuit::gate))
       .def("unitary", adding(&Circuit::unitary))
-      .def("pauli_rotation", adding(&Circuit::pauli_rotation))
+      .def("pauli_rotation", adding<std::string_view, const Qubits&, const Expression&, const Modifiers&>(
+                                 &Circuit::pauli_rotation))
+      .def("ladder_rotation", adding(&Circuit::ladder_rotation))
       .def("excitation", adding(&Circuit::excitation))
       .def("global_phase", adding(&Circuit::global_phase))
       .def("measure", adding(&Circuit::measure))
@@ -152,6 +154,11 @@ void bind_circuit(nb::module_& module) {
       .def("reset", adding(&Circuit::reset))
       .def("append", adding(&Circuit::append))
       .def("append_if", adding(&Circuit::append_if))
+      .def("channel", adding(&Circuit::channel))
+      .def("if_else", adding(&Circuit::if_else))
+      .def("while_loop", adding(&Circuit::while_loop))
+      .def("break_loop", adding(&Circuit::break_loop))
+      .def("continue_loop", adding(&Circuit::continue_loop))
       .def("inverse", [](const Circuit& circuit) { return on_copy(circuit, std::mem_fn(&Circuit::inverse)); })
       .def(
           "write",
@@ -195,12 +202,8 @@ void bind_circuit(nb::module_& module) {
 }
 
 void bind_pauli_sum(nb::module_& module) {
-  nb::enum_<FirstQubit>(module, "FirstQubit")
-      .value("left", FirstQubit::left)
-      .value("right", FirstQubit::right);
-  nb::enum_<SpinOrder>(module, "SpinOrder")
-      .value("interleaved", SpinOrder::interleaved)
-      .value("blocked", SpinOrder::blocked);
+  bind_choices(module, "FirstQubit", kFirstQubits);
+  bind_choices(module, "SpinOrder", kSpinOrders);
   nb::class_<HamiltonianConventions>(module, "Conventions")
       .def("__init__",
            [](HamiltonianConventions* self, const std::optional<FirstQubit>& first, SpinOrder order) {
@@ -211,16 +214,22 @@ void bind_pauli_sum(nb::module_& module) {
       .def("size", [](const PauliSum& sum) { return sum.terms().size(); })
       .def("qubits", &PauliSum::qubits)
       .def("terms", [](const PauliSum& sum) {
-        MaskedTerms terms;
-        for (const auto& [x, z, coefficient] : sum.terms()) terms.emplace_back(x, z, coefficient);
+        NamedTerms terms;
+        for (const auto& [string, coefficient] : sum.terms())
+          terms.emplace_back(to_string(string), coefficient);
         return terms;
       });
-  module.def("sum_of_masks", [](const MaskedTerms& terms) {
+  // Letter k of a label is on qubit k.
+  module.def("sum_of_labels", [](const NamedTerms& terms) {
     PauliSum sum;
-    for (const auto& [x, z, coefficient] : terms) sum.add({.x = x, .z = z, .coefficient = coefficient});
+    for (const auto& [label, coefficient] : terms) {
+      PauliString string;
+      for (int qubit = 0; qubit < std::ssize(label); ++qubit) string.set({qubit, label[qubit]});
+      sum.add(string, coefficient);
+    }
     return sum;
   });
-  module.def("sum_of_factors", [](const std::vector<std::pair<std::string, double>>& terms) {
+  module.def("sum_of_factors", [](const NamedTerms& terms) {
     PauliSum sum;
     for (const auto& [factors, coefficient] : terms) sum.add(coefficient, factors);
     return sum;
@@ -240,9 +249,7 @@ void bind_pauli_sum(nb::module_& module) {
 }
 
 void bind_noise(nb::module_& module) {
-  nb::enum_<NoiseMethod>(module, "NoiseMethod")
-      .value("trajectories", NoiseMethod::trajectories)
-      .value("density", NoiseMethod::density);
+  bind_choices(module, "NoiseMethod", kNoiseMethods);
   nb::class_<Channel>(module, "Channel")
       .def(nb::init<std::vector<std::vector<std::complex<double>>>>())
       .def_static("depolarizing", &Channel::depolarizing)

@@ -18,6 +18,8 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <ketwarp/choice.hpp>
+
 namespace ketwarp::python {
 
 namespace nb = nanobind;
@@ -45,6 +47,12 @@ nb::ndarray<nb::numpy, Element> to_numpy(std::vector<Element> elements) {
   const nb::capsule owner(held.get(), [](void* p) noexcept { delete static_cast<std::vector<Element>*>(p); });
   std::vector<Element>& owned = *held.release();
   return {owned.data(), {owned.size()}, owner};
+}
+
+template <class Value, std::size_t kCount>
+void bind_choices(nb::module_& module, const char* name, const Choices<Value, kCount>& choices) {
+  nb::enum_<Value> bound(module, name);
+  for (const Choice<Value>& each : choices) bound.value(std::string(each.name).c_str(), each.value);
 }
 
 }  // namespace ketwarp::python

@@ -77,18 +77,9 @@ auto shared_method(Method method) {
 }
 
 void bind_options(nb::module_& module) {
-  nb::enum_<Backend>(module, "Backend")
-      .value("auto", Backend::automatic)
-      .value("gpu", Backend::gpu)
-      .value("cpu", Backend::cpu)
-      .value("reference", Backend::reference);
-  nb::enum_<Precision>(module, "Precision")
-      .value("double", Precision::complex128)
-      .value("single", Precision::complex64);
-  nb::enum_<Compilation>(module, "Compilation")
-      .value("auto", Compilation::automatic)
-      .value("never", Compilation::never)
-      .value("always", Compilation::always);
+  bind_choices(module, "Backend", kBackends);
+  bind_choices(module, "Precision", kPrecisions);
+  bind_choices(module, "Compilation", kCompilations);
   nb::enum_<Differentiation>(module, "Differentiation")
       .value("auto", Differentiation::automatic)
       .value("parameter_shift", Differentiation::parameter_shift);
@@ -102,7 +93,7 @@ void bind_options(nb::module_& module) {
                            .compilation = compilation,
                            .progress = keep_going};
       });
-  nb::class_<ObjectiveUse>(module, "ObjectiveUse")
+  nb::class_<EvaluationOptions>(module, "EvaluationOptions")
       .def(nb::init<bool, std::uint64_t, Differentiation, std::uint64_t, std::uint64_t, const NoiseModel&,
                     NoiseMethod>());
 }
@@ -222,7 +213,7 @@ void bind_objectives(nb::module_& module) {
   bind_evaluator<Objective>(module, "Objective")
       .def("__init__",
            [](Shared<Objective>* self, const Circuit& circuit, const PauliSum& observable,
-              const Options& options, const ObjectiveUse& purpose) {
+              const Options& options, const EvaluationOptions& purpose) {
              construct(self, released([&, copy = circuit] {
                          return Objective(copy, observable, options, purpose);
                        }));
@@ -250,7 +241,7 @@ void bind_objectives(nb::module_& module) {
   bind_evaluator<Batch>(module, "Batch")
       .def("__init__",
            [](Shared<Batch>* self, const Circuit& circuit, const std::vector<PauliSum>& observables,
-              std::size_t rows, const Options& options, const ObjectiveUse& purpose) {
+              std::size_t rows, const Options& options, const EvaluationOptions& purpose) {
              construct(self, released([&, copy = circuit] {
                          return Batch(copy, observables, rows, options, purpose);
                        }));

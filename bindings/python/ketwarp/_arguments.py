@@ -94,3 +94,11 @@ def chosen(name: str, choices: Mapping[str, _Choice], what: str) -> _Choice:
     if name not in choices:
         raise ValueError(f"{what} must be one of {', '.join(map(repr, choices))}, not {name!r}")
     return choices[name]
+
+
+def square(matrix: ArrayLike) -> list[complex]:
+    """The entries of a square matrix, row by row."""
+    array = packed(matrix, np.complex128, 2, "a matrix")
+    if array.shape[0] != array.shape[1]:
+        raise ValueError(f"the matrix must be square, not of shape {array.shape}")
+    return array.ravel().tolist()

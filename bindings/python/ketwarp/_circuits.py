@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias, TypedDict, Unpack
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Inputs, Parameters, Path, bound, checked, chosen, existing, packed, unsigned
+from ._arguments import Inputs, Parameters, Path, bound, checked, chosen, existing, square, unsigned
 from ._core import Expression
+from ._noise import Channel
 
 __all__ = ["Circuit", "Expression", "Gate", "Modifiers", "list_gates"]
 
@@ -149,6 +149,13 @@ class Circuit:
         self._native.pauli_rotation(paulis, qubits, angle, _modifiers(**modifiers))
         return self
 
+    def ladder_rotation(
+        self, letters: str, qubits: Sequence[int], angle: Angle, **modifiers: Unpack[Modifiers]
+    ) -> Self:
+        """Adds exp(angle (T - T^) / 2). T has `letters[k]` on `qubits[k]`: + (|1><0|), - (|0><1|) or Z."""
+        self._native.ladder_rotation(letters, qubits, angle, _modifiers(**modifiers))
+        return self
+
     def excitation(
         self, source: Sequence[int], target: Sequence[int], angle: Angle, **modifiers: Unpack[Modifiers]
     ) -> Self:
@@ -179,6 +186,11 @@ class Circuit:
         self._native.reset(qubit)
         return self
 
+    def channel(self, qubits: Sequence[int], channel: Channel) -> Self:
+        """Adds noise to the circuit itself. `qubits[0]` is the lowest bit of the Kraus matrices' indices."""
+        self._native.channel(qubits, checked(channel, Channel)._native)
+        return self
+
     def append(self, other: "Circuit", qubits: Sequence[int] = ()) -> Self:
         """Appends `other`, whose qubit k becomes `qubits[k]`, or stays k if none are given.
 
@@ -192,6 +204,30 @@ class Circuit:
     ) -> Self:
         """As `append`, but `other` runs only in the shots where each `bits[k]` is then bit k of `value`."""
         self._native.append_if(bits, unsigned(value, "the value"), native_circuit(other), qubits)
+        return self
+
+    def if_else(self, condition: str, then: "Circuit", otherwise: "Circuit | None" = None) -> Self:
+        """As `append`, but each shot runs one of the two.
+
+        `condition` is an OpenQASM 3 expression over its registers and parameters, such as "c == 3".
+        """
+        second = Circuit(1) if otherwise is None else otherwise
+        self._native.if_else(condition, native_circuit(then), native_circuit(second))
+        return self
+
+    def while_loop(self, condition: str, body: "Circuit") -> Self:
+        """As `append`, but `body` runs for as long as the condition holds, which is as in `if_else`."""
+        self._native.while_loop(condition, native_circuit(body))
+        return self
+
+    def break_loop(self) -> Self:
+        """Leaves the loop whose body this circuit is to be, or to be a part of."""
+        self._native.break_loop()
+        return self
+
+    def continue_loop(self) -> Self:
+        """Starts the next turn of that loop."""
+        self._native.continue_loop()
         return self
 
     def inverse(self) -> Self:
@@ -239,11 +275,3 @@ def native_circuit(circuit: Circuit) -> _core.Circuit:
 
 def inputs_of(circuit: Circuit) -> Inputs:
     return Inputs(circuit.parameters, circuit._native.duration_inputs())
-
-
-def square(matrix: ArrayLike) -> list[complex]:
-    """The entries of a square matrix, row by row."""
-    array = packed(matrix, np.complex128, 2, "a matrix")
-    if array.shape[0] != array.shape[1]:
-        raise ValueError(f"the matrix must be square, not of shape {array.shape}")
-    return array.ravel().tolist()

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Complexes, Path, checked, chosen, existing
-from ._circuits import square
+from ._arguments import Complexes, Path, checked, chosen, existing, square
 
 NoiseMethod: TypeAlias = Literal["trajectories", "density"]
 

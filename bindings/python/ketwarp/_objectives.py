@@ -37,8 +37,8 @@ def _split(
     noise: NoiseModel | None = None,
     noise_method: NoiseMethod = "trajectories",
     **options: Unpack[Options],
-) -> tuple[_core.Options, _core.ObjectiveUse]:
-    return native_options(options), _core.ObjectiveUse(
+) -> tuple[_core.Options, _core.EvaluationOptions]:
+    return native_options(options), _core.EvaluationOptions(
         bool(gradient),
         unsigned(evaluations, "evaluations"),
         chosen(differentiation, _core.Differentiation.__members__, "differentiation"),

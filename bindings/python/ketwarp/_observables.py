@@ -7,10 +7,6 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 from . import _core
 from ._arguments import Path, checked, chosen, existing
 
-_X_BITS = str.maketrans("IXYZ", "0110")
-_Z_BITS = str.maketrans("IXYZ", "0011")
-
-
 FirstQubit: TypeAlias = Literal["left", "right"]
 SpinOrder: TypeAlias = Literal["interleaved", "blocked"]
 _Parts: TypeAlias = "_core.PauliSum | tuple[_Parts, _Parts]"
@@ -47,7 +43,7 @@ def _alone(native: _core.PauliSum) -> _Addition:
 
 
 class PauliSum:
-    """A Hermitian operator on qubits 0 to 63, as a real combination of Pauli strings. It never changes.
+    """A Hermitian operator, as a real combination of Pauli strings. It never changes.
 
     `text` is Pauli text, such as "0.5 Z0 Z1 - X2 + 1.25", or another of the formats that the command reads.
     Every call that takes a PauliSum also takes such text. Sums add, subtract and scale.
@@ -93,8 +89,10 @@ class PauliSum:
     @classmethod
     def from_labels(cls, terms: Iterable[tuple[str, complex]], *, first_qubit: FirstQubit = "right") -> Self:
         """From pairs such as ("ZIIX", 0.5). Qubit 0 is on the right in those of Qiskit's `to_list()`."""
-        step = chosen(first_qubit, {"left": -1, "right": 1}, "first_qubit")
-        return cls._of(_core.sum_of_masks([(*_masks(label, step), _real(weight)) for label, weight in terms]))
+        step = chosen(first_qubit, {"left": 1, "right": -1}, "first_qubit")
+        return cls._of(
+            _core.sum_of_labels([(_label(label)[::step], _real(weight)) for label, weight in terms])
+        )
 
     @property
     def qubits(self) -> int:
@@ -104,7 +102,7 @@ class PauliSum:
     @property
     def terms(self) -> list[tuple[str, float]]:
         """What `from_terms` takes: each string once, in order of first appearance."""
-        return [(_factors(x, z), weight) for x, z, weight in self._native.terms()]
+        return self._native.terms()
 
     def __add__(self, other: "PauliSum | float") -> Self:
         if isinstance(other, PauliSum):
@@ -172,13 +170,7 @@ def _real(coefficient: complex) -> float:
     return float(coefficient.real)
 
 
-def _masks(label: str, step: int) -> tuple[int, int]:
-    digits = label[::step]
-    if digits.strip("IXYZ") or len(digits.lstrip("I")) > 64:
-        raise ValueError(f"a label has the letters I, X, Y and Z, on qubits 0 to 63, but one is {label!r}")
-    return int("0" + digits.translate(_X_BITS), 2), int("0" + digits.translate(_Z_BITS), 2)
-
-
-def _factors(x: int, z: int) -> str:
-    letters = ("IXZY"[(x >> qubit & 1) + 2 * (z >> qubit & 1)] for qubit in range((x | z).bit_length()))
-    return " ".join(f"{letter}{qubit}" for qubit, letter in enumerate(letters) if letter != "I")
+def _label(label: str) -> str:
+    if label.strip("IXYZ"):
+        raise ValueError(f"a label has the letters I, X, Y and Z, but one is {label!r}")
+    return label

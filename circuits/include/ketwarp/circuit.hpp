@@ -13,6 +13,8 @@
 #include <ketwarp/expression.hpp>
 #include <ketwarp/gates.hpp>
 #include <ketwarp/input_error.hpp>
+#include <ketwarp/noise.hpp>
+#include <ketwarp/pauli_string.hpp>
 
 namespace ketwarp {
 
@@ -74,6 +76,11 @@ class Circuit {
   /// exp(-i angle P / 2), where P is paulis[k] (one of I, X, Y and Z) on qubits[k].
   Circuit& pauli_rotation(std::string_view paulis, const std::vector<int>& qubits, const Expression& angle,
                           const Modifiers& modifiers = {});
+  Circuit& pauli_rotation(const PauliString& string, const Expression& angle,
+                          const Modifiers& modifiers = {});
+  /// exp(angle (T - T^) / 2), where T is letters[k] on qubits[k]: + for |1><0|, - for |0><1|, or Z.
+  Circuit& ladder_rotation(std::string_view letters, const std::vector<int>& qubits, const Expression& angle,
+                           const Modifiers& modifiers = {});
   /// Moves one or two fermions: exp(angle (T - T^) / 2), where T = a^(to[0]) a^(to[1]) a(from[1]) a(from[0])
   /// under the Jordan-Wigner mapping of this circuit's qubits, and ^ is the adjoint.
   Circuit& excitation(const std::vector<int>& from, const std::vector<int>& to, const Expression& angle,
@@ -86,6 +93,8 @@ class Circuit {
   Circuit& measure_all(std::string_view register_name = "meas");
   /// Returns the qubit to 0.
   Circuit& reset(int qubit);
+  /// Noise that is part of the circuit. qubits[0] is the lowest bit of the Kraus matrices' indices.
+  Circuit& channel(const std::vector<int>& qubits, const Channel& channel);
 
   /// Appends `other`, whose qubit k becomes qubits[k], or stays k if `qubits` is empty. Parameters and
   /// classical registers are matched by name, and declared if they are new.
@@ -93,6 +102,15 @@ class Circuit {
   /// As append(), but `other` runs only in the shots where each bits[k] is then bit k of `value`.
   Circuit& append_if(const std::vector<int>& bits, std::uint64_t value, const Circuit& other,
                      const std::vector<int>& qubits = {});
+  /// As append(), but each shot runs one of the two. `condition` is an OpenQASM 3 expression over this
+  /// circuit's registers and parameters, such as `c == 3 && !flag[0]`.
+  Circuit& if_else(std::string_view condition, const Circuit& then, const Circuit& otherwise = Circuit(1));
+  /// As append(), but `body` runs for as long as such a condition holds.
+  Circuit& while_loop(std::string_view condition, const Circuit& body);
+  /// For a circuit that is to be the body of a loop, or a part of one. It cannot run by itself.
+  Circuit& break_loop();
+  Circuit& continue_loop();
+
   /// The circuit that undoes this one's gates, with the same parameters. It measures nothing.
   /// Throws ErrorKind::unsupported if this one is dynamic, or holds noise.
   [[nodiscard]] Circuit inverse() const;

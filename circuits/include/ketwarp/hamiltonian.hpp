@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <ketwarp/choice.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
 namespace ketwarp {
@@ -19,9 +20,13 @@ enum class SpinOrder : std::uint8_t {
   interleaved,  ///< 2p with spin up, and 2p + 1 with spin down.
   blocked,      ///< p with spin up, and n + p with spin down.
 };
+inline constexpr Choices<SpinOrder, 2> kSpinOrders = {
+    {{"interleaved", SpinOrder::interleaved}, {"blocked", SpinOrder::blocked}}};
 
 /// The end of a label, such as `XZI`, that is qubit 0.
 enum class FirstQubit : std::uint8_t { left, right };
+inline constexpr Choices<FirstQubit, 2> kFirstQubits = {
+    {{"left", FirstQubit::left}, {"right", FirstQubit::right}}};
 
 /// What a file may leave unsaid.
 struct HamiltonianConventions {

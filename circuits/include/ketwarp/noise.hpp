@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <ketwarp/choice.hpp>
 #include <ketwarp/input_error.hpp>
 
 namespace ketwarp {
@@ -63,6 +64,8 @@ enum class NoiseMethod : std::uint8_t {
   trajectories,  ///< Each shot draws its own errors. Values are means, with standard errors.
   density,       ///< Exact, in the memory of a state of twice as many qubits.
 };
+inline constexpr Choices<NoiseMethod, 2> kNoiseMethods = {
+    {{"trajectories", NoiseMethod::trajectories}, {"density", NoiseMethod::density}}};
 
 /// Reads the JSON of docs/noise.md. `source_name` is the FILE of messages. Throws InputError.
 [[nodiscard]] NoiseModel parse_noise_model(std::string_view text, std::string_view source_name = "<noise>");

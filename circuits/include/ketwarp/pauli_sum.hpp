@@ -5,38 +5,50 @@
 #include <filesystem>
 #include <map>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <ketwarp/input_error.hpp>
+#include <ketwarp/pauli_string.hpp>
 
 namespace ketwarp {
 
-/// `coefficient` times X on the qubits only in `x`, Z on those only in `z`, and Y on those in both.
 struct PauliTerm {
-  std::uint64_t x = 0;
-  std::uint64_t z = 0;
+  PauliString string;
   double coefficient = 0;
 
   bool operator==(const PauliTerm&) const = default;
 };
 
-/// A Hermitian operator on qubits 0 to 63, as a real combination of Pauli strings.
+/// A term on qubits 0 to 63, with the masks of PauliString::of_masks().
+struct MaskedTerm {
+  std::uint64_t x = 0;
+  std::uint64_t z = 0;
+  double coefficient = 0;
+
+  bool operator==(const MaskedTerm&) const = default;
+};
+
+/// A Hermitian operator, as a real combination of Pauli strings.
 class PauliSum {
  public:
   /// Each string once, in order of first appearance. Terms that cancel stay, with coefficient 0.
   [[nodiscard]] const std::vector<PauliTerm>& terms() const { return terms_; }
+  /// The same as masks. Throws ErrorKind::unsupported if the sum acts on a qubit above 63.
+  [[nodiscard]] std::vector<MaskedTerm> masks() const;
   /// The highest qubit that a term acts on, plus 1.
   [[nodiscard]] int qubits() const;
 
-  PauliSum& add(const PauliTerm& term);
+  PauliSum& add(const PauliString& string, double coefficient);
+  PauliSum& add(const MaskedTerm& term) {
+    return add(PauliString::of_masks(term.x, term.z), term.coefficient);
+  }
   /// `add(0.5, "X0 Z3")`. With no factors it adds a constant.
   PauliSum& add(double coefficient, std::string_view factors);
   PauliSum& add(const PauliSum& other, double scale = 1);
 
  private:
   std::vector<PauliTerm> terms_;
-  std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> index_;
+  std::map<PauliString, std::size_t> index_;
 };
 
 /// Reads Pauli text, such as `0.5 Z0 Z1 - X2 + 1.25`, and the other formats of parse_hamiltonian.

@@ -18,9 +18,9 @@ T* room_for(PinnedBuffer& buffer, std::size_t count) {
 // The kernel addresses the host's memory directly, except for the gates, which every warp reads.
 class GpuShotKernels final : public ShotKernels {
  public:
-  GpuShotKernels(const DeviceBackend& backend, int qubits)
-      : queue_(queue_of(backend)),
-        launch_(backend.dtype() == DType::complex64 ? launch_jobs<float> : launch_jobs<double>),
+  GpuShotKernels(const Queue& queue, DType dtype, int qubits)
+      : queue_(queue),
+        launch_(dtype == DType::complex64 ? launch_jobs<float> : launch_jobs<double>),
         size_(u64{1} << qubits),
         blocks_(qubits <= kMaxSmallQubits ? 1 : 1U << std::min(qubits - 12, 10)) {}
   GpuShotKernels(const GpuShotKernels&) = delete;
@@ -96,8 +96,8 @@ class GpuShotKernels final : public ShotKernels {
 
 }  // namespace
 
-std::unique_ptr<ShotKernels> make_gpu_shot_kernels(const DeviceBackend& backend, int qubits) {
-  return std::make_unique<GpuShotKernels>(backend, qubits);
+std::unique_ptr<ShotKernels> make_gpu_shot_kernels(const Queue& queue, DType dtype, int qubits) {
+  return std::make_unique<GpuShotKernels>(queue, dtype, qubits);
 }
 
 }  // namespace ketwarp::detail

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <type_traits>
 
-#include "linalg/cuda/runtime.hpp"
+#include "linalg/runtime/cuda/runtime.hpp"
 
 namespace ketwarp::detail {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <ketwarp/array.hpp>
 
-#include "linalg/cuda/context.hpp"
-#include "linalg/memory.hpp"
+#include "linalg/runtime/cuda/context.hpp"
+#include "linalg/runtime/memory.hpp"
 #include "linalg/solvers/routines.hpp"
 
 #define KETWARP_SOLVER(function) KETWARP_SYMBOL(::ketwarp::detail::cusolver_library(), function)

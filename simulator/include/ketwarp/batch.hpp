@@ -12,6 +12,17 @@
 
 namespace ketwarp {
 
+/// The tables of Batch::evaluate(): real arrays of either precision and any strides, on any device. One that
+/// is left empty is not used. Set fields by name: later releases add more.
+struct BatchArrays {
+  Array points = {};           ///< [row][parameter]
+  Array values = {};           ///< [row][observable]
+  Array standard_errors = {};  ///< As `values`. Not with derivatives.
+  Array jacobians = {};        ///< [row][observable][parameter]
+  Array weights = {};          ///< As `values`. With `products`, in place of `jacobians`.
+  Array products = {};         ///< As `points`.
+};
+
 /// The expectation values of several observables after a circuit on |0...0>, at many points in a call.
 ///
 /// Every span is a row-major table with a row for each point. `points` is [row][parameter], in order of
@@ -21,7 +32,7 @@ class Batch {
  public:
   /// `rows` is the usual number in a call. The constructor does all planning and allocation.
   Batch(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
-        const Options& options = {}, const ObjectiveUse& use = {});
+        const Options& options = {}, const EvaluationOptions& use = {});
   Batch(Batch&&) noexcept;
   Batch& operator=(Batch&&) noexcept;
   ~Batch();
@@ -44,6 +55,9 @@ class Batch {
   /// which have the shape of `values`. The adjoint method takes one run back for all observables.
   void vector_jacobian_products(std::span<const double> points, std::span<const double> weights,
                                 std::span<double> values, std::span<double> products);
+  /// Any of those three, on arrays. Those on a GPU are read once the work on `stream`, a cudaStream_t of that
+  /// GPU, is done; null is CUDA's default stream. Returns with the results in place.
+  void evaluate(const BatchArrays& arrays, void* stream = nullptr);
 
   /// As Objective::geometric_tensor, at one point.
   [[nodiscard]] Array geometric_tensor(std::span<const double> parameters);

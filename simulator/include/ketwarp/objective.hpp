@@ -26,7 +26,7 @@ enum class Differentiation : std::uint8_t {
 
 /// What an objective will be asked for, which decides its memory and how much planning pays. Set fields by
 /// name: later releases add more.
-struct ObjectiveUse {
+struct EvaluationOptions {
   bool gradient = true;              ///< Adjoint gradients take two state vectors; values alone take one.
   std::uint64_t evaluations = 1000;  ///< Calls. A rough guess is enough; it is not a limit.
   Differentiation differentiation = Differentiation::automatic;
@@ -40,6 +40,9 @@ struct ObjectiveUse {
   NoiseMethod noise_method = NoiseMethod::trajectories;
 };
 
+/// The shots or trajectories behind each value, for each group of terms; 0 if values are exact.
+[[nodiscard]] std::uint64_t shots_for(const Circuit& circuit, const EvaluationOptions& evaluation);
+
 struct Estimate {
   double value = 0;
   double standard_error = 0;  ///< 0 if the value is exact.
@@ -50,7 +53,7 @@ struct Estimate {
 class Objective {
  public:
   Objective(const Circuit& circuit, const PauliSum& observable, const Options& options = {},
-            const ObjectiveUse& use = {});
+            const EvaluationOptions& use = {});
   Objective(Objective&&) noexcept;
   Objective& operator=(Objective&&) noexcept;
   ~Objective();

@@ -5,6 +5,8 @@
 #include <memory>
 #include <string_view>
 
+#include <ketwarp/choice.hpp>
+
 namespace ketwarp {
 
 enum class Backend : std::uint8_t {
@@ -13,8 +15,14 @@ enum class Backend : std::uint8_t {
   cpu,
   reference,  ///< One gate at a time with Eigen, always in complex128. Slow; for checking.
 };
+inline constexpr Choices<Backend, 4> kBackends = {{{"auto", Backend::automatic},
+                                                   {"gpu", Backend::gpu},
+                                                   {"cpu", Backend::cpu},
+                                                   {"reference", Backend::reference}}};
 
 enum class Precision : std::uint8_t { complex128, complex64 };
+inline constexpr Choices<Precision, 2> kPrecisions = {
+    {{"double", Precision::complex128}, {"single", Precision::complex64}}};
 
 /// Whether GPU passes are compiled with NVRTC. Results are the same, bit for bit, either way.
 enum class Compilation : std::uint8_t {
@@ -22,6 +30,8 @@ enum class Compilation : std::uint8_t {
   never,
   always,  ///< Before the first run.
 };
+inline constexpr Choices<Compilation, 3> kCompilations = {
+    {{"auto", Compilation::automatic}, {"never", Compilation::never}, {"always", Compilation::always}}};
 
 /// The processes that share a piece of work. <ketwarp/mpi.hpp> makes one.
 class Communicator;
@@ -32,6 +42,8 @@ enum class Distribution : std::uint8_t {
   state,      ///< Each rank holds a part of every state. Their number must be a power of two.
   batch,      ///< Each rank holds whole states, and takes some of the rows, starts or shots.
 };
+inline constexpr Choices<Distribution, 3> kDistributions = {
+    {{"auto", Distribution::automatic}, {"state", Distribution::state}, {"batch", Distribution::batch}}};
 
 /// Where and how to simulate. Set fields by name: later releases add more.
 struct Options {
@@ -50,5 +62,8 @@ struct Options {
 
 /// "auto", "gpu", "cpu" or "reference".
 [[nodiscard]] std::string_view to_string(Backend backend);
+
+/// A fresh seed, which is the same on all ranks.
+[[nodiscard]] std::uint64_t draw_seed(const Options& options = {});
 
 }  // namespace ketwarp

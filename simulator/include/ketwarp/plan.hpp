@@ -25,6 +25,7 @@ struct PlanSummary {
   int ranks = 1;
   std::uint64_t exchanges = 0;   ///< All-to-all, each of one qubit or several.
   std::uint64_t bytes_sent = 0;  ///< By each rank, which receives as many; up to 2^64 - 1.
+  int active_qubits = 0;         ///< Those that are simulated: an idle one costs nothing.
 };
 
 /// Ranks to spread a state over, each with one device. Set fields by name: later releases add more.

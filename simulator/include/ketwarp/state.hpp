@@ -65,7 +65,8 @@ class State {
   [[nodiscard]] std::vector<std::complex<double>> amplitudes(std::span<const std::uint64_t> indices) const;
   /// The `count` likeliest basis states, most likely first; among equals, the lowest index first.
   [[nodiscard]] std::vector<BasisProbability> likeliest(std::size_t count) const;
-  /// One basis index a shot, drawn independently. The state is unchanged.
+  /// One basis index a shot, drawn independently. The state is unchanged. This and likeliest() throw
+  /// ErrorKind::unsupported if a qubit above 63 is in use; sample_counts() takes any.
   [[nodiscard]] std::vector<std::uint64_t> sample(std::size_t shots, std::uint64_t seed) const;
   [[nodiscard]] double expectation(const PauliSum& observable) const;
 
@@ -78,10 +79,14 @@ class State {
  private:
   friend struct detail::StateAccess;
   struct Impl;
+  explicit State(std::unique_ptr<Impl> impl);
   std::unique_ptr<Impl> impl_;
 };
 
 /// Runs `circuit` on |0...0>. Here `Backend::automatic` also weighs the length of the circuit.
+///
+/// If several qubits are idle, the state leaves them out until a call needs all amplitudes or changes them.
+/// So a circuit may be far wider than any memory, if few of its qubits are used.
 [[nodiscard]] State simulate(const Circuit& circuit, std::span<const double> parameters = {},
                              const Options& options = {});
 

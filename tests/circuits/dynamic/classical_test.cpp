@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "circuits/classical/wide_integer.hpp"
+#include "circuits/model/wide_integer.hpp"
 #include "tests/circuits/dynamic/outcomes.hpp"
 
 namespace ketwarp::detail {
@@ -42,6 +42,8 @@ TEST(WideIntegers, AgreeWithNarrowOnesAndWithThemselves) {
     EXPECT_EQ((square * b / square), b);
     EXPECT_EQ(WideInteger::of_digits(square.to_decimal(), 10), square);
     EXPECT_EQ((a << k).to_real(-k), static_cast<double>(x));
+    const WideInteger one(1);
+    EXPECT_EQ((-(one << (k + 70)) - one) >> 7, -(one << (k + 63)) - one);
   }
 }
 

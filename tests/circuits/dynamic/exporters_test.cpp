@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "circuits/tree.hpp"
+#include "circuits/model/tree.hpp"
 #include "tests/circuits/dynamic/outcomes.hpp"
 #include "tests/support/errors.hpp"
 

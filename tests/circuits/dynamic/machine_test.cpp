@@ -1,12 +1,13 @@
 // Measurements, control flow and subroutines, and what is static in spite of them.
-#include "circuits/dynamic/machine.hpp"
+#include "circuits/expansion/dynamic/machine.hpp"
 
 #include <cmath>
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "circuits/builder.hpp"
+#include "circuits/formats/qasm/conditions.hpp"
+#include "circuits/model/builder.hpp"
 #include "tests/circuits/dynamic/outcomes.hpp"
 #include "tests/support/errors.hpp"
 

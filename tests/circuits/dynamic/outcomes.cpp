@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "circuits/dynamic/machine.hpp"
+#include "circuits/expansion/dynamic/machine.hpp"
 
 namespace ketwarp::test {
 namespace {

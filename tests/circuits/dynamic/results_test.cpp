@@ -5,7 +5,7 @@
 
 #include <ketwarp/convert.hpp>
 
-#include "circuits/snapshot.hpp"
+#include "circuits/model/snapshot.hpp"
 #include "tests/circuits/dynamic/outcomes.hpp"
 #include "tests/support/errors.hpp"
 

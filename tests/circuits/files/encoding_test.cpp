@@ -76,14 +76,14 @@ TEST(Encodings, EveryFormOfObservableIsRead) {
     for (const std::string& bytes : utf16_forms(text)) {
       const PauliSum sum = parse_pauli_sum(bytes);
       ASSERT_EQ(sum.terms().size(), 1);
-      EXPECT_EQ(sum.terms()[0].coefficient, -0.5);
-      EXPECT_EQ(sum.terms()[0].z, 1);
+      EXPECT_EQ(sum.masks()[0].coefficient, -0.5);
+      EXPECT_EQ(sum.masks()[0].z, 1);
     }
   }
   // The constant of -1.5 (n0 + n1), as n = (1 - Z) / 2.
   for (const std::string& bytes : utf16_forms(u"&fci norb=1,\u00A0nelec=2 /\r−1.5\t1 1 0 0\r0 0 0 0 0\r"))
-    EXPECT_THAT(parse_pauli_sum(bytes).terms(),
-                ::testing::Contains(::testing::Field(&PauliTerm::coefficient, -1.5)));
+    EXPECT_THAT(parse_pauli_sum(bytes).masks(),
+                ::testing::Contains(::testing::Field(&MaskedTerm::coefficient, -1.5)));
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ using ::testing::UnorderedElementsAre;
 
 // 0.5 Z0 Y1 - X2 + 2
 auto is_the_sum() {
-  return UnorderedElementsAre(PauliTerm{2, 3, 0.5}, PauliTerm{4, 0, -1}, PauliTerm{0, 0, 2});
+  return UnorderedElementsAre(MaskedTerm{2, 3, 0.5}, MaskedTerm{4, 0, -1}, MaskedTerm{0, 0, 2});
 }
 
 void expect_sum(std::string_view text, const HamiltonianConventions& conventions = {},
@@ -23,7 +23,7 @@ void expect_sum(std::string_view text, const HamiltonianConventions& conventions
   SCOPED_TRACE(text);
   Hamiltonian read;
   EXPECT_NO_THROW(read = parse_hamiltonian(text, "h", conventions));
-  EXPECT_THAT(read.sum.terms(), is_the_sum());
+  EXPECT_THAT(read.sum.masks(), is_the_sum());
   EXPECT_EQ(read.qubits, 3);
   EXPECT_THAT(read.warnings, ::testing::SizeIs(warnings));
 }
@@ -59,7 +59,7 @@ TEST(PauliForms, ACoefficientMayFollowItsFactors) {
         "term,coefficient\n\"Z0 Y1\",0.5,,\n,,,\nX2,-1\n,2\n", "```\nZ0 Y1\t0,5\nX2\t-1,0\nI\t2\n```",
         "Z0 Y1;0,5\nX2;-1\nI;2\n", "Z0 Y1 * 0.5 + X2 * -1 + 2", "0.5 Z0 Y1 -1\n- X2 + 3"})
     expect_sum(text);
-  EXPECT_THAT(parse_pauli_sum("Z0 - 1").terms(), ElementsAre(PauliTerm{0, 1, 1}, PauliTerm{0, 0, -1}));
+  EXPECT_THAT(parse_pauli_sum("Z0 - 1").masks(), ElementsAre(MaskedTerm{0, 1, 1}, MaskedTerm{0, 0, -1}));
 }
 
 TEST(PauliForms, LabelsNeedTheirFirstQubit) {
@@ -69,12 +69,12 @@ TEST(PauliForms, LabelsNeedTheirFirstQubit) {
         "ZYI\n(0.5+0j)\nIIX\n-1\nIII\n2\n", "0.5\nZYI\n-1\nIIX\n2\nIII\n", "0.5 * ZYI - IIX + 2",
         R"({"ZYI": 0.5, "IIX": [-1, 0], "III": 2})", "{'ZYI': (0.5+0j), 'IIX': -1, 'III': 2}"}) {
     expect_sum(text, {.first_qubit = FirstQubit::left});
-    EXPECT_THAT(parse_hamiltonian(text, "h", {.first_qubit = FirstQubit::right}).sum.terms(),
-                UnorderedElementsAre(PauliTerm{2, 6, 0.5}, PauliTerm{1, 0, -1}, PauliTerm{0, 0, 2}));
+    EXPECT_THAT(parse_hamiltonian(text, "h", {.first_qubit = FirstQubit::right}).sum.masks(),
+                UnorderedElementsAre(MaskedTerm{2, 6, 0.5}, MaskedTerm{1, 0, -1}, MaskedTerm{0, 0, 2}));
     EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "--first-qubit", [&] { return parse_pauli_sum(text); }));
   }
-  EXPECT_THAT(parse_pauli_sum("ZZ + 2 XI + 2 IX").terms(),
-              ElementsAre(PauliTerm{0, 3, 1}, PauliTerm{1, 0, 2}, PauliTerm{2, 0, 2}));
+  EXPECT_THAT(parse_pauli_sum("ZZ + 2 XI + 2 IX").masks(),
+              ElementsAre(MaskedTerm{0, 3, 1}, MaskedTerm{1, 0, 2}, MaskedTerm{2, 0, 2}));
   expect_sum(R"([["IYZ", 0.5], ["XII", -1], ["III", 2]])", {.first_qubit = FirstQubit::left}, 1);
 }
 
@@ -85,7 +85,7 @@ TEST(PauliForms, WhatIsAssumedIsSaidOrRefused) {
   EXPECT_THAT(parse_hamiltonian("2\n0.5 Z0\n0.5 Z1\n").warnings,
               ElementsAre(HasSubstr("taken for a constant")));
   // These have no way to warn.
-  EXPECT_THAT(parse_pauli_sum("My model\n0.500*Z(q(0))").terms(), ElementsAre(PauliTerm{0, 1, 0.5}));
+  EXPECT_THAT(parse_pauli_sum("My model\n0.500*Z(q(0))").masks(), ElementsAre(MaskedTerm{0, 1, 0.5}));
   EXPECT_TRUE(
       fails_with(ErrorKind::invalid_input, "Cirq rounds", [] { return parse_pauli_sum("0.172*Z(q(0))"); }));
   EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "title", [] { return parse_pauli_sum("offset 3\nZ0"); }));

@@ -1,8 +1,8 @@
-#include "linalg/cuda/runtime.hpp"
+#include "linalg/runtime/cuda/runtime.hpp"
 
 #include <vector>
 
-#include "linalg/memory.hpp"
+#include "linalg/runtime/memory.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/gpu.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "simulator/analysis/difference.hpp"
+#include "simulator/reports/difference.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::test {

@@ -5,7 +5,7 @@
 
 #include <ketwarp/circuit.hpp>
 
-#include "tests/simulator/physics/physics_fixture.hpp"
+#include "tests/algorithms/physics/physics_fixture.hpp"
 
 namespace ketwarp::test {
 

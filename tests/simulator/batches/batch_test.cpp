@@ -8,7 +8,7 @@
 
 #include <gmock/gmock.h>
 
-#include "simulator/reference/reference.hpp"
+#include "simulator/spaces/reference/reference.hpp"
 #include "tests/simulator/batches/batch_fixture.hpp"
 #include "tests/support/errors.hpp"
 

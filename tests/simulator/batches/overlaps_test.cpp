@@ -3,9 +3,10 @@
 #include <ketwarp/fidelity_kernel.hpp>
 #include <ketwarp/objective.hpp>
 
-#include "simulator/batches/fidelity_blocks.hpp"
-#include "simulator/reference/reference.hpp"
+#include "algorithms/fidelity/fidelity_blocks.hpp"
+#include "simulator/spaces/reference/reference.hpp"
 #include "tests/simulator/batches/batch_fixture.hpp"
+#include "tests/support/circuits.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::test {
@@ -38,7 +39,7 @@ TEST(GeometricTensor, IsEmptyWithoutParametersAndRefusedWhereItCannotFit) {
   const Options cpu{.backend = Backend::cpu};
   EXPECT_EQ(Objective(Circuit(2).gate("h", {0}), PauliSum(), cpu).geometric_tensor({}).shape(),
             (std::vector<std::int64_t>{0, 0}));
-  Circuit wide(24);
+  Circuit wide = using_all(24);
   for (int k = 0; k < 100000; ++k) static_cast<void>(wide.parameter(numbered(k)));
   Objective objective(wide, PauliSum(), cpu, {.gradient = false});
   EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, "vectors of a geometric tensor",

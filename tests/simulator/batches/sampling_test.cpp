@@ -5,8 +5,9 @@
 #include <ketwarp/batch.hpp>
 
 #include "simulator/batches/commuting_groups.hpp"
-#include "simulator/reference/reference.hpp"
+#include "simulator/spaces/reference/reference.hpp"
 #include "tests/simulator/batches/batch_fixture.hpp"
+#include "tests/support/circuits.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::test {
@@ -19,13 +20,13 @@ TEST(CommutingGroups, JoinTermsThatAgreeOnSharedQubits) {
   std::vector<std::vector<double>> coefficients;
   for (const auto& group : grouped.groups) {
     coefficients.emplace_back();
-    for (const PauliTerm& term : group.terms) coefficients.back().push_back(term.coefficient);
+    for (const MaskedTerm& term : group.terms) coefficients.back().push_back(term.coefficient);
   }
   EXPECT_EQ(coefficients, (std::vector<std::vector<double>>{{3, 1, 1}, {1}, {0.5}}));
 }
 
 TEST_P(OnTiledBackends, EigenstatesInEveryBasisAreSampledWithoutError) {
-  Circuit circuit(11);
+  Circuit circuit = using_all(11);
   circuit.gate("h", {0}).gate("h", {10}).gate("sdg", {10}).gate("x", {5}).gate("swap", {5, 4});
   circuit.gate("h", {1}).gate("cx", {1, 2});
   const PauliSum observable = parse_pauli_sum("1 X0 + 2 Y10 + 4 Z4 + 8 X1 X2 + 16 Y1 Y2 + 32 Z1 Z2 + 64");
@@ -94,9 +95,6 @@ TEST_P(OnTiledBackends, ShotsFollowTheSeedAndGiveGradients) {
 TEST(Sampling, RefusesWhatItCannotDo) {
   EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "at least 2 shots",
                          [] { return Objective(Circuit(1), {}, {}, {.shots = 1}); }));
-  EXPECT_TRUE(fails_with(ErrorKind::unsupported, "only exact values", [] {
-    return Objective(Circuit(1), {}, {.backend = Backend::reference}, {.shots = 9});
-  }));
 }
 
 }  // namespace

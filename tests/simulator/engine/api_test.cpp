@@ -11,6 +11,7 @@
 
 #include "tests/simulator/engine/engines.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
+#include "tests/support/circuits.hpp"
 #include "tests/support/gpu.hpp"
 
 namespace {
@@ -115,10 +116,10 @@ TEST_P(Api, TooManyQubitsAreRefusedWithTheNumbers) {
   const bool doubled = GetParam() == Backend::reference;
   EXPECT_THAT([] { State(45, options()); },
               refused(doubled ? "45 qubits need 1 PiB" : "45 qubits need 512 TiB"));
-  EXPECT_THAT([] { return simulate(Circuit(100), {}, options()); }, refused("100 qubits need"));
-  EXPECT_THAT([] { return simulate(Circuit(5000), {}, options()); }, refused("5000 qubits need"));
-  EXPECT_THAT([] { Objective(Circuit(45), PauliSum(), options()); }, refused("1 PiB for the 2 vectors"));
-  EXPECT_EQ(summarize(Circuit(45).gate("h", {44}), options()).passes, 1);
+  EXPECT_THAT([] { return simulate(using_all(100), {}, options()); }, refused("100 qubits need"));
+  EXPECT_THAT([] { return simulate(using_all(5000), {}, options()); }, refused("5000 qubits need"));
+  EXPECT_THAT([] { Objective(using_all(45), PauliSum(), options()); }, refused("1 PiB for the 2 vectors"));
+  EXPECT_EQ(summarize(using_all(45), options()).active_qubits, 45);
 }
 
 TEST_P(Api, AnObjectiveChecksItsArguments) {

@@ -3,20 +3,20 @@
 #include <array>
 #include <numbers>
 
-#include "simulator/running/placement.hpp"
+#include "simulator/placement/placement.hpp"
 #include "tests/simulator/engine/engines.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
 
 namespace ketwarp::test {
 namespace {
 
-double error_of(const detail::Site& site, const Circuit& circuit, const std::vector<double>& parameters,
-                const Vector& start = {}) {
-  return distance(run(site, circuit, parameters, start), run_reference(circuit, parameters, start));
+double error_of(const detail::Placement& placement, const Circuit& circuit,
+                const std::vector<double>& parameters, const Vector& start = {}) {
+  return distance(run(placement, circuit, parameters, start), run_reference(circuit, parameters, start));
 }
 
 TEST_P(OnEveryEngine, EveryGateAtEverySizeAndPlacement) {
-  const detail::Site site = engine().site();
+  const detail::Placement placement = engine().placement();
   RandomInputs random(1);
   for (const int size : {0, engine().tile_bits(), engine().tile_bits() + 2}) {
     // The compiled tier takes the gates in one circuit, whose passes compile side by side.
@@ -27,40 +27,40 @@ TEST_P(OnEveryEngine, EveryGateAtEverySizeAndPlacement) {
       for (int placement = 0; placement < (together ? 3 : 6); ++placement)
         random.add_gate(together ? all : circuit, gate);
       if (together) continue;
-      EXPECT_LT(error_of(site, circuit, random.angles(), random.state(circuit.qubits())),
+      EXPECT_LT(error_of(placement, circuit, random.angles(), random.state(circuit.qubits())),
                 engine().tolerance())
           << gate.name << " on " << circuit.qubits() << " qubits";
     }
-    EXPECT_LT(error_of(site, all, random.angles(), random.state(all.qubits())), engine().tolerance());
+    EXPECT_LT(error_of(placement, all, random.angles(), random.state(all.qubits())), engine().tolerance());
   }
 }
 
 TEST_P(OnEveryEngine, DenseUnitariesAndPauliRotationsOfEveryWidth) {
-  const detail::Site site = engine().site();
+  const detail::Placement placement = engine().placement();
   RandomInputs random(2);
   const int qubits = engine().tile_bits() + 2;
   Circuit unitaries = RandomInputs::blank_circuit(qubits);
   for (int i = 0; i < 36; ++i) random.add_unitary(unitaries, 1 + (i % 6));
-  EXPECT_LT(error_of(site, unitaries, random.angles(), random.state(qubits)), engine().tolerance());
+  EXPECT_LT(error_of(placement, unitaries, random.angles(), random.state(qubits)), engine().tolerance());
   Circuit rotations = RandomInputs::blank_circuit(qubits);
   for (int i = 0; i < 4 * qubits; ++i) random.add_pauli_rotation(rotations, 1 + (i % qubits));
-  EXPECT_LT(error_of(site, rotations, random.angles(), random.state(qubits)), engine().tolerance());
+  EXPECT_LT(error_of(placement, rotations, random.angles(), random.state(qubits)), engine().tolerance());
 }
 
 TEST_P(OnEveryEngine, RandomCircuits) {
-  const detail::Site site = engine().site();
+  const detail::Placement placement = engine().placement();
   for (int seed = 0; seed < engine().repeats(40); ++seed) {
     RandomInputs random(100 + seed);
     const int qubits = seed % 2 == 0 ? engine().tile_bits() + random.between(1, 3) : random.between(1, 13);
     const Circuit circuit = random.circuit(qubits, random.between(1, 120));
     const Vector start = seed % 4 < 2 ? Vector{} : random.state(qubits);
-    EXPECT_LT(error_of(site, circuit, random.angles(), start), engine().tolerance()) << "seed " << seed;
+    EXPECT_LT(error_of(placement, circuit, random.angles(), start), engine().tolerance()) << "seed " << seed;
   }
 }
 
 // Most of these flips only rename slots, which the phases and wide matrices around them must follow.
 TEST_P(OnEveryEngine, CircuitsOfMostlyFlips) {
-  const detail::Site site = engine().site();
+  const detail::Placement placement = engine().placement();
   for (int seed = 0; seed < engine().repeats(10); ++seed) {
     RandomInputs random(200 + seed);
     const int qubits = engine().tile_bits() + (seed % 3);
@@ -72,7 +72,7 @@ TEST_P(OnEveryEngine, CircuitsOfMostlyFlips) {
       if (random.between(0, 9) == 0) circuit.append(random.circuit(qubits, 1));
       if (random.between(0, 29) == 0) random.add_unitary(circuit, 3);
     }
-    EXPECT_LT(error_of(site, circuit, random.angles(), random.state(qubits)), engine().tolerance())
+    EXPECT_LT(error_of(placement, circuit, random.angles(), random.state(qubits)), engine().tolerance())
         << "seed " << seed;
   }
 }
@@ -80,12 +80,12 @@ TEST_P(OnEveryEngine, CircuitsOfMostlyFlips) {
 TEST_P(OnEveryEngine, ACircuitCarriesOnFromTheOrderThatTheLastOneLeft) {
   RandomInputs random(3);
   const int qubits = engine().tile_bits() + 3;
-  detail::ResidentState state(engine().site(), qubits);
+  detail::ResidentState state(detail::make_space(engine().placement(), qubits));
   Vector expected;
   for (int round = 0; round < 3; ++round) {
     const Circuit circuit = random.circuit(qubits, 30).gate("swap", {round, qubits - 1});
     const std::vector<double> parameters = random.angles();
-    state.apply(detail::lower(circuit), parameters);
+    state.apply(detail::lower(detail::FlatCircuit(circuit)), parameters);
     expected = run_reference(circuit, parameters, expected);
   }
   EXPECT_LT(distance(contents(state), expected), engine().tolerance());
@@ -99,11 +99,12 @@ TEST_P(OnEveryEngine, OnePlanServesEverySpecialAngle) {
   for (int i = 0; i < 60; ++i)
     circuit.gate(i % 2 == 0 ? "rx" : "ry", {i % qubits}, {circuit.parameter("p0")});
 
-  const detail::Site site = engine().site();
-  const detail::LoweredCircuit lowered = detail::lower(circuit);
-  detail::Runner runner(site, plan_segment(lowered.segment, request_for(site, lowered, qubits, 100)),
-                        lowered);
-  detail::ResidentState state(site, qubits);
+  const detail::Placement placement = engine().placement();
+  const detail::LoweredCircuit lowered = detail::lower(detail::FlatCircuit(circuit));
+  detail::PlannedRunner runner(
+      placement, plan_segment(lowered.segment, request_for(placement, lowered, qubits, {.runs = 100})),
+      lowered);
+  detail::ResidentState state(detail::make_space(placement, qubits));
   std::vector<std::vector<double>> bindings = {random.special_angles(), random.special_angles(),
                                                random.angles()};
   for (const double angle : {0.0, std::numbers::pi, 2 * std::numbers::pi, 1e-300}) {
@@ -126,7 +127,8 @@ TEST_P(OnEveryEngine, WorkThatOutgrowsAPassContinuesInTheNext) {
   for (int i = 0; i < 70; ++i) random.add_unitary(circuit, 3);  // stages
   for (int i = 0; i < 250; ++i)
     circuit.gate("ry", {i % 2}, {random.angle()}).gate("cx", {i % 2, 1 - (i % 2)});
-  EXPECT_LT(error_of(engine().site(), circuit, random.angles(), random.state(qubits)), engine().tolerance());
+  EXPECT_LT(error_of(engine().placement(), circuit, random.angles(), random.state(qubits)),
+            engine().tolerance());
 }
 
 TEST_P(OnEveryEngine, PhasesAmongAllPairsWaitAndMerge) {
@@ -144,7 +146,8 @@ TEST_P(OnEveryEngine, PhasesAmongAllPairsWaitAndMerge) {
   couple_all();
   for (int qubit = 0; qubit < kQubits; qubit += 2) circuit.gate("h", {qubit});
   couple_all();
-  EXPECT_LT(error_of(engine().site(), circuit, random.angles(), random.state(kQubits)), engine().tolerance());
+  EXPECT_LT(error_of(engine().placement(), circuit, random.angles(), random.state(kQubits)),
+            engine().tolerance());
 }
 
 TEST_P(OnEveryEngine, ASmallAngleSurvivesBesideAHugeOne) {
@@ -155,14 +158,14 @@ TEST_P(OnEveryEngine, ASmallAngleSurvivesBesideAHugeOne) {
   std::vector<double> parameters(RandomInputs::kParameters);
   parameters[0] = 1e18;
   parameters[1] = 0.25;
-  EXPECT_LT(error_of(engine().site(), circuit, parameters), engine().tolerance());
+  EXPECT_LT(error_of(engine().placement(), circuit, parameters), engine().tolerance());
 }
 
 TEST_P(OnEveryEngine, AMatrixThatIsUnitaryOnlyToItsPrintedDigitsIsAppliedAsGiven) {
   Circuit circuit(2);
   circuit.gate("h", {1}).unitary({0}, {0.6, 0.80000000002, 0.8, -0.6}).gate("cx", {1, 0});
   RandomInputs random(7);
-  EXPECT_LT(error_of(engine().site(), circuit, {}, random.state(2)), engine().tolerance());
+  EXPECT_LT(error_of(engine().placement(), circuit, {}, random.state(2)), engine().tolerance());
 }
 
 TEST_P(OnEveryEngine, CircuitsThatNeedNoOrdinaryFirstPass) {
@@ -173,8 +176,9 @@ TEST_P(OnEveryEngine, CircuitsThatNeedNoOrdinaryFirstPass) {
        {Circuit(qubits), Circuit(Circuit(qubits).gate("swap", {0, qubits - 1})),
         Circuit(Circuit(qubits).global_phase(0.3)),
         Circuit(Circuit(qubits).pauli_rotation(std::string(qubits, 'Y'), all, 0.7))}) {
-    EXPECT_LT(error_of(engine().site(), circuit, {}), engine().tolerance());
-    EXPECT_LT(error_of(engine().site(), circuit, {}, RandomInputs(8).state(qubits)), engine().tolerance());
+    EXPECT_LT(error_of(engine().placement(), circuit, {}), engine().tolerance());
+    EXPECT_LT(error_of(engine().placement(), circuit, {}, RandomInputs(8).state(qubits)),
+              engine().tolerance());
   }
 }
 

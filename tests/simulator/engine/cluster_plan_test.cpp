@@ -4,6 +4,7 @@
 #include <ketwarp/plan.hpp>
 
 #include "bench/circuits/workloads.hpp"
+#include "tests/support/circuits.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::test {
@@ -46,7 +47,7 @@ TEST(ClusterPlan, PhasesAndControlsOnRankBitsSendNothing) {
 }
 
 TEST(ClusterPlan, AnExchangeSendsAllButWhatStaysAtTheSpeedOfTheLink) {
-  Circuit circuit(33);
+  Circuit circuit = using_all(33);
   for (int qubit = 0; qubit < 31; ++qubit) circuit.gate("h", {qubit});
   EXPECT_EQ(on_gpus(circuit).bytes_sent, kShareOf33 / 2);
   const PlanSummary fast = on_gpus(circuit.gate("h", {31}).gate("h", {32}), {8, 2e9});

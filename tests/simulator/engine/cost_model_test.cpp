@@ -1,10 +1,11 @@
 // Each expectation is far from the crossover that bench/auto_backend.py finds beside 16 cores.
-#include "simulator/running/cost_model.hpp"
+#include "simulator/placement/cost_model.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "simulator/running/whole_job.hpp"
+#include "algorithms/entanglement/schmidt_work.hpp"
+#include "algorithms/krylov/evolution_work.hpp"
 #include "simulator/shots/shot_demand.hpp"
 
 namespace ketwarp::test {
@@ -28,14 +29,14 @@ PauliSum ring(int qubits) {
 
 TEST(CostModel, CountsWhatFollowsTheCircuit) {
   EXPECT_FALSE(gpu_wins({.qubits = 24, .gates = 12}));
-  EXPECT_TRUE(gpu_wins({.qubits = 24, .more = evolution_job(ring(24), 1, 10).later}));
-  EXPECT_FALSE(gpu_wins({.qubits = 16, .more = evolution_job(ring(16), 1, 10).later}));
+  EXPECT_TRUE(gpu_wins({.qubits = 24, .more = evolution_work(ring(24), 1, 10)}));
+  EXPECT_FALSE(gpu_wins({.qubits = 16, .more = evolution_work(ring(16), 1, 10)}));
   EXPECT_TRUE(gpu_wins({.qubits = 20, .more = schmidt_work(20, 10, SchmidtMethod::automatic)}));
   EXPECT_FALSE(gpu_wins({.qubits = 20, .more = schmidt_work(20, 4, SchmidtMethod::automatic)}));
 }
 
 TEST(CostModel, LeavesLongWorkOnATinyStateToTheCpu) {
-  EXPECT_FALSE(gpu_wins({.qubits = 8, .more = evolution_job(ring(8), 1e4, 1000).later}));
+  EXPECT_FALSE(gpu_wins({.qubits = 8, .more = evolution_work(ring(8), 1e4, 1000)}));
 }
 
 TEST(CostModel, LooksBeyondTheFirstCondition) {
@@ -44,7 +45,7 @@ TEST(CostModel, LooksBeyondTheFirstCondition) {
         parse_circuit(fmt::format(R"(OPENQASM 3; include "stdgates.inc"; qubit[18] q; bit c;
         for int i in [1:{}] {{ h q; c = measure q[0]; if (c) x q[1]; }})",
                                   rounds));
-    ShotPaths paths(circuit, {}, {}, false);
+    ShotPaths paths(circuit, {}, {}, ActiveQubits(circuit.qubits()), false);
     return demand_of_shots({}, *paths.first(), {.qubits = 18, .shots = 1000, .paths = &paths});
   };
   EXPECT_FALSE(gpu_wins(shots_of(2)));

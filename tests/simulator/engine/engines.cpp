@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <limits>
 
-#include "simulator/reference/reference.hpp"
-#include "simulator/running/placement.hpp"
+#include "simulator/placement/placement.hpp"
+#include "simulator/spaces/reference/reference.hpp"
 #include "tests/simulator/engine/body_on_host.hpp"
 #include "tests/support/gpu.hpp"
 
@@ -46,7 +46,7 @@ void OnEveryEngine::SetUp() {
   ASSERT_EQ(kCacheIsOff, 0);
   if (!engine().needs_gpu()) return;
   KETWARP_NEEDS_GPU();
-  const auto tile_bytes = size_of(engine().site().backend->dtype()) << engine().tile_bits();
+  const auto tile_bytes = size_of(engine().placement().backend->dtype()) << engine().tile_bits();
   if (tile_bytes >= describe(Device::gpu()).shared_memory_per_block)
     GTEST_SKIP() << "the tile does not fit this GPU";
 }
@@ -58,7 +58,7 @@ std::string Engine::name() const {
          (precision == Precision::complex64 ? "_single" : "");
 }
 
-detail::Site Engine::site() const {
+detail::Placement Engine::placement() const {
   const Options options{.backend = needs_gpu() ? Backend::gpu : Backend::cpu,
                         .precision = precision,
                         .compilation = kind == Kind::compiled ? Compilation::always : Compilation::never};
@@ -74,11 +74,11 @@ Vector contents(detail::ResidentState& state) {
   return amplitudes;
 }
 
-Vector run(const detail::Site& site, const Circuit& circuit, std::span<const double> parameters,
+Vector run(const detail::Placement& placement, const Circuit& circuit, std::span<const double> parameters,
            const Vector& start) {
-  detail::ResidentState state(site, circuit.qubits());
+  detail::ResidentState state(detail::make_space(placement, circuit.qubits()));
   if (!start.empty()) state.assign(start);
-  state.apply(detail::lower(circuit), parameters);
+  state.apply(detail::lower(detail::FlatCircuit(circuit)), parameters);
   return contents(state);
 }
 

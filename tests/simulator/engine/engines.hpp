@@ -12,8 +12,11 @@
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
-#include "simulator/gradients/evaluator.hpp"
-#include "simulator/running/resident_state.hpp"
+#include "simulator/prepare/prepare.hpp"
+#include "simulator/spaces/evaluator.hpp"
+#include "simulator/spaces/full/full_space.hpp"
+#include "simulator/spaces/full/planned_runner.hpp"
+#include "simulator/states/resident_state.hpp"
 
 namespace ketwarp::test {
 
@@ -32,7 +35,7 @@ struct Engine {
   // Compiling takes a second a circuit, so that tier gets fewer.
   [[nodiscard]] int repeats(int usual) const { return kind == Kind::compiled ? (usual + 9) / 10 : usual; }
   [[nodiscard]] std::string name() const;
-  [[nodiscard]] detail::Site site() const;
+  [[nodiscard]] detail::Placement placement() const;
 };
 
 inline std::ostream& operator<<(std::ostream& stream, const Engine& engine) {
@@ -49,8 +52,8 @@ class OnEveryEngine : public testing::TestWithParam<Engine> {
 };
 
 // An empty `start` is |0...0>.
-[[nodiscard]] Vector run(const detail::Site& site, const Circuit& circuit, std::span<const double> parameters,
-                         const Vector& start = {});
+[[nodiscard]] Vector run(const detail::Placement& placement, const Circuit& circuit,
+                         std::span<const double> parameters, const Vector& start = {});
 [[nodiscard]] Vector contents(detail::ResidentState& state);
 
 // The value, then the gradient.

@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "simulator/gradients/resident_objective.hpp"
+#include "simulator/spaces/full/adjoint_evaluator.hpp"
 #include "tests/simulator/engine/engines.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
 
@@ -37,8 +37,8 @@ PauliSum local_observable(RandomInputs& random, int qubits) {
 void expect_derivatives(const Engine& engine, const Circuit& circuit, const PauliSum& observable,
                         const std::vector<std::vector<std::vector<double>>>& rounds) {
   const std::size_t batch = rounds.front().size();
-  detail::ResidentObjective objective(engine.site(), detail::lower(circuit), {&observable, 1},
-                                      {.evaluations = 10}, batch);
+  detail::AdjointEvaluator objective(engine.placement(), detail::lower(detail::FlatCircuit(circuit)),
+                                     {&observable, 1}, {.runs = 10, .backward = true, .rows = batch});
   for (const auto& rows : rounds) {
     std::vector<double> points;
     for (const std::vector<double>& row : rows) points.insert(points.end(), row.begin(), row.end());
@@ -110,7 +110,7 @@ TEST_P(OnEveryEngine, ExcitationsAndTheirDerivatives) {
       if (i % 8 == 3) circuit.append(random.circuit(qubits, 4));
     }
     const std::vector<double> angles = random.angles();
-    EXPECT_LT(distance(run(engine().site(), circuit, angles), run_reference(circuit, angles)),
+    EXPECT_LT(distance(run(engine().placement(), circuit, angles), run_reference(circuit, angles)),
               engine().tolerance());
     expect_derivatives(engine(), circuit, local_observable(random, qubits),
                        {{angles, random.special_angles()}});

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "simulator/gradients/resident_objective.hpp"
 #include "simulator/planner/givens.hpp"
+#include "simulator/spaces/full/adjoint_evaluator.hpp"
 #include "tests/simulator/engine/engines.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
 
@@ -14,7 +14,7 @@ using namespace detail;
 
 std::size_t count_of(Opcode opcode, const Circuit& circuit) {
   const PlannedCircuit plan = plan_segment(
-      lower(circuit).segment,
+      lower(FlatCircuit(circuit)).segment,
       {.entry = Layout::natural(circuit.qubits()), .tile_shape = [](int) { return TileShape{12, 4, 3}; }});
   std::size_t count = 0;
   for (const Step& step : plan.program->steps)
@@ -61,14 +61,14 @@ TEST(PairFusion, AMatrixThatIsNotQuiteUnitaryIsNotFactored) {
 }
 
 TEST_P(OnEveryEngine, FusedPairsAgreeWithTheReference) {
-  const Site site = engine().site();
+  const Placement placement = engine().placement();
   for (int seed = 0; seed < engine().repeats(20); ++seed) {
     RandomInputs random(seed);
     const int qubits = seed % 4 == 0 ? engine().tile_bits() + 1 : random.between(2, 6);
     const Circuit circuit = random.runs_on_pairs(qubits, 80);
     const std::vector<double> parameters = random.angles();
     const Vector start = random.state(qubits);
-    EXPECT_LT(distance(run(site, circuit, parameters, start), run_reference(circuit, parameters, start)),
+    EXPECT_LT(distance(run(placement, circuit, parameters, start), run_reference(circuit, parameters, start)),
               engine().tolerance())
         << "seed " << seed;
   }
@@ -86,9 +86,9 @@ TEST_P(OnEveryEngine, AGivensRotationMayBeAsSteepAsItLikes) {
   }
   const std::vector<double> parameters = random.angles();
   const Vector start = random.state(2);
-  EXPECT_LT(
-      distance(run(engine().site(), circuit, parameters, start), run_reference(circuit, parameters, start)),
-      engine().tolerance());
+  EXPECT_LT(distance(run(engine().placement(), circuit, parameters, start),
+                     run_reference(circuit, parameters, start)),
+            engine().tolerance());
 }
 
 TEST_P(OnEveryEngine, DerivativesPassThroughFusedPairs) {
@@ -96,7 +96,8 @@ TEST_P(OnEveryEngine, DerivativesPassThroughFusedPairs) {
   const Circuit circuit = random.runs_on_pairs(5, 150);
   const PauliSum observable = random.observable(5, 10);
   const std::vector<double> parameters = random.angles();
-  ResidentObjective objective(engine().site(), lower(circuit), {&observable, 1}, {});
+  AdjointEvaluator objective(engine().placement(), lower(FlatCircuit(circuit)), {&observable, 1},
+                             {.runs = 1000, .backward = true});
   const std::vector<double> found = derivatives_of(objective, parameters);
   const std::vector<double> expected = reference_derivatives(circuit, observable, parameters);
   EXPECT_LT(distance({found.begin(), found.end()}, {expected.begin(), expected.end()}), engine().tolerance());

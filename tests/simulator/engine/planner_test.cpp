@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
 
-#include "simulator/gradients/resident_objective.hpp"
+#include "simulator/spaces/full/adjoint_evaluator.hpp"
 #include "tests/simulator/engine/engines.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 using namespace detail;
 
 PlannedCircuit plan_for_large_tiles(const Circuit& circuit, bool backward = false) {
-  const LoweredCircuit lowered = lower(circuit);
+  const LoweredCircuit lowered = lower(FlatCircuit(circuit));
   return plan_segment(lowered.segment, {.entry = Layout::natural(circuit.qubits()),
                                         .tile_shape = [](int) { return TileShape{12, 4, 3}; },
                                         .angle_count = lowered.angles.size(),
@@ -75,16 +75,16 @@ TEST(Planner, PartialSumsOfALargeGradientStayASmallShareOfMemory) {
 TEST(Planner, EndsInAnyLayoutThatIsAskedFor) {
   constexpr int kQubits = 15;
   RandomInputs random(2);
-  const Site site = Engine{}.site();
+  const Placement placement = Engine{}.placement();
   for (int round = 0; round < 10; ++round) {
     const Circuit circuit = random.circuit(kQubits, 20);
-    const LoweredCircuit lowered = lower(circuit);
-    PlanRequest request = request_for(site, lowered, kQubits, 1);
+    const LoweredCircuit lowered = lower(FlatCircuit(circuit));
+    PlanRequest request = request_for(placement, lowered, kQubits, {.runs = 1});
     request.exit = request.entry;
     std::ranges::shuffle(std::span(request.exit->position).first(kQubits), std::mt19937(round));
-    Runner runner(site, plan_segment(lowered.segment, request), lowered);
+    PlannedRunner runner(placement, plan_segment(lowered.segment, request), lowered);
     EXPECT_EQ(runner.plan().exit, request.exit);
-    ResidentState state(site, kQubits);
+    ResidentState state(make_space(placement, kQubits));
     const std::vector<double> parameters = random.angles();
     state.apply(runner, parameters);
     EXPECT_LT(distance(contents(state), run_reference(circuit, parameters)), 1e-12);
@@ -124,8 +124,9 @@ TEST(CpuKernels, EveryInstructionSetAgreesWithTheReference) {
     hwy::SetSupportedTargetsForTest(target);
     for (const Engine& engine : {Engine{}, Engine{.precision = Precision::complex64}}) {
       SCOPED_TRACE(hwy::TargetName(target) + engine.name());
-      EXPECT_LT(distance(run(engine.site(), circuit, parameters), state), engine.tolerance());
-      ResidentObjective objective(engine.site(), lower(circuit), {&observable, 1}, {});
+      EXPECT_LT(distance(run(engine.placement(), circuit, parameters), state), engine.tolerance());
+      AdjointEvaluator objective(engine.placement(), lower(FlatCircuit(circuit)), {&observable, 1},
+                                 {.runs = 1000, .backward = true});
       EXPECT_THAT(derivatives_of(objective, parameters),
                   testing::Pointwise(testing::DoubleNear(engine.tolerance()), derivatives));
     }

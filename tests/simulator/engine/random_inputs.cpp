@@ -41,7 +41,7 @@ PauliSum RandomInputs::observable(int qubits, int terms) {
     if (between(0, 2) == 0) x = sparse();  // so that groups have several terms
   }
   PauliSum weighted;
-  for (const PauliTerm& term : sum.terms()) weighted.add({term.x, term.z, angle() / 7 / terms});
+  for (const MaskedTerm& term : sum.masks()) weighted.add({term.x, term.z, angle() / 7 / terms});
   return weighted;
 }
 

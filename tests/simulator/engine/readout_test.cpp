@@ -24,9 +24,9 @@ class Readout : public testing::TestWithParam<Engine> {
     const int qubits = std::countr_zero(amplitudes.size());
     Circuit reverse(qubits);
     for (int qubit = 0; qubit < qubits / 2; ++qubit) reverse.gate("swap", {qubit, qubits - 1 - qubit});
-    detail::ResidentState state(GetParam().site(), qubits);
+    detail::ResidentState state(detail::make_space(GetParam().placement(), qubits));
     state.assign(run_reference(reverse, {}, amplitudes));
-    state.apply(detail::lower(reverse), {});
+    state.apply(detail::lower(detail::FlatCircuit(reverse)), {});
     return state;
   }
 };

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "simulator/reference/reference.hpp"
+#include "simulator/spaces/reference/reference.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp {

@@ -4,7 +4,7 @@
 
 #include <ketwarp/convert.hpp>
 
-#include "simulator/reference/reference.hpp"
+#include "simulator/spaces/reference/reference.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
 #include "tests/support/errors.hpp"
 

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "circuits/gates/gate_table.hpp"
-#include "simulator/reference/reference.hpp"
+#include "circuits/model/gates/gate_table.hpp"
+#include "simulator/spaces/reference/reference.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::detail {
@@ -56,7 +56,7 @@ double distance_from_reference(const Circuit& circuit, const std::vector<double>
   for (int k = 0; k < expected.size(); ++k) expected[k] = state[k] = std::polar(1 / (1.0 + k), 0.37 * k * k);
   reference::apply(circuit, parameters, expected);
 
-  LoweredCircuit lowered = lower(circuit);
+  LoweredCircuit lowered = lower(FlatCircuit(circuit));
   std::vector<double> angles(lowered.angles.size());
   lowered.angles.evaluate(parameters, angles);
   for (const Primitive& primitive : lowered.segment) {
@@ -126,8 +126,8 @@ TEST(Lowering, GatesThatOpenQasm3HidesOrLacksMatchToo) {
 }
 
 TEST(Lowering, KeepsControlsApartAndEntriesExact) {
-  const LoweredCircuit lowered =
-      lower(with_parameters("reset q[2]; negctrl @ cx q[5], q[1], q[0]; swap q[3], q[2]; pow(5) @ y q[0];"));
+  const LoweredCircuit lowered = lower(FlatCircuit(
+      with_parameters("reset q[2]; negctrl @ cx q[5], q[1], q[0]; swap q[3], q[2]; pow(5) @ y q[0];")));
   ASSERT_EQ(lowered.segment.size(), 3U);
   const auto& flip = std::get<FixedGate>(lowered.segment[0]);
   EXPECT_THAT(flip.targets, ElementsAre(0));
@@ -141,9 +141,9 @@ TEST(Lowering, KeepsControlsApartAndEntriesExact) {
 }
 
 TEST(Lowering, MultiplesOfOneExpressionShareASlot) {
-  const LoweredCircuit lowered =
-      lower(with_parameters("gate g(a) x { ry(a / 2) x; } g(-3 * (t0 + t1)) q[0:1]; p(t0 + t1) q[2]; u(t0 + "
-                            "t1, 0, 0) q[3]; pow(1000000000) @ g(t0 + t1) q[0];"));
+  const LoweredCircuit lowered = lower(FlatCircuit(
+      with_parameters("gate g(a) x { ry(a / 2) x; } g(-3 * (t0 + t1)) q[0:1]; p(t0 + t1) q[2]; u(t0 + "
+                      "t1, 0, 0) q[3]; pow(1000000000) @ g(t0 + t1) q[0];")));
   EXPECT_EQ(lowered.gate_count, 5U);
   EXPECT_EQ(lowered.angles.size(), 1U);
   EXPECT_EQ(lowered.angles.parameter_count(), 4U);
@@ -154,7 +154,8 @@ TEST(Lowering, MultiplesOfOneExpressionShareASlot) {
 }
 
 TEST(Lowering, RefusesMoreQubitsThanAMaskHolds) {
-  EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, "100 qubits", [] { return lower(Circuit(100)); }));
+  EXPECT_TRUE(
+      fails_with(ErrorKind::out_of_memory, "100 qubits", [] { return lower(FlatCircuit(Circuit(100))); }));
 }
 
 TEST(AngleProgram, PullsBackThroughEveryFunction) {
@@ -162,7 +163,8 @@ TEST(AngleProgram, PullsBackThroughEveryFunction) {
        {"sin(t0) * cos(t1) - tan(t0 / t1)", "arcsin(t0) + arccos(t0 * t2) * arctan(t1)",
         "exp(-t0) / log(t1) + sqrt(t1)", "t1 ** t0 + t2 ** 3 + 2 ** t2",
         "abs(t2) * floor(t1) * ceiling(t0) + mod(t1 * 3, t0)", "t0 * t0"}) {
-    AngleProgram program = lower(with_parameters(fmt::format("rx({}) q[0];", expression))).angles;
+    AngleProgram program =
+        lower(FlatCircuit(with_parameters(fmt::format("rx({}) q[0];", expression)))).angles;
     const auto angle_at = [&](const std::vector<double>& point) {
       double angle = 0;
       program.evaluate(point, {&angle, 1});
@@ -186,8 +188,8 @@ TEST(AngleProgram, PullsBackThroughEveryFunction) {
 TEST(AngleProgram, NamesWhatIsNotFinite) {
   AngleProgram program =
       lower(
-          with_parameters(
-              "gate idle(a) x { } idle(1 / t3) q[0];\nrx(1 / t0) q[0]; rx(sqrt(t1)) q[0]; rx(4 * t2) q[0];"))
+          FlatCircuit(with_parameters(
+              "gate idle(a) x { } idle(1 / t3) q[0];\nrx(1 / t0) q[0]; rx(sqrt(t1)) q[0]; rx(4 * t2) q[0];")))
           .angles;
   std::vector<double> angles(program.size());
   const auto refuses = [&](const std::vector<double>& point, std::string_view words) {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "simulator/reference/reference.hpp"
+#include "simulator/spaces/reference/reference.hpp"
 
 namespace ketwarp {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "circuits/json/json_document.hpp"
-#include "simulator/reference/reference.hpp"
+#include "circuits/formats/json/json_document.hpp"
+#include "simulator/spaces/reference/reference.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp {

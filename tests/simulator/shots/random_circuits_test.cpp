@@ -48,6 +48,7 @@ struct Recipe {
   bool reads_bits = false;
   int steps = 24;
   PlainDensity::Entries start = {};
+  bool leaves_idle = false;  // The qubits beyond those that the steps use.
 };
 
 class RandomShots : public ShotsOnEachBackend {
@@ -79,8 +80,12 @@ class RandomShots : public ShotsOnEachBackend {
     // With trajectories, one bit keeps what was measured midway.
     for (int qubit = method == NoiseMethod::density ? 0 : 1; qubit < kQubits; ++qubit)
       plain.measure(qubit, qubit);
-    SCOPED_TRACE(plain.qasm());
-    const ShotResults results = run(plain.qasm(), request);
+    std::string qasm = plain.qasm();
+    for (int qubit = 0; qubit < recipe.width && !recipe.leaves_idle; ++qubit) {
+      if (std::ranges::count(places, qubit) == 0) qasm += "z q[" + std::to_string(qubit) + "];";
+    }
+    SCOPED_TRACE(qasm);
+    const ShotResults results = run(qasm, request);
     expect_drawn_from(results.counts, plain.distribution(), shots);
     for (std::size_t k = 0; k < exact.size(); ++k) {
       const Estimate estimate = results.expectations.at(k);
@@ -132,6 +137,14 @@ TEST_P(RandomShots, PlannedStatesGiveThePlainResults) {
   compare({.width = 17, .measures_midway = true, .reads_bits = true, .steps = 12}, NoiseMethod::trajectories,
           20000, 1);
   compare({.width = 17, .noisy = true, .steps = 8}, NoiseMethod::trajectories, 100, 2);
+}
+
+TEST_P(RandomShots, IdleQubitsChangeNothing) {
+  if (is_reference()) GTEST_SKIP() << "the reference drops none";
+  compare({.width = 90, .noisy = true, .measures_midway = true, .reads_bits = true, .leaves_idle = true},
+          NoiseMethod::trajectories, 5000, 5);
+  compare({.width = 90, .noisy = true, .measures_midway = true, .leaves_idle = true}, NoiseMethod::density,
+          5000, 6);
 }
 
 TEST_P(RandomShots, TheDensityMethodIsExact) {

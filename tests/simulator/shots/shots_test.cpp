@@ -8,6 +8,7 @@
 #include "simulator/shots/trajectories.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
 #include "tests/simulator/shots/shots_fixture.hpp"
+#include "tests/support/circuits.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::test {
@@ -26,7 +27,8 @@ class Shots : public ShotsOnEachBackend {
   static Trajectories::Effort effort_of(const std::string& qasm, std::uint64_t shots,
                                         std::uint64_t budget = 0) {
     const Circuit circuit = parse_circuit(qasm);
-    detail::ShotPaths paths(circuit, {}, {}, detail::runs_unplanned(options(), circuit.qubits()));
+    detail::ShotPaths paths(circuit, {}, {}, detail::ActiveQubits(circuit.qubits()),
+                            detail::runs_unplanned(options(), circuit.qubits()));
     Trajectories trajectories(options(1), {.qubits = circuit.qubits()}, {}, budget);
     static_cast<void>(
         trajectories.run({.first = paths.first(), .paths = &paths, .counts = true}, shots, 1, nullptr));
@@ -216,7 +218,7 @@ TEST(ShotRequests, WhatCannotBeRunIsRefused) {
   EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "shape (8)",
                          attempt("", {.initial_state = Array::zeros({8}, DType::float64)})));
   EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, "density matrix of 40",
-                         [&] { return run_shots(Circuit(40), {}, density, {.backend = Backend::cpu}); }));
+                         [&] { return run_shots(using_all(40), {}, density, {.backend = Backend::cpu}); }));
 }
 
 TEST(ShotRequests, AFaultInOneBranchEndsTheRun) {

@@ -1,6 +1,5 @@
 """Circuits without their angles, and observables, as values that can be compared and hashed."""
 
-import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import Circuit, PauliSum
+from .. import Channel, Circuit, Expression, Modifiers, PauliSum
 from .._arguments import Complexes
 
 MOST_MATRIX_QUBITS = 6
@@ -18,7 +17,7 @@ Terms: TypeAlias = tuple[tuple[str, float], ...]
 
 
 class Step(NamedTuple):
-    """An operation of ketwarp's JSON. `angles` are columns of the table of angles.
+    """A gate, or another of a Circuit's operations. `angles` are columns of the table of angles.
 
     `detail` is, by name: pauli_rotation and excitation, the letters; unitary, a frozen matrix; channel, a
     tuple of those; measure, the bit; if, (condition, steps, other steps); while, (condition, steps).
@@ -46,18 +45,29 @@ class Recipe(NamedTuple):
     constants: tuple[float | None, ...] = ()
 
     def to_circuit(self) -> Circuit:
-        names = [f"angle{k}" for k in range(self.angles)]
+        circuit = self._blank()
+        names = [circuit.parameter(f"angle{k}") for k in range(self.angles)]
         constants = self.constants or (None,) * self.angles
         angles = [name if number is None else number for name, number in zip(names, constants, strict=True)]
-        # Only the readers make channels and loops, so this goes by way of text.
-        document = {
-            "format": 1,
-            "qubits": self.qubits,
-            "parameters": names,
-            "registers": [{"name": "c", "size": self.bits}] if self.bits else [],
-            "operations": _written(self.steps, angles),
-        }
-        return Circuit.parse(json.dumps(document))
+        return self._filled(circuit, self.steps, angles)
+
+    def _blank(self) -> Circuit:
+        circuit = Circuit(self.qubits)
+        if self.bits:
+            circuit.add_register("c", self.bits)
+        return circuit
+
+    def _filled(
+        self, circuit: Circuit, steps: Iterable[Step], angles: Sequence[Expression | float]
+    ) -> Circuit:
+        for step in steps:
+            if step.name in ("if", "while"):
+                condition, *blocks = step.detail
+                add = circuit.if_else if step.name == "if" else circuit.while_loop
+                add(condition, *(self._filled(self._blank(), block, angles) for block in blocks))
+            else:
+                _add(circuit, step, [angles[k] for k in step.angles])
+        return circuit
 
 
 def frozen(matrix: ArrayLike) -> bytes:
@@ -91,51 +101,35 @@ def to_pauli_sum(terms: Terms) -> PauliSum:
     return PauliSum.from_terms(terms or [("", 0)])
 
 
-def _written(steps: Iterable[Step], angles: Sequence[str | float]) -> list[dict[str, Any]]:
-    return [{"gate": step.name, **_fields(step, angles)} for step in steps]
-
-
-def _fields(step: Step, angles: Sequence[str | float]) -> dict[str, Any]:
+def _add(circuit: Circuit, step: Step, angles: Sequence[Expression | float]) -> None:
+    modifiers = Modifiers(
+        controls=step.controls, negative_controls=step.negative_controls, inverse=step.inverse
+    )
     match step.name:
-        case "break" | "continue":
-            return {}
-        case "if":
-            condition, then, otherwise = step.detail
-            return {
-                "condition": condition,
-                "then": _written(then, angles),
-                "else": _written(otherwise, angles),
-            }
-        case "while":
-            condition, body = step.detail
-            return {"condition": condition, "body": _written(body, angles)}
+        case "break":
+            circuit.break_loop()
+        case "continue":
+            circuit.continue_loop()
         case "measure":
-            return {"qubits": step.qubits, "bits": [step.detail]}
+            circuit.measure(step.qubits[0], step.detail)
         case "reset":
-            return {"qubits": step.qubits}
+            for qubit in step.qubits:
+                circuit.reset(qubit)
         case "channel":
-            return {"qubits": step.qubits, "kraus": [_rows(_thawed(matrix)) for matrix in step.detail]}
+            circuit.channel(step.qubits, Channel(map(_thawed, step.detail)))
         case "unitary":
-            own: dict[str, Any] = {"matrix": _rows(_made_unitary(_thawed(step.detail)))}
+            circuit.unitary(step.qubits, _made_unitary(_thawed(step.detail)), **modifiers)
+        case "pauli_rotation":
+            circuit.pauli_rotation(step.detail, step.qubits, angles[0], **modifiers)
+        case "excitation":
+            circuit.ladder_rotation(step.detail, step.qubits, angles[0], **modifiers)
         case _:
-            own = {"params": [angles[k] for k in step.angles]}
-            if step.detail is not None:
-                own["ladder" if step.name == "excitation" else "paulis"] = step.detail
-    modifiers = {
-        "controls": step.controls,
-        "negative_controls": step.negative_controls,
-        "inverse": step.inverse,
-    }
-    return {"qubits": step.qubits, **own, **{key: value for key, value in modifiers.items() if value}}
+            circuit.gate(step.name, step.qubits, angles, **modifiers)
 
 
 def _thawed(matrix: bytes) -> Complexes:
     entries = np.frombuffer(matrix, np.complex128)
     return entries.reshape(math.isqrt(entries.size), -1)
-
-
-def _rows(matrix: Complexes) -> object:
-    return np.stack([matrix.real, matrix.imag], axis=-1).tolist()
 
 
 def _made_unitary(matrix: Complexes) -> Complexes:

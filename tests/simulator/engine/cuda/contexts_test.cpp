@@ -9,7 +9,7 @@
 
 #include <ketwarp/ketwarp.hpp>
 
-#include "linalg/cuda/library.hpp"
+#include "linalg/runtime/cuda/library.hpp"
 #include "tests/support/gpu.hpp"
 
 namespace ketwarp::test {
@@ -49,7 +49,7 @@ TEST(GpuContexts, NoneIsLeftOnTheCallersThread) {
   });
   expect_no_context_after("gradients", [&] {
     std::vector<double> gradient(1);
-    for (const ObjectiveUse& use : {ObjectiveUse{}, ObjectiveUse{.shots = 10}})
+    for (const EvaluationOptions& use : {EvaluationOptions{}, EvaluationOptions{.shots = 10}})
       static_cast<void>(Objective(circuit, z, gpu, use).value_and_gradient(angle, gradient));
   });
   expect_no_context_after("a kernel", [&] { static_cast<void>(fidelity_kernel(circuit, angle, {}, gpu)); });

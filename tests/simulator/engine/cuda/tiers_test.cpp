@@ -10,7 +10,7 @@
 
 #include "kernels/cuda/compile_job.hpp"
 #include "kernels/cuda/nvrtc.hpp"
-#include "simulator/gradients/resident_objective.hpp"
+#include "simulator/spaces/full/adjoint_evaluator.hpp"
 #include "tests/simulator/engine/engines.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
 #include "tests/support/gpu.hpp"
@@ -21,7 +21,7 @@ namespace {
 using namespace detail;
 
 std::shared_ptr<const Program> program_for(const Circuit& circuit, TileShape shape, DType dtype) {
-  const LoweredCircuit lowered = lower(circuit);
+  const LoweredCircuit lowered = lower(FlatCircuit(circuit));
   return plan_segment(lowered.segment, {.entry = Layout::natural(circuit.qubits()),
                                         .tile_shape = [=](int) { return shape; },
                                         .dtype = dtype,
@@ -87,13 +87,15 @@ TEST_P(Tiers, AgreeBitForBit) {
   const Circuit circuit = random.circuit(qubits, 150).append(random.runs_on_pairs(6, 30));
   const Vector start = random.state(qubits);
   const std::vector<double> angles = random.angles();
-  const Vector a = run(engine().site(), circuit, angles, start);
-  const Vector b = run(interpreted.site(), circuit, angles, start);
+  const Vector a = run(engine().placement(), circuit, angles, start);
+  const Vector b = run(interpreted.placement(), circuit, angles, start);
   EXPECT_EQ(std::memcmp(a.data(), b.data(), a.size() * sizeof(a[0])), 0) << distance(a, b);
 
   const PauliSum observable = random.observable(qubits, 20);
-  ResidentObjective one(engine().site(), lower(circuit), {&observable, 1}, {});
-  ResidentObjective other(interpreted.site(), lower(circuit), {&observable, 1}, {});
+  AdjointEvaluator one(engine().placement(), lower(FlatCircuit(circuit)), {&observable, 1},
+                       {.runs = 1000, .backward = true});
+  AdjointEvaluator other(interpreted.placement(), lower(FlatCircuit(circuit)), {&observable, 1},
+                         {.runs = 1000, .backward = true});
   for (const auto& parameters : {angles, random.special_angles()}) {
     EXPECT_EQ(derivatives_of(one, parameters), derivatives_of(other, parameters));
   }
@@ -102,9 +104,9 @@ TEST_P(Tiers, AgreeBitForBit) {
 TEST(Gpu, AReusedPlanChangesTierUnnoticed) {
   KETWARP_NEEDS_GPU();
   RandomInputs random(22);
-  const Site site{make_gpu_backend(0, DType::complex128), {.backend = Backend::gpu}};
-  ResidentObjective objective(site, lower(random.circuit(14, 40)), std::vector{random.observable(14, 10)},
-                              {});
+  const Placement placement{make_gpu_backend(0, DType::complex128), {.backend = Backend::gpu}};
+  AdjointEvaluator objective(placement, lower(FlatCircuit(random.circuit(14, 40))),
+                             std::vector{random.observable(14, 10)}, {.runs = 1000, .backward = true});
   const std::vector<double> parameters = random.angles();
   const std::vector<double> first = derivatives_of(objective, parameters);
   EXPECT_FALSE(objective.runner().is_compiled());

@@ -1,0 +1,68 @@
+/// The variational quantum eigensolver, as `ketwarp vqe` runs it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <ketwarp/adapt.hpp>
+#include <ketwarp/chemistry.hpp>
+#include <ketwarp/hamiltonian.hpp>
+#include <ketwarp/minimize.hpp>
+
+namespace ketwarp {
+
+enum class Ansatz : std::uint8_t { uccsd, adapt, hea };
+inline constexpr Choices<Ansatz, 3> kAnsatzes = {
+    {{"uccsd", Ansatz::uccsd}, {"adapt", Ansatz::adapt}, {"hea", Ansatz::hea}}};
+inline constexpr int kDefaultLayers = 2;
+
+/// What is to be minimised. Making one settles the sector, and the circuit with the names of its parameters.
+struct VqeProblem {
+  /// `layers` are those of hardware_efficient().
+  VqeProblem(Hamiltonian minimised, Ansatz kind, const SectorRequest& request = {},
+             int layers = kDefaultLayers);
+  VqeProblem(Hamiltonian minimised, Circuit own, SectorRequest request = {});
+
+  Hamiltonian hamiltonian;
+  std::optional<Ansatz> ansatz;  ///< Unless the circuit is the caller's own.
+  Circuit circuit = Circuit(1);  ///< For ADAPT-VQE it has no gates yet.
+  ElectronSector sector;
+  std::optional<Reference> reference;  ///< Of UCCSD and ADAPT-VQE.
+};
+
+/// Set fields by name: later releases add more.
+struct VqeOptions {
+  /// The first start. By default it is 0 for UCCSD, and otherwise random, as all further starts are.
+  std::optional<std::vector<double>> start = {};
+  std::size_t starts = 1;  ///< They run as a batch, and the best is reported.
+  /// Of the starts, the shots and SPSA. By default it is the checkpoint's, or else drawn.
+  std::optional<std::uint64_t> seed = {};
+  EvaluationOptions evaluation = {};  ///< Its method, shots and noise.
+  MinimizeOptions search = {};
+  std::optional<double> pool_tolerance = {};  ///< These two are as in AdaptOptions.
+  std::size_t max_excitations = AdaptOptions().max_excitations;
+  bool compare_exact = false;  ///< Also finds the lowest energy of the states of the same kind.
+};
+
+struct VqeResult : MinimizeResult {
+  Circuit circuit = Circuit(1);            ///< At `parameters`, it makes the state that was found.
+  Optimizer optimizer = Optimizer::lbfgs;  ///< The one that ran.
+  Backend backend = Backend::cpu;          ///< Likewise.
+  std::uint64_t shots = 0;                 ///< Behind each value; 0 if they are exact.
+  std::optional<std::uint64_t> seed = {};  ///< If anything was random.
+  std::optional<double> pool_norm = {};    ///< Of ADAPT-VQE.
+  ElectronReport electrons = {};
+  std::optional<double> exact_energy = {};
+  std::vector<std::string> warnings = {};
+};
+
+/// Searches, and then checks that the state is of the kind that was meant. The search reports to
+/// `settings.search.callback`, and the checks to `options.progress`. A check that fails or is cancelled
+/// becomes a warning, so that the result is not lost.
+[[nodiscard]] VqeResult vqe(const VqeProblem& problem, const VqeOptions& settings = {},
+                            const Options& options = {});
+
+}  // namespace ketwarp

@@ -1,0 +1,163 @@
+// exp(-i t H) v from the Lanczos basis V of v, as V exp(-i t T) e1 with the tridiagonal T. If the next vector
+// would have had length b, the error is at most b times the integral up to t of |last entry of exp(-i s T)
+// e1|. That holds whether or not rounding has spoilt V's orthogonality, so the three-term recurrence is
+// enough.
+#include <ketwarp/evolution.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <fmt/format.h>
+#include <ketwarp/error.hpp>
+#include <ketwarp/operations.hpp>
+
+#include "algorithms/krylov/evolution_work.hpp"
+#include "algorithms/krylov/krylov_basis.hpp"
+#include "linalg/runtime/thread_limit.hpp"
+#include "simulator/placement/watch.hpp"
+#include "simulator/spaces/observable.hpp"
+#include "simulator/states/state_access.hpp"
+
+namespace ketwarp {
+namespace {
+
+using namespace detail;
+
+constexpr int kMostVectors = 31;
+
+// The space in which one step is taken.
+struct Projection {
+  ProjectedMatrix::Spectrum spectrum;
+  int order = 0;
+  double last_length = 0;
+  double log_lengths = 0;  // of all the lengths' product
+
+  // Entry `row` of exp(-i time T) e1.
+  [[nodiscard]] std::complex<double> evolved(int row, double time) const {
+    std::complex<double> sum = 0;
+    for (int k = 0; k < order; ++k) {
+      sum += spectrum.vectors[k][row] * spectrum.vectors[k][0] * std::polar(1.0, -time * spectrum.values[k]);
+    }
+    return sum;
+  }
+
+  // From the first term of the series alone: rigorous, and not held up by rounding, but too wary of long
+  // steps.
+  [[nodiscard]] double series_bound(double time) const {
+    double log_bound = log_lengths;
+    for (int k = 1; k <= order; ++k) log_bound += std::log(time / k);
+    return std::exp(log_bound);
+  }
+
+  [[nodiscard]] double error(double time) const {
+    // The entry does not begin to oscillate before time = order, since T is no larger than 1.
+    constexpr int kSamplesPerOrder = 16;
+    const int samples = kSamplesPerOrder * static_cast<int>(std::ceil(time / order));
+    double largest = 0;
+    for (int i = 1; i <= samples; ++i)
+      largest = std::max(largest, std::abs(evolved(order - 1, time * i / samples)));
+    return std::min(series_bound(time), last_length * time * largest);
+  }
+};
+
+// Grows the basis from its normalised first vector, until it is full or covers `time` at that rate of error.
+Projection project(KrylovBasis& basis, double time, double error_rate) {
+  ProjectedMatrix matrix(basis.capacity());
+  Projection projection;
+  for (int newest = 0;; ++newest) {
+    const Array& next = basis[newest + 1];
+    const double diagonal = basis.multiply(newest);
+    matrix.set(newest, newest, diagonal);
+    linalg::add_scaled(next, -diagonal, basis[newest]);
+    if (newest != 0) linalg::add_scaled(next, -projection.last_length, basis[newest - 1]);
+    projection.order = newest + 1;
+    projection.last_length = basis.norm(next);
+    projection.log_lengths += std::log(projection.last_length);
+    if (projection.last_length <= error_rate || projection.series_bound(time) <= error_rate * time ||
+        projection.order + 1 == basis.capacity()) {
+      break;
+    }
+    matrix.set(newest, newest + 1, projection.last_length);
+    linalg::scale_in_place(next, 1 / projection.last_length);
+  }
+  projection.spectrum = matrix.spectrum(projection.order);
+  return projection;
+}
+
+struct KrylovStep {
+  double time;
+  double error;
+};
+
+KrylovStep longest_step(const Projection& projection, double time, double error_rate) {
+  // The space is as good as closed under H.
+  if (projection.last_length <= error_rate) return {time, projection.last_length * time};
+  constexpr double kLongestPerOrder = 64;
+  constexpr double kShrink = 0.9;
+  for (time = std::min(time, kLongestPerOrder * projection.order);; time *= kShrink) {
+    if (const double error = projection.error(time); error <= error_rate * time) return {time, error};
+  }
+}
+
+}  // namespace
+
+Work detail::evolution_work(const PauliSum& hamiltonian, double time, std::uint64_t calls) {
+  // A step takes some products to reach its accuracy, and then more in proportion to its length.
+  constexpr double kProductsForCall = 10;
+  constexpr double kProductsForUnitTime = 0.8;
+  const double products = (kProductsForCall * static_cast<double>(calls)) +
+                          (kProductsForUnitTime * std::abs(time) * NormalisedHamiltonian(hamiltonian).size);
+  return products * Work{.gates = gates_in(hamiltonian), .passes = 7, .waits = 8};
+}
+
+EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
+                       const EvolutionOptions& options) {
+  ResidentState& resident = StateAccess::resident(state);
+  const ThreadLimit limit(resident.options().threads);
+  check_observable(hamiltonian, resident.qubits());
+  const double tolerance = checked_tolerance(options.tolerance, resident.options());
+  const NormalisedHamiltonian normalised(hamiltonian);
+  const double total = std::abs(time) * normalised.size;  // the time for the unit H
+  constexpr double kLongest = 1e9;
+  if (!(total <= kLongest) || !std::isfinite(time * normalised.constant)) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("cannot evolve for a time of {}: times the size of H, it must be at most {}",
+                            time, kLongest));
+  }
+
+  const Layout layout = resident.layout();
+  const Array vector = resident.stored(layout, true);
+  const double length = norm_over_shares(resident.options(), vector);
+  EvolutionReport report;
+  if (total == 0 || length == 0) {
+    linalg::scale_in_place(vector, std::polar(1.0, -time * normalised.constant));
+    return report;
+  }
+
+  KrylovBasis basis(resident.space(), resident.space()->load_operator(normalised.unit, layout),
+                    {.vectors = kMostVectors, .purpose = "a Krylov step"}, kFewestKrylovVectors);
+  const double error_rate = tolerance / total / length;
+  for (double left = total; left > 0;) {
+    basis[0].assign(vector);
+    linalg::scale_in_place(basis[0], 1 / basis.norm(vector));
+    const Projection projection = project(basis, left, error_rate);
+    const KrylovStep step = longest_step(projection, left, error_rate);
+
+    const double signed_time = std::copysign(step.time, time);
+    const std::complex<double> factor = std::polar(length, -time * (step.time / total) * normalised.constant);
+    std::vector<std::complex<double>> weights(projection.order);
+    for (int row = 0; row < projection.order; ++row)
+      weights[row] = factor * projection.evolved(row, signed_time);
+    basis.combine(weights, vector);
+
+    left -= step.time;
+    ++report.steps;
+    report.products += projection.order;
+    report.error_estimate += step.error * length;
+    if (left > 0) report_progress(resident.options(), 1 - (left / total));
+  }
+  return report;
+}
+
+}  // namespace ketwarp

@@ -1,0 +1,89 @@
+#include "algorithms/qaoa/problem.hpp"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+#include <ketwarp/error.hpp>
+
+#include "simulator/spaces/observable.hpp"
+
+namespace ketwarp {
+namespace {
+
+constexpr int kMostQubits = 64;
+constexpr int kDeepest = 1000;
+
+// exp(-i angle term) for each term in turn.
+void evolve_under(Circuit& circuit, const PauliSum& sum, const Expression& angle) {
+  for (const PauliTerm& term : sum.terms()) {
+    if (term.coefficient == 0) continue;
+    if (term.string.is_identity()) {
+      circuit.global_phase(-term.coefficient * angle);
+    } else {
+      circuit.pauli_rotation(term.string, 2 * term.coefficient * angle);
+    }
+  }
+}
+
+}  // namespace
+
+int detail::qubits_of(const QaoaProblem& problem) {
+  for (const PauliTerm& term : problem.cost.terms()) {
+    if (term.string.x_mask() == 0 || term.coefficient == 0) continue;
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("the cost's term {} is not diagonal: QAOA takes only products of Z",
+                            to_string(term.string)));
+  }
+  const int qubits = problem.qubits == 0 ? std::max(1, problem.cost.qubits()) : problem.qubits;
+  if (qubits < 1 || qubits > kMostQubits)
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("a problem has 1 to {} qubits, not {}", kMostQubits, qubits));
+  check_observable(problem.cost, qubits);
+  return qubits;
+}
+
+void detail::check_depth(int depth) {
+  if (depth >= 1 && depth <= kDeepest) return;
+  throw Error(ErrorKind::invalid_input,
+              fmt::format("the depth must be from 1 to {}, not {}", kDeepest, depth));
+}
+
+QaoaProblem max_cut(const Graph& graph) {
+  if (graph.vertices < 1) throw Error(ErrorKind::invalid_input, "the graph has no vertices");
+  if (graph.vertices > kMostQubits) {
+    throw Error(
+        ErrorKind::out_of_memory,
+        fmt::format("{0} vertices need {0} qubits, and no memory holds 2^{0} amplitudes", graph.vertices));
+  }
+  QaoaProblem problem = {.goal = Goal::maximize, .qubits = graph.vertices};
+  for (const auto& [u, v, weight] : graph.edges) {
+    if (std::min(u, v) < 0 || std::max(u, v) >= graph.vertices) {
+      throw Error(ErrorKind::invalid_input,
+                  fmt::format("the edge {} {} leaves the graph, whose vertices are 0 to {}", u, v,
+                              graph.vertices - 1));
+    }
+    if (u == v) continue;  // A loop is never cut.
+    problem.cost.add({.coefficient = weight / 2});
+    problem.cost.add({.z = (std::uint64_t{1} << u) | (std::uint64_t{1} << v), .coefficient = -weight / 2});
+  }
+  return problem;
+}
+
+Circuit qaoa_circuit(const QaoaProblem& problem, int depth, const PauliSum& mixer) {
+  const int qubits = detail::qubits_of(problem);
+  detail::check_depth(depth);
+  Circuit circuit(qubits);
+  for (int qubit = 0; qubit < qubits; ++qubit) circuit.gate("h", {qubit});
+  for (int layer = 1; layer <= depth; ++layer) {
+    evolve_under(circuit, problem.cost, circuit.parameter(fmt::format("gamma{}", layer)));
+    const Expression beta = circuit.parameter(fmt::format("beta{}", layer));
+    evolve_under(circuit, mixer, beta);
+    if (!mixer.terms().empty()) continue;
+    for (int qubit = 0; qubit < qubits; ++qubit) circuit.gate("rx", {qubit}, {2 * beta});
+  }
+  return circuit;
+}
+
+}  // namespace ketwarp

@@ -1,0 +1,245 @@
+// ADAPT-VQE (Grimsley, Economou, Barnes and Mayhall, 2019).
+#include <ketwarp/adapt.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <ketwarp/error.hpp>
+#include <ketwarp/state.hpp>
+
+#include "algorithms/optimizers/checkpoints/journal.hpp"
+#include "algorithms/optimizers/landscape.hpp"
+#include "algorithms/optimizers/probe.hpp"
+#include "algorithms/optimizers/progress.hpp"
+#include "circuits/text/warnings.hpp"
+#include "simulator/placement/placement.hpp"
+
+namespace ketwarp {
+namespace {
+
+// Rough figures, which only choose the back end and the planning effort.
+constexpr std::uint64_t kEvaluationsPerSearch = 25;
+constexpr double kGatesPerExcitation = 4;
+constexpr double kSearchesPerPoolMember = 0.3;
+
+// How much steeper the pool must be at the front than at the end, for the end to count as a trap.
+constexpr double kTrapRatio = 100;
+
+struct PoolChoice {
+  std::size_t index = 0;
+  bool at_front = false;
+  double steepest = 0;
+  double norm = 0;
+};
+
+// Symmetry makes derivatives equal, and rounding must not decide between them.
+std::vector<double> summarize(const std::vector<double>& derivatives) {
+  constexpr double kTie = 1e-6;
+  double steepest = 0;
+  double norm = 0;
+  for (const double derivative : derivatives) {
+    steepest = std::max(steepest, std::abs(derivative));
+    norm = std::hypot(norm, derivative);
+  }
+  if (!std::isfinite(norm)) throw Error(ErrorKind::invalid_input, "a derivative of the pool is not finite");
+  const auto first =
+      std::ranges::find_if(derivatives, [&](double each) { return std::abs(each) >= steepest * (1 - kTie); });
+  return {static_cast<double>(first - derivatives.begin()), steepest, norm};
+}
+
+Circuit ansatz_of(const Reference& reference, std::span<const Excitation> excitations) {
+  Circuit circuit = hartree_fock(reference);
+  for (std::size_t k = 0; k < excitations.size(); ++k) {
+    const Expression angle = circuit.parameter(fmt::format("k{}_{}", k + 1, to_string(excitations[k])));
+    circuit.excitation(excitations[k].from, excitations[k].to, 2 * angle);
+  }
+  return circuit;
+}
+
+class AdaptRun {
+ public:
+  AdaptRun(const PauliSum& hamiltonian, const Reference& reference, const AdaptOptions& adapt,
+           const Options& options)
+      : hamiltonian_(hamiltonian),
+        reference_(reference),
+        adapt_(adapt),
+        unit_(energy_unit(hamiltonian)),
+        pool_(singles_and_doubles(reference)) {
+    const int qubits = reference.sector.qubits;
+    found_.circuit = hartree_fock(reference);
+    const double searches = 1 + (kSearchesPerPoolMember * static_cast<double>(pool_.size()));
+    options_ = detail::choose_backend(options, {.qubits = qubits,
+                                                .vectors = 2,
+                                                .gates = (kGatesPerExcitation * searches / 2) +
+                                                         static_cast<double>(hamiltonian.terms().size()),
+                                                .runs = searches * kEvaluationsPerSearch});
+    found_.backend = options_.backend;
+    if (Checkpoint* checkpoint = adapt.search.checkpoint) {
+      const Interval bounds = adapt.search.bounds.empty() ? Interval() : adapt.search.bounds.front();
+      checkpoint->identify("ansatz", "adapt");
+      checkpoint->identify("number of qubits or electrons", found_.circuit);
+      checkpoint->identify("bounds", std::vector{bounds.lower, bounds.upper});
+    }
+  }
+
+  AdaptResult run() {
+    optimize();
+    while (found_.converged() || found_.reason == StopReason::stalled) {
+      const PoolChoice choice = measure_pool();
+      if (const std::optional reason = reason_to_stop(choice)) {
+        found_.reason = *reason;
+        break;
+      }
+      const double before = found_.energy;
+      grow(choice);
+      optimize();
+      has_stalled_ = found_.energy >= before;
+    }
+    if (Checkpoint* checkpoint = adapt_.search.checkpoint)
+      detail::CheckpointAccess::journal(checkpoint)->save();
+    if (found_.converged()) require_eigenstate();
+    return found_;
+  }
+
+ private:
+  [[nodiscard]] double pool_tolerance() const {
+    return adapt_.pool_tolerance.value_or(kPoolTolerance * unit_);
+  }
+
+  [[nodiscard]] std::optional<StopReason> reason_to_stop(const PoolChoice& choice) const {
+    const MinimizeOptions& search = adapt_.search;
+    if (choice.norm <= pool_tolerance()) return StopReason::converged;
+    // The optimiser would call any new parameter converged at 0.
+    if (needs_gradient(search.optimizer) && choice.steepest <= detail::energy_tolerance(search, unit_))
+      return StopReason::converged;
+    if (has_stalled_) return StopReason::stalled;
+    if (found_.excitations.size() >= adapt_.max_excitations || found_.iterations >= *search.max_iterations) {
+      return StopReason::iteration_limit;
+    }
+    if (found_.evaluations >= search.max_evaluations) return StopReason::evaluation_limit;
+    return std::nullopt;
+  }
+
+  // Only where the pool is flat by the default tolerance: a loose one is the caller's own choice.
+  void require_eigenstate() {
+    if (pool_.empty() || found_.pool_norm > kPoolTolerance * unit_) return;
+    const double spread = energy_spread(simulate(found_.circuit, found_.parameters, options_), hamiltonian_);
+    if (const std::optional warning = check_eigenstate(spread, reference_)) {
+      found_.warnings.push_back(*warning);
+      found_.reason = StopReason::stalled;
+    }
+  }
+
+  [[nodiscard]] std::vector<double> derivatives_at_front() const {
+    std::vector<Excitation> excitations = pool_;
+    excitations.insert(excitations.end(), found_.excitations.begin(), found_.excitations.end());
+    std::vector<double> point(pool_.size());
+    point.insert(point.end(), found_.parameters.begin(), found_.parameters.end());
+    std::vector<double> gradient(point.size());
+    Objective(ansatz_of(reference_, excitations), hamiltonian_, options_, {.evaluations = 1})(point,
+                                                                                              gradient);
+    gradient.resize(pool_.size());
+    return gradient;
+  }
+
+  // Once singles have turned the reference into a mean field, its doubles may no longer lead down from the
+  // circuit's end. They still do from its front. Such a choice has an index past the pool's. No tolerance of
+  // the caller's has a say in it, since those may change when a checkpoint is resumed.
+  [[nodiscard]] std::vector<double> find_steepest() const {
+    std::vector<double> at_end = summarize(
+        excitation_gradients(simulate(found_.circuit, found_.parameters, options_), hamiltonian_, pool_));
+    if (found_.excitations.empty() || at_end[2] > kPoolTolerance * unit_) return at_end;
+    std::vector<double> at_front = summarize(derivatives_at_front());
+    at_front[0] += static_cast<double>(pool_.size());
+    return at_front[2] > std::max(kTrapRatio * at_end[2], kPoolTolerance * unit_) ? at_front : at_end;
+  }
+
+  PoolChoice measure_pool() {
+    if (pool_.empty()) return {};
+    const auto measure = [this] { return find_steepest(); };
+    Checkpoint* checkpoint = adapt_.search.checkpoint;
+    const std::vector<double> summary = checkpoint != nullptr ? checkpoint->remember(measure) : measure();
+    if (summary.size() != 3 || !(summary[0] >= 0 && summary[0] < 2 * static_cast<double>(pool_.size()))) {
+      throw Error(ErrorKind::invalid_input, "the checkpoint is damaged: it names no excitation of the pool");
+    }
+    found_.pool_norm = summary[2];
+    if (found_.excitations.empty()) first_pool_norm_ = found_.pool_norm;
+    if (adapt_.on_pool) adapt_.on_pool(found_.excitations.size(), found_.pool_norm);
+    const auto index = static_cast<std::size_t>(summary[0]);
+    return {index % pool_.size(), index >= pool_.size(), summary[1], summary[2]};
+  }
+
+  void grow(const PoolChoice& choice) {
+    const std::ptrdiff_t place = choice.at_front ? 0 : std::ssize(found_.excitations);
+    found_.excitations.insert(found_.excitations.begin() + place, pool_[choice.index]);
+    found_.parameters.insert(found_.parameters.begin() + place, 0);
+    found_.circuit = ansatz_of(reference_, found_.excitations);
+  }
+
+  void optimize() {
+    const std::uint64_t iterations = found_.iterations;
+    const std::uint64_t evaluations = found_.evaluations;
+    const bool is_first = found_.excitations.empty();
+    MinimizeOptions search = adapt_.search;
+    *search.max_iterations -= iterations;
+    search.max_evaluations -= evaluations;
+    search.check = MinimumCheck::never;  // The pool and the energy's spread check the end instead.
+    bool is_stopped = false;
+    search.callback = [&](SearchPoint point) {
+      // A later search starts where the last one ended.
+      if (!adapt_.search.callback || (point.iterations == 0 && !is_first)) return true;
+      point.iterations += iterations;
+      point.evaluations += evaluations;
+      point.progress = detail::decades_covered(first_pool_norm_, found_.pool_norm, pool_tolerance());
+      is_stopped = !adapt_.search.callback(point);
+      return !is_stopped;
+    };
+    Objective objective(found_.circuit, hamiltonian_, options_,
+                        {.gradient = needs_gradient(search.optimizer), .evaluations = kEvaluationsPerSearch});
+    static_cast<MinimizeResult&>(found_) =
+        detail::descend(detail::landscape_of(objective), {found_.parameters}, search);
+    found_.iterations += iterations;
+    found_.evaluations += evaluations;
+    if (is_stopped) found_.reason = StopReason::callback;
+    detail::merge_warnings(found_.warnings, objective.warnings());
+  }
+
+  const PauliSum& hamiltonian_;
+  const Reference& reference_;
+  const AdaptOptions& adapt_;
+  double unit_;
+  std::vector<Excitation> pool_;
+  Options options_;
+  AdaptResult found_;
+  double first_pool_norm_ = 0;
+  bool has_stalled_ = false;
+};
+
+}  // namespace
+
+AdaptResult adapt_vqe(const PauliSum& hamiltonian, const Reference& reference, const AdaptOptions& adapt,
+                      const Options& options) {
+  if (const double tolerance = adapt.pool_tolerance.value_or(0); !std::isfinite(tolerance) || tolerance < 0) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("the pool's tolerance must be finite and at least 0, not {}", tolerance));
+  }
+  if (adapt.search.bounds.size() > 1) {
+    throw Error(ErrorKind::invalid_input, "ADAPT-VQE takes one interval as the bounds of all its parameters");
+  }
+  AdaptOptions settled = adapt;
+  settled.search = detail::with_defaults(adapt.search);
+  AdaptResult found = AdaptRun(hamiltonian, reference, settled, options).run();
+  detail::merge_warnings(found.warnings, reference.sector.warnings);
+  return found;
+}
+
+AdaptResult adapt_vqe(const PauliSum& hamiltonian, int electrons, const AdaptOptions& adapt,
+                      const Options& options) {
+  const Reference reference =
+      find_reference({.sum = hamiltonian}, {.electrons = electrons, .qubits = std::max(adapt.qubits, 1)});
+  return adapt_vqe(hamiltonian, reference, adapt, options);
+}
+
+}  // namespace ketwarp

@@ -1,0 +1,141 @@
+#include <ketwarp/vqe.hpp>
+
+#include <algorithm>
+
+#include <ketwarp/batch.hpp>
+#include <ketwarp/checkpoint.hpp>
+#include <ketwarp/error.hpp>
+
+#include "algorithms/optimizers/defaults.hpp"
+#include "algorithms/vqe/examine.hpp"
+#include "circuits/text/warnings.hpp"
+
+namespace ketwarp {
+namespace {
+
+using namespace detail;
+using Starts = std::vector<std::vector<double>>;
+
+constexpr double kUccsdTolerance = 1e-7;
+// Far from Hartree-Fock, UCCSD is a poor ansatz.
+constexpr Interval kNearHartreeFock = {-0.1, 0.1};
+
+class VqeRun {
+ public:
+  VqeRun(const VqeProblem& problem, const VqeOptions& settings, const Options& options)
+      : problem_(problem), settings_(settings), evaluation_(settings.evaluation), options_(options) {
+    options_.progress = nullptr;  // Its callback follows the search, not each evaluation.
+    evaluation_.shots = shots_for(problem.circuit, evaluation_);
+    SearchDefaults defaults = {.evaluation = evaluation_, .precision = options.precision};
+    if (is_uccsd()) {
+      defaults.lbfgs_tolerance = kUccsdTolerance;
+      // The way down from a symmetric end leads to a state of another spin or symmetry, which is not meant.
+      defaults.check = settings.start ? MinimumCheck::never : MinimumCheck::at_start;
+    }
+    search_ = with_defaults(settings.search, defaults);
+    if (evaluation_.shots != 0 || search_.optimizer == Optimizer::spsa) search_.seed = seed();
+    found_.optimizer = search_.optimizer;
+    found_.shots = evaluation_.shots;
+    found_.warnings = problem.sector.warnings;
+  }
+
+  VqeResult run() {
+    if (!problem_.ansatz) {
+      if (const std::optional warning = check_spin_order(problem_.circuit, problem_.hamiltonian, options_))
+        found_.warnings.push_back(*warning);
+    }
+    problem_.ansatz == Ansatz::adapt ? grow_circuit() : optimize_circuit();
+    return std::move(found_);
+  }
+
+ private:
+  [[nodiscard]] bool is_uccsd() const { return problem_.ansatz == Ansatz::uccsd; }
+  [[nodiscard]] std::size_t parameters() const { return problem_.circuit.parameter_names().size(); }
+
+  std::uint64_t seed() {
+    if (!found_.seed) found_.seed = settings_.seed;
+    if (!found_.seed)
+      found_.seed = search_.checkpoint != nullptr ? search_.checkpoint->seed() : draw_seed(options_);
+    return *found_.seed;
+  }
+
+  Starts choose_starts() {
+    const bool first_is_random = !is_uccsd() && !settings_.start;
+    Starts starts(1);
+    if (first_is_random || settings_.starts > 1)
+      starts = random_starts(settings_.starts, parameters(), seed(),
+                             is_uccsd() ? std::vector{kNearHartreeFock} : search_.bounds);
+    if (!first_is_random) starts[0] = settings_.start.value_or(std::vector(parameters(), 0.0));
+    return starts;
+  }
+
+  // This decides the planning effort, and whether the GPU is worth starting.
+  [[nodiscard]] std::uint64_t guess_evaluations() const {
+    if (parameters() == 0) return 1;
+    std::uint64_t iterations = 100 * parameters();
+    if (needs_gradient(search_.optimizer)) iterations = 1000;
+    if (search_.optimizer == Optimizer::lbfgs)
+      iterations = is_uccsd() ? 40 : std::min<std::uint64_t>(iterations, 10 * parameters());
+    const std::uint64_t per_iteration = search_.optimizer == Optimizer::spsa && settings_.starts == 1 ? 3 : 1;
+    return std::min(per_iteration * (std::min(iterations - 1, *search_.max_iterations) + 1),
+                    search_.max_evaluations);
+  }
+
+  void optimize_circuit() {
+    found_.circuit = problem_.circuit;
+    const Starts starts = choose_starts();
+    evaluation_.gradient = needs_gradient(search_.optimizer);
+    evaluation_.evaluations = guess_evaluations();
+    if (starts.size() == 1) {
+      Objective objective(problem_.circuit, problem_.hamiltonian.sum, options_, evaluation_);
+      const MinimizeResult result = minimize(objective, starts[0], search_);
+      return keep(result, objective.backend(), objective.warnings());
+    }
+    evaluation_.evaluations *= (starts.size() + kStartsAtOnce - 1) / kStartsAtOnce;
+    const std::size_t rows =
+        std::min(starts.size(), kStartsAtOnce) * (search_.optimizer == Optimizer::spsa ? 3 : 1);
+    Batch batch(problem_.circuit, {problem_.hamiltonian.sum}, rows, options_, evaluation_);
+    const MinimizeResult result = minimize(batch, starts, search_);
+    keep(result, batch.backend(), batch.warnings());
+  }
+
+  void grow_circuit() {
+    if (settings_.start || settings_.starts > 1 || evaluation_.shots != 0 || !evaluation_.noise.empty()) {
+      throw Error(
+          ErrorKind::invalid_input,
+          "ADAPT-VQE grows from Hartree-Fock by exact derivatives, so it takes no starts, shots or noise");
+    }
+    const AdaptResult grown = adapt_vqe(problem_.hamiltonian.sum, *problem_.reference,
+                                        {.pool_tolerance = settings_.pool_tolerance,
+                                         .max_excitations = settings_.max_excitations,
+                                         .search = search_},
+                                        options_);
+    keep(grown, grown.backend, grown.warnings);
+    found_.circuit = grown.circuit;
+    found_.pool_norm = grown.pool_norm;
+  }
+
+  void keep(const MinimizeResult& result, Backend backend, const std::vector<std::string>& warnings) {
+    static_cast<MinimizeResult&>(found_) = result;
+    found_.backend = backend;
+    merge_warnings(found_.warnings, warnings);
+  }
+
+  const VqeProblem& problem_;
+  const VqeOptions& settings_;
+  EvaluationOptions evaluation_;
+  Options options_;
+  MinimizeOptions search_;
+  VqeResult found_;
+};
+
+}  // namespace
+
+VqeResult vqe(const VqeProblem& problem, const VqeOptions& settings, const Options& options) {
+  if (settings.starts == 0) throw Error(ErrorKind::invalid_input, "a search needs at least one start");
+  VqeResult found = VqeRun(problem, settings, options).run();
+  examine(found, problem, settings, options);
+  return found;
+}
+
+}  // namespace ketwarp

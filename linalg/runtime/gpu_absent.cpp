@@ -1,0 +1,37 @@
+// In a build without the CUDA toolkit, every request for a GPU is refused with that reason.
+#include "linalg/runtime/gpu.hpp"
+
+#include <ketwarp/error.hpp>
+
+#include "linalg/runtime/gpu_sharing.hpp"
+
+#if !KETWARP_WITH_CUDA
+namespace ketwarp::detail {
+namespace {
+
+[[noreturn]] void refuse() {
+  throw Error(
+      ErrorKind::no_device,
+      "no GPU can be used: ketwarp was built without CUDA; rebuild it with CUDA Toolkit 12.8 or later");
+}
+
+}  // namespace
+
+int gpu_count() { refuse(); }
+void require_gpu(int /*index*/) { refuse(); }
+DeviceInfo describe_gpu(int /*index*/) { refuse(); }
+std::uint64_t gpu_available_bytes(int /*index*/) { refuse(); }
+void* gpu_allocate(int /*index*/, std::size_t /*bytes*/) { refuse(); }
+void gpu_free(int /*index*/, void* /*data*/, std::size_t /*bytes*/) noexcept {}
+void gpu_trim(int /*index*/) { refuse(); }
+void gpu_copy(int /*index*/, void* /*destination*/, const void* /*source*/, std::size_t /*bytes*/) {
+  refuse();
+}
+void gpu_wait(int /*index*/, void* /*stream*/) { refuse(); }
+
+GpuIdentity gpu_identity(int /*index*/) { refuse(); }
+std::shared_ptr<void> allocate_pinned(int /*index*/, std::size_t /*bytes*/) { refuse(); }
+void with_current_gpu(int /*index*/, const std::function<void()>& /*work*/) { refuse(); }
+
+}  // namespace ketwarp::detail
+#endif

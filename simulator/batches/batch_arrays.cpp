@@ -1,0 +1,77 @@
+#include <ketwarp/batch.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+#include <ketwarp/error.hpp>
+
+#include "linalg/runtime/gpu.hpp"
+
+namespace ketwarp {
+namespace {
+
+bool is_given(const Array& array) { return array.rank() != 0; }
+
+// One of the caller's tables, as the evaluators take it: on the host, where angles are computed.
+class HostTable {
+ public:
+  HostTable(const Array& array, std::string_view name, const std::vector<std::int64_t>& shape, void* stream)
+      : array_(array) {
+    if (array.shape() != shape || is_complex(array.dtype())) {
+      throw Error(
+          ErrorKind::invalid_input,
+          fmt::format("the {} must be real and of shape ({}), not {} of shape ({})", name,
+                      fmt::join(shape, ", "), to_string(array.dtype()), fmt::join(array.shape(), ", ")));
+    }
+    if (array.device().is_gpu()) detail::gpu_wait(array.device().index(), stream);
+    host_ = Array::empty(shape, DType::float64);
+  }
+
+  [[nodiscard]] std::span<double> numbers() const {
+    return {static_cast<double*>(host_.data()), static_cast<std::size_t>(host_.size())};
+  }
+  [[nodiscard]] std::span<const double> read() const {
+    host_.assign(array_);
+    return numbers();
+  }
+  void write() const { array_.assign(host_); }
+
+ private:
+  Array array_;
+  Array host_;
+};
+
+}  // namespace
+
+void Batch::evaluate(const BatchArrays& arrays, void* stream) {
+  const bool has_products = is_given(arrays.weights) || is_given(arrays.products);
+  if (std::ranges::count(
+          std::array{is_given(arrays.standard_errors), is_given(arrays.jacobians), has_products}, true) > 1)
+    throw Error(ErrorKind::invalid_input,
+                "a call gives standard errors, Jacobians or products, but only one of them");
+  const std::int64_t rows = is_given(arrays.points) ? arrays.points.extent(0) : 0;
+  const auto parameters = static_cast<std::int64_t>(parameter_count());
+  const auto observables = static_cast<std::int64_t>(observable_count());
+  const HostTable points(arrays.points, "points", {rows, parameters}, stream);
+  const HostTable found(arrays.values, "values", {rows, observables}, stream);
+  if (has_products) {
+    const HostTable weights(arrays.weights, "weights", {rows, observables}, stream);
+    const HostTable products(arrays.products, "products", {rows, parameters}, stream);
+    vector_jacobian_products(points.read(), weights.read(), found.numbers(), products.numbers());
+    products.write();
+  } else if (is_given(arrays.jacobians)) {
+    const HostTable derivatives(arrays.jacobians, "Jacobians", {rows, observables, parameters}, stream);
+    jacobians(points.read(), found.numbers(), derivatives.numbers());
+    derivatives.write();
+  } else if (is_given(arrays.standard_errors)) {
+    const HostTable errors(arrays.standard_errors, "standard errors", {rows, observables}, stream);
+    values(points.read(), found.numbers(), errors.numbers());
+    errors.write();
+  } else {
+    values(points.read(), found.numbers());
+  }
+  found.write();
+}
+
+}  // namespace ketwarp

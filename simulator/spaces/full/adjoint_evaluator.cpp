@@ -1,0 +1,96 @@
+#include "simulator/spaces/full/adjoint_evaluator.hpp"
+
+#include "linalg/runtime/interruption.hpp"
+#include "simulator/spaces/observable.hpp"
+
+namespace ketwarp::detail {
+
+AdjointEvaluator::AdjointEvaluator(const Placement& placement, const LoweredCircuit& circuit,
+                                   std::span<const PauliSum> observables, LoadRequest request)
+    : request_(request) {
+  request.from_zero = true;
+  request.global_phase = false;
+  request.rows = request.rows.value_or(1);
+  runner_ = plan_circuit(placement, circuit, circuit.qubits, request);
+  vectors_ =
+      allocate_vectors(placement.options, {runner_->capacity(), request.backward ? 2 : 1}, circuit.qubits);
+  weights_.resize(runner_->capacity());
+  const Layout& layout = runner_->exit();
+  for (const PauliSum& observable : observables) {
+    observables_.push_back(
+        placement.backend->load(place_observable(observable, layout), layout.qubits, runner_->capacity()));
+  }
+  record();
+}
+
+// A short evaluation is bound by the cost of its launches.
+void AdjointEvaluator::record() {
+  if (request_.runs < 2) return;
+  const auto recorded = [this](bool with_gradient) {
+    return runner_->placement().backend->record(
+        [this, with_gradient] { queue(runner_->capacity(), with_gradient, 0); });
+  };
+  if (!runner_->is_long(false)) replay_value_ = recorded(false);
+  if (request_.backward && !runner_->is_long(true)) replay_gradient_ = recorded(true);
+}
+
+void AdjointEvaluator::queue(u32 members, bool with_gradient, std::size_t only) {
+  const Amplitudes state = members_of(vectors_, 0, members);
+  runner_->run_forward(state, true, with_gradient);
+  if (with_gradient) {
+    observables_[only]->measure(state, true);
+    runner_->run_backward(state);
+  } else {
+    for (const auto& observable : observables_) observable->measure(state, false);
+  }
+}
+
+void AdjointEvaluator::run(u32 members, bool with_gradient, std::size_t only) {
+  poll_progress();
+  if (runner_->count_run(with_gradient)) record();
+  const std::function<void()>& replay = with_gradient ? replay_gradient_ : replay_value_;
+  if (replay && members == runner_->capacity() && only == 0) {
+    replay();
+  } else {
+    queue(members, with_gradient, only);
+  }
+  runner_->placement().backend->synchronize();
+}
+
+void AdjointEvaluator::run_weighted(const Evaluation& evaluation, std::size_t first, u32 members) {
+  if (runner_->count_run(true)) record();
+  const Amplitudes state = members_of(vectors_, 0, members);
+  runner_->run_forward(state, true, true);
+  for (std::size_t k = 0; k < observables_.size(); ++k) {
+    for (u32 member = 0; member < members; ++member)
+      weights_[member] = evaluation.weight(first + member, 0, k);
+    observables_[k]->measure_weighted(state, k == 0 ? ProductUse::stored : ProductUse::added,
+                                      std::span(weights_).first(members));
+  }
+  runner_->run_backward(state);
+  runner_->placement().backend->synchronize();
+}
+
+void AdjointEvaluator::evaluate(const Evaluation& evaluation) {
+  const auto work = [&](std::size_t first, u32 members) {
+    for (u32 member = 0; member < members; ++member)
+      runner_->set_parameters(evaluation.point(first + member), member);
+    if (evaluation.wanted == Evaluation::Derivatives::none) run(members, false);
+    for (std::size_t which = 0; which < evaluation.gradients_per_row(); ++which) {
+      if (evaluation.wanted == Evaluation::Derivatives::products) {
+        run_weighted(evaluation, first, members);
+      } else {
+        run(members, true, which);
+      }
+      for (u32 member = 0; member < members; ++member)
+        runner_->read_gradient(evaluation.gradient(first + member, which), member);
+    }
+    for (std::size_t k = 0; k < observables_.size(); ++k) {
+      const std::span<const double> values = observables_[k]->values();
+      for (u32 member = 0; member < members; ++member) evaluation.set(first + member, k, {values[member]});
+    }
+  };
+  runner_->in_turns(evaluation.rows, std::ref(work));
+}
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,78 @@
+#include "simulator/spaces/full/full_space.hpp"
+
+#include <utility>
+
+#include "simulator/spaces/full/adjoint_evaluator.hpp"
+#include "simulator/spaces/full/spread/spread_backend.hpp"
+#include "simulator/spaces/observable.hpp"
+
+namespace ketwarp::detail {
+namespace {
+
+class PauliOperator final : public LinearOperator {
+ public:
+  PauliOperator(Placement placement, const PauliSum& observable, const Layout& layout)
+      : placement_(std::move(placement)),
+        loaded_(placement_.backend->load(place_observable(observable, layout), layout.qubits, 1)) {}
+
+  double expectation(const Array& vector) override { return measure(vector, false); }
+
+  // The kernels write a product directly after its vector.
+  double apply(const Array& in, const Array& out) override {
+    if (out.data() == static_cast<std::byte*>(in.data()) + (in.size() * size_of(in.dtype())))
+      return measure(in, true);
+    const Array pair = Array::empty({2, in.size()}, in.dtype(), in.device());
+    pair.at(0, 0).assign(in);
+    const double value = measure(pair.at(0, 0), true);
+    out.assign(pair.at(0, 1));
+    return value;
+  }
+
+ private:
+  double measure(const Array& vector, bool keep_product) {
+    loaded_->measure(amplitudes_of(vector), keep_product);
+    placement_.backend->synchronize();
+    return loaded_->values().front();
+  }
+
+  Placement placement_;
+  std::unique_ptr<LoadedPauliSum> loaded_;
+};
+
+class FullSpace final : public StateSpace {
+ public:
+  FullSpace(Placement where, int qubits) : StateSpace(std::move(where), qubits, qubits) {}
+
+  [[nodiscard]] std::unique_ptr<CircuitRunner> load_circuit(const LoweredCircuit& circuit,
+                                                            const LoadRequest& request) const override {
+    return plan_circuit(placement(), circuit, qubits(), request);
+  }
+
+  [[nodiscard]] std::unique_ptr<LinearOperator> load_operator(const PauliSum& observable,
+                                                              const Layout& layout) const override {
+    return std::make_unique<PauliOperator>(placement(), observable, layout);
+  }
+
+  [[nodiscard]] std::unique_ptr<Evaluator> load_evaluator(const LoweredCircuit& circuit,
+                                                          std::span<const PauliSum> observables,
+                                                          LoadRequest request) const override {
+    return std::make_unique<AdjointEvaluator>(placement(), circuit, observables, request);
+  }
+};
+
+}  // namespace
+
+Placement make_placement(const Options& options) {
+  std::shared_ptr<DeviceBackend> own;
+  on_every_share(options, [&] {
+    own = options.backend == Backend::gpu ? make_gpu_backend(options.device, dtype_of(options))
+                                          : make_cpu_backend(dtype_of(options), options.threads);
+  });
+  return {is_spread(options) ? spread_backend(std::move(own), options) : own, options};
+}
+
+SharedSpace make_full_space(Placement placement, int qubits) {
+  return std::make_shared<FullSpace>(std::move(placement), qubits);
+}
+
+}  // namespace ketwarp::detail

@@ -1,0 +1,93 @@
+#include <ketwarp/counts.hpp>
+
+#include <algorithm>
+#include <unordered_map>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <ketwarp/error.hpp>
+
+#include "circuits/expansion/outline.hpp"
+#include "simulator/placement/watch.hpp"
+#include "simulator/states/count_keys.hpp"
+#include "simulator/states/state_access.hpp"
+
+namespace ketwarp {
+namespace {
+
+// Bounds the memory that any number of shots takes.
+constexpr std::uint64_t kShotsPerBatch = std::uint64_t{1} << 22;
+// Added to the seed for each batch. Large and odd, so that the batches of nearby seeds do not coincide.
+constexpr std::uint64_t kSeedStride = 0x9e3779b97f4a7c15;
+
+// Turns a basis index of the active qubits into a key.
+class KeyWriter {
+ public:
+  KeyWriter(const Circuit& circuit, const detail::ActiveQubits& active) {
+    const detail::CircuitTree& tree = detail::CircuitAccess::tree(circuit);
+    detail::Expansion expansion = detail::outline_of(tree);
+    std::vector<ClassicalRegister> registers = circuit.classical_registers();
+    if (!detail::counts_show_registers(tree)) {
+      registers = {{.size = circuit.qubits()}};
+      expansion.set_bits.clear();
+      for (int qubit = 0; qubit < circuit.qubits(); ++qubit) expansion.measurements.push_back({qubit, qubit});
+    }
+    const detail::KeyLayout layout(registers);
+    blank_ = layout.blank;
+    for (const int bit : expansion.set_bits) blank_[layout.positions[bit]] = '1';
+    for (const Measurement& measurement : expansion.measurements) {
+      const int place = active.places()[measurement.qubit];
+      if (place == detail::ActiveQubits::kIdle) continue;
+      const std::uint64_t mask = std::uint64_t{1} << place;
+      digits_.push_back({mask, layout.positions[measurement.bit]});
+      measured_ |= mask;
+    }
+  }
+
+  // Indices that agree on these bits have the same key.
+  [[nodiscard]] std::uint64_t measured() const { return measured_; }
+
+  [[nodiscard]] std::string key(std::uint64_t index) const {
+    std::string key = blank_;
+    for (const Digit& digit : digits_) {
+      if ((index & digit.qubit_mask) != 0) key[digit.position] = '1';
+    }
+    return key;
+  }
+
+ private:
+  struct Digit {
+    std::uint64_t qubit_mask;
+    std::size_t position;
+  };
+  std::string blank_;
+  std::vector<Digit> digits_;
+  std::uint64_t measured_ = 0;
+};
+
+}  // namespace
+
+Counts sample_counts(const State& state, const Circuit& circuit, std::uint64_t shots, std::uint64_t seed) {
+  if (circuit.qubits() > state.qubits()) {
+    throw Error(ErrorKind::invalid_input, fmt::format("the circuit has {} qubits, but the state only {}",
+                                                      circuit.qubits(), state.qubits()));
+  }
+  detail::ResidentState& resident = detail::StateAccess::active_part(state);
+  const Options& options = resident.options();
+  const detail::ProgressWatch watch = detail::watch_progress(options);
+  const KeyWriter writer(circuit, detail::StateAccess::active(state));
+  std::unordered_map<std::uint64_t, std::uint64_t> tally;
+  for (std::uint64_t left = shots; left > 0; seed += kSeedStride) {
+    const std::uint64_t batch = std::min(left, kShotsPerBatch);
+    for (const std::uint64_t index : resident.sample(batch, seed)) ++tally[index & writer.measured()];
+    left -= batch;
+    if (left > 0)
+      detail::report_progress(options, 1 - (static_cast<double>(left) / static_cast<double>(shots)));
+  }
+  Counts counts;
+  for (const auto& [index, count] : tally) counts.emplace(writer.key(index), count);
+  return counts;
+}
+
+}  // namespace ketwarp
