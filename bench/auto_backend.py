@@ -42,7 +42,8 @@ class Inputs:
         return self.write("circuit.qasm", ["OPENQASM 3;", 'include "stdgates.inc";', f"qubit[{n}] q;", *body])
 
     def neel(self, n: int) -> str:
-        return self.circuit(n, (f"x q[{i}];" for i in range(0, n, 2)))
+        # Z on each qubit keeps the empty ones from being idle.
+        return self.circuit(n, [*(f"x q[{i}];" for i in range(0, n, 2)), "z q;"])
 
     def scrambled(self, n: int, depth: int, *, measured: bool = False) -> str:
         rng = random.Random(1)
