@@ -61,7 +61,8 @@ TEST(CsvFiles, AFirstRowOfDataIsNoHeader) {
 TEST(CsvFiles, WhatIsSkippedOrAssumedIsSaid) {
   EXPECT_THAT(parse_table("My points\n1,2\n").warnings(), ElementsAre(HasSubstr("1 row skipped as a title")));
   EXPECT_THAT(parse_table("0,1\n0.5,0.7\n").warnings(), ElementsAre(HasSubstr("as pandas does")));
-  EXPECT_THAT(parse_table("t\n\"\"\n0.5\n").warnings(), ElementsAre(HasSubstr("2:1: warning: a value is missing")));
+  EXPECT_THAT(parse_table("t\n\"\"\n0.5\n").warnings(),
+              ElementsAre(HasSubstr("2:1: warning: a value is missing")));
   EXPECT_THAT(parse_table(",0,1\n0,0.5,0.7\n").header(), ElementsAre("", "0", "1"));
 }
 
