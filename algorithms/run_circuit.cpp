@@ -30,15 +30,17 @@ RunResult from_final_state(const Circuit& circuit, std::span<const double> param
     return run;
   };
   const ProgressWatch watch = watch_progress(options);
-  const PreparedCircuit prepared = prepare(circuit,
-                                           {.observables = request.observables,
-                                            .needs_all_qubits = request.initial_state || request.save_state,
-                                            .demand = demand},
-                                           options);
+  const PreparedCircuit prepared =
+      prepare(circuit,
+              {.observables = request.observables,
+               .needs_all_qubits = request.initial_state || request.save_state,
+               .demand = demand,
+               .sector = request.initial_state ? std::nullopt : std::optional(SectorJob())},
+              options);
   State state = StateAccess::run(prepared, parameters, request.initial_state);
-  StateAccess::add_idle_qubits(state, prepared.active, circuit, parameters);
+  StateAccess::holder(state).add_idle_qubits(prepared.active, circuit, parameters);
 
-  RunResult result = {.backend = state.backend()};
+  RunResult result = {.backend = state.backend(), .space = state.space()};
   const bool is_default = asks_for_nothing(request);
   if (request.shots ||
       (is_default && (!prepared.active.fit_an_index() || !final_measurements(circuit).empty()))) {

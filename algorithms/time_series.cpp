@@ -43,6 +43,7 @@ class Evolution {
     State state = StateAccess::run(circuit_, parameters);
     settings_.trotter_order == 0 ? by_krylov_steps(state) : by_trotter_steps(state);
     series_.backend = state.backend();
+    series_.space = state.space();
     merge_warnings(series_.warnings, state.warnings());
     return std::move(series_);
   }
@@ -65,14 +66,20 @@ class Evolution {
       for (const PauliFactor& factor : term.string.factors()) job.needed_qubits.push_back(factor.qubit);
     }
     job.demand = [this](const ReducedCircuit& circuit, Demand run) {
-      run.more = settings_.trotter_order == 0
-                     ? evolution_work(circuit.observables.back(), time_, steps_)
-                     : static_cast<double>(settings_.trotter_steps) *
-                           work_of(reduce(trotter_step(circuit), {}, {}).lowered.segment);
+      run.more =
+          settings_.trotter_order == 0
+              ? evolution_work(circuit.observables.back(), time_, steps_)
+              : static_cast<double>(settings_.trotter_steps) *
+                    work_of(reduce(trotter_step(circuit), {.sector = SectorJob()}, {}).lowered.segment);
       for (const PauliSum& each : observables_of(circuit))
         run.more += static_cast<double>(steps_ + 1) * work_of(each);
       return run;
     };
+    // A Trotter step costs about as much as a product for each of its sweeps.
+    const double products = settings_.trotter_order == 0
+                                ? evolution_products(evolver, time_, steps_)
+                                : static_cast<double>(settings_.trotter_steps) * settings_.trotter_order;
+    job.sector = SectorJob{.readings = static_cast<double>(steps_ + 1), .products = products};
     return prepare(start, job, progress_.options());
   }
 

@@ -34,6 +34,7 @@ Command with_backend_options(Command command) {
   command.options.insert(command.options.end(),
                          {{"--backend", "NAME", names_of(kBackends)},
                           {"--precision", "NAME", names_of(kPrecisions)},
+                          {"--space", "NAME", "Which amplitudes to store: " + names_of(kSpaces)},
                           {"--device", "N", "Which GPU (default 0)"},
                           {"--threads", "N", "How many CPU threads (default: all)"},
                           {"--compile", "WHEN", "Compile GPU passes: " + names_of(kCompilations)},
@@ -58,6 +59,7 @@ Options read_backend_options(const Arguments& arguments, Console& console) {
   Options options;
   options.backend = arguments.choice("--backend", kBackends);
   options.precision = arguments.choice("--precision", kPrecisions);
+  options.space = arguments.choice("--space", kSpaces);
   options.compilation = arguments.choice("--compile", kCompilations);
   options.distribution = arguments.choice("--distribute", kDistributions);
   options.device =

@@ -75,9 +75,10 @@ void Simulation::warn(const std::vector<std::string>& warnings) const {
   for (const std::string& warning : warnings) console_.warn("ketwarp: warning: " + warning);
 }
 
-JsonWriter Simulation::start_json(Backend backend) const {
+JsonWriter Simulation::start_json(Backend backend, Space space) const {
   JsonWriter json = cli::start_json(circuit_.qubits(), backend, stopwatch_.seconds());
   json.key("precision").string(is_single_precision() ? "single" : "double");
+  json.key("space").string(to_string(space));
   if (const int ranks = detail::rank_count(options_); ranks > 1) json.key("ranks").integer(ranks);
   if (seed_) json.key("seed").integer(*seed_);
   return json;
@@ -89,13 +90,13 @@ void Simulation::write_by_name(JsonWriter& json, std::span<const double> values)
   json.close();
 }
 
-void Simulation::print_text(const std::string& body, Backend backend) const {
+void Simulation::print_text(const std::string& body, Backend backend, Space space) const {
   const int ranks = detail::rank_count(options_);
   console_.print(fmt::format(
-      "{}\n{}, {} back end{}, {} precision{}, {}\n", body, detail::counted(circuit_.qubits(), "qubit"),
-      to_string(backend), ranks > 1 ? fmt::format(" on {} ranks", ranks) : "",
-      is_single_precision() ? "single" : "double", seed_ ? fmt::format(", seed {}", *seed_) : "",
-      format_seconds(stopwatch_.seconds())));
+      "{}\n{}{}, {} back end{}, {} precision{}, {}\n", body, detail::counted(circuit_.qubits(), "qubit"),
+      space == Space::sector ? " in a sector" : "", to_string(backend),
+      ranks > 1 ? fmt::format(" on {} ranks", ranks) : "", is_single_precision() ? "single" : "double",
+      seed_ ? fmt::format(", seed {}", *seed_) : "", format_seconds(stopwatch_.seconds())));
 }
 
 }  // namespace ketwarp::cli

@@ -61,11 +61,11 @@ class Simulation {
 
   void warn(const std::vector<std::string>& warnings) const;
 
-  [[nodiscard]] JsonWriter start_json(Backend backend) const;
+  [[nodiscard]] JsonWriter start_json(Backend backend, Space space = Space::full) const;
   // Writes an object that maps each parameter's name to its entry in `values`.
   void write_by_name(JsonWriter& json, std::span<const double> values) const;
   // Prints `body`, then a line that says what ran where.
-  void print_text(const std::string& body, Backend backend) const;
+  void print_text(const std::string& body, Backend backend, Space space = Space::full) const;
 
  private:
   Stopwatch stopwatch_;

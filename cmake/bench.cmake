@@ -12,6 +12,7 @@ function(ketwarp_add_bench target folder)
 endfunction()
 
 ketwarp_add_bench(ketwarp_bench bench/circuits)
+ketwarp_add_bench(ketwarp_chemistry_bench bench/chemistry)
 ketwarp_add_bench(ketwarp_native_calls bench/python)
 ketwarp_add_bench(ketwarp_variational_bench bench/variational)
 target_sources(ketwarp_variational_bench PRIVATE bench/circuits/workloads.cpp)

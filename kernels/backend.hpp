@@ -97,6 +97,7 @@ struct RankedState {
 };
 
 class DiagonalCost;
+class SectorKernels;
 class ShotKernels;
 
 // What it loads must not outlive it.
@@ -119,6 +120,7 @@ class DeviceBackend {
   [[nodiscard]] virtual std::unique_ptr<LoadedPauliSum> load(const PauliTable& table, int qubits,
                                                              u32 batch) = 0;
   [[nodiscard]] virtual std::unique_ptr<ShotKernels> load_shot_kernels(int qubits) = 0;
+  [[nodiscard]] virtual std::unique_ptr<SectorKernels> load_sector_kernels() = 0;
   // `qubits` includes the padding.
   [[nodiscard]] virtual std::unique_ptr<DiagonalCost> load_diagonal_cost(std::span<const SignedTerm> terms,
                                                                          int qubits) = 0;

@@ -10,15 +10,14 @@ namespace ketwarp {
 
 double energy_spread(const State& state, const PauliSum& hamiltonian) {
   using namespace detail;
-  ResidentState& resident = StateAccess::resident(state);
-  check_observable(hamiltonian, resident.qubits());
+  check_observable(hamiltonian, state.qubits());
   const NormalisedHamiltonian normalised(hamiltonian);
   if (normalised.size == 0) return 0;
-  const ThreadLimit limit(resident.options().threads);
-  const Layout layout = resident.layout();
-  KrylovBasis pair(resident.space(), resident.space()->load_operator(normalised.unit, layout),
-                   {.vectors = 2, .purpose = "the energy's variance"}, 2);
-  pair[0].assign(resident.stored(layout, false));
+  const auto [space, vector, layout] =
+      StateAccess::holder(state).vector_under(hamiltonian, /*is_complex=*/false, /*for_writing=*/false);
+  const ThreadLimit limit(space->options().threads);
+  KrylovBasis pair(space, space->load_operator(normalised.unit, layout), 2, 2, "the energy's variance");
+  pair[0].assign(vector);
   const double mean = pair.multiply(0);
   linalg::add_scaled(pair[1], -mean, pair[0]);
   return normalised.size * pair.norm(pair[1]);

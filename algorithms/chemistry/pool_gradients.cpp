@@ -1,41 +1,59 @@
-// Excitations at angle 0 change nothing, so the adjoint method's way back through all of them takes each
-// one's overlap with the same psi and H psi.
-#include <fmt/format.h>
-#include <ketwarp/chemistry.hpp>
+#include "algorithms/chemistry/pool_gradients.hpp"
 
-#include "simulator/spaces/full/planned_runner.hpp"
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "simulator/spaces/full/full_space.hpp"
 #include "simulator/spaces/observable.hpp"
+#include "simulator/spaces/sector/gates/recognise.hpp"
 #include "simulator/states/state_access.hpp"
 
 namespace ketwarp {
+namespace {
+
+using namespace detail;
+
+LoweredCircuit lower_pool(std::span<const Excitation> pool, int qubits) {
+  Circuit circuit(qubits);
+  for (std::size_t k = 0; k < pool.size(); ++k)
+    circuit.excitation(pool[k].from, pool[k].to, 2 * circuit.parameter(fmt::format("t{}", k)));
+  return lower(FlatCircuit(circuit));
+}
+
+}  // namespace
+
+PoolGradients::PoolGradients(SharedSpace space, const Layout& layout, const PauliSum& hamiltonian,
+                             std::span<const Excitation> pool)
+    : space_(std::move(space)), size_(pool.size()), hamiltonian_(space_->load_operator(hamiltonian, layout)) {
+  // The reference has no way back of its own. That way starts from the exit.
+  const SharedSpace planned =
+      space_->kind() == Space::sector ? space_ : make_full_space(space_->placement(), space_->qubits());
+  runner_ = planned->load_circuit(lower_pool(pool, space_->qubits()),
+                                  {.entry = layout, .exit = layout, .backward = true});
+  runner_->set_parameters(std::vector<double>(size_), 0);
+}
+
+std::vector<double> PoolGradients::at(const Array& vector) {
+  require_memory(space_->options(), space_->demand(2, "a gradient"));
+  const Array pair = space_->allocate({2});
+  pair.at(0, 0).assign(vector);
+  hamiltonian_->apply(pair.at(0, 0), pair.at(0, 1));
+  std::vector<double> gradients(size_);
+  runner_->pull_back(pair, gradients);
+  return gradients;
+}
 
 std::vector<double> excitation_gradients(const State& state, const PauliSum& hamiltonian,
                                          std::span<const Excitation> pool) {
-  using namespace detail;
-  ResidentState& resident = StateAccess::resident(state);
-  check_observable(hamiltonian, resident.qubits());
-  Circuit circuit(resident.qubits());
-  for (std::size_t k = 0; k < pool.size(); ++k) {
-    circuit.excitation(pool[k].from, pool[k].to, 2 * circuit.parameter(fmt::format("t{}", k)));
-  }
-  const StateSpace& space = *resident.space();
-  require_memory(space.options(), {.qubits = space.qubits(), .vectors = 2});
-  const Layout layout = resident.layout();
-  // The way back starts from the exit.
-  const auto runner =
-      plan_circuit(space.placement(), reduce(circuit, {.needs_all_qubits = true}, space.options()).lowered,
-                   space.qubits(), {.entry = layout, .exit = layout, .backward = true});
-
-  const Array pair = space.allocate({2});
-  pair.at(0, 0).assign(resident.stored(layout, false));
-  space.load_operator(hamiltonian, layout)->apply(pair.at(0, 0), pair.at(0, 1));
-  std::vector<double> gradients(pool.size());
-  runner->set_parameters(gradients, 0);
-  runner->bind(1);
-  runner->run_backward(amplitudes_of(pair.at(0, 0)));
-  space.backend().synchronize();
-  runner->read_gradient(gradients);
-  return gradients;
+  check_observable(hamiltonian, state.qubits());
+  const auto moves = [&] {
+    return std::optional(
+        moves_of(*recognise(lower_pool(pool, state.qubits()).segment, /*from_zero=*/false).circuit));
+  };
+  const auto [space, vector, layout] =
+      StateAccess::holder(state).vector_under(moves, /*is_complex=*/false, /*for_writing=*/false);
+  return PoolGradients(space, layout, hamiltonian, pool).at(vector);
 }
 
 }  // namespace ketwarp

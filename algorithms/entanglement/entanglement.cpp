@@ -130,7 +130,7 @@ SchmidtSpectra schmidt_spectra(const Circuit& circuit, std::span<const double> p
                                std::vector<std::vector<int>> parts, SchmidtMethod method,
                                const Options& options) {
   const int qubits = circuit.qubits();
-  require_lowerable(qubits, options, 1);
+  require_indexable(qubits, options, 1);
   if (parts.empty()) {
     for (std::vector<int> part = {0}; std::ssize(part) < qubits; part.push_back(part.back() + 1))
       parts.push_back(part);

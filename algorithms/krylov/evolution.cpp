@@ -102,21 +102,23 @@ KrylovStep longest_step(const Projection& projection, double time, double error_
 
 }  // namespace
 
-Work detail::evolution_work(const PauliSum& hamiltonian, double time, std::uint64_t calls) {
+double detail::evolution_products(const PauliSum& hamiltonian, double time, std::uint64_t calls) {
   // A step takes some products to reach its accuracy, and then more in proportion to its length.
   constexpr double kProductsForCall = 10;
   constexpr double kProductsForUnitTime = 0.8;
-  const double products = (kProductsForCall * static_cast<double>(calls)) +
-                          (kProductsForUnitTime * std::abs(time) * NormalisedHamiltonian(hamiltonian).size);
-  return products * Work{.gates = gates_in(hamiltonian), .passes = 7, .waits = 8};
+  return (kProductsForCall * static_cast<double>(calls)) +
+         (kProductsForUnitTime * std::abs(time) * NormalisedHamiltonian(hamiltonian).size);
+}
+
+Work detail::evolution_work(const PauliSum& hamiltonian, double time, std::uint64_t calls) {
+  return evolution_products(hamiltonian, time, calls) *
+         Work{.gates = gates_in(hamiltonian), .passes = 7, .waits = 8};
 }
 
 EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
                        const EvolutionOptions& options) {
-  ResidentState& resident = StateAccess::resident(state);
-  const ThreadLimit limit(resident.options().threads);
-  check_observable(hamiltonian, resident.qubits());
-  const double tolerance = checked_tolerance(options.tolerance, resident.options());
+  check_observable(hamiltonian, state.qubits());
+  const double tolerance = checked_tolerance(options.tolerance, StateAccess::holder(state).options());
   const NormalisedHamiltonian normalised(hamiltonian);
   const double total = std::abs(time) * normalised.size;  // the time for the unit H
   constexpr double kLongest = 1e9;
@@ -126,17 +128,18 @@ EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
                             time, kLongest));
   }
 
-  const Layout layout = resident.layout();
-  const Array vector = resident.stored(layout, true);
-  const double length = norm_over_shares(resident.options(), vector);
+  const auto [space, vector, layout] =
+      StateAccess::holder(state).vector_under(hamiltonian, /*is_complex=*/true, /*for_writing=*/true);
+  const ThreadLimit limit(space->options().threads);
+  const double length = norm_over_shares(space->options(), vector);
   EvolutionReport report;
   if (total == 0 || length == 0) {
     linalg::scale_in_place(vector, std::polar(1.0, -time * normalised.constant));
     return report;
   }
 
-  KrylovBasis basis(resident.space(), resident.space()->load_operator(normalised.unit, layout),
-                    {.vectors = kMostVectors, .purpose = "a Krylov step"}, kFewestKrylovVectors);
+  KrylovBasis basis(space, space->load_operator(normalised.unit, layout), kMostVectors, kFewestKrylovVectors,
+                    "a Krylov step");
   const double error_rate = tolerance / total / length;
   for (double left = total; left > 0;) {
     basis[0].assign(vector);
@@ -155,7 +158,7 @@ EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
     ++report.steps;
     report.products += projection.order;
     report.error_estimate += step.error * length;
-    if (left > 0) report_progress(resident.options(), 1 - (left / total));
+    if (left > 0) report_progress(space->options(), 1 - (left / total));
   }
   return report;
 }

@@ -12,6 +12,7 @@ namespace ketwarp::detail {
 inline constexpr int kFewestKrylovVectors = 7;
 
 // Of `calls` of evolve(), which cover `time` together.
+[[nodiscard]] double evolution_products(const PauliSum& hamiltonian, double time, std::uint64_t calls);
 [[nodiscard]] Work evolution_work(const PauliSum& hamiltonian, double time, std::uint64_t calls);
 
 }  // namespace ketwarp::detail

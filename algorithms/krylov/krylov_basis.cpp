@@ -32,10 +32,10 @@ double checked_tolerance(std::optional<double> tolerance, const Options& options
               fmt::format("the tolerance is {}, but must be finite and at least {}", *tolerance, kSmallest));
 }
 
-KrylovBasis::KrylovBasis(SharedSpace space, std::unique_ptr<LinearOperator> hamiltonian, Demand demand,
-                         int fewest)
+KrylovBasis::KrylovBasis(SharedSpace space, std::unique_ptr<LinearOperator> hamiltonian, int most, int fewest,
+                         std::string_view purpose)
     : space_(std::move(space)), hamiltonian_(std::move(hamiltonian)) {
-  demand.qubits = space_->qubits();
+  Demand demand = space_->demand(most, purpose);
   demand.vectors = std::max(vectors_that_fit(space_->options(), demand), fewest);
   require_memory(space_->options(), demand);
   const Array all = space_->allocate({demand.vectors});

@@ -30,14 +30,15 @@ double checked_tolerance(std::optional<double> tolerance, const Options& options
 // returns with its work done, so that linalg's operations may follow.
 class KrylovBasis {
  public:
-  // Has as many of demand.vectors as fit; throws if that is under `fewest`.
-  KrylovBasis(SharedSpace space, std::unique_ptr<LinearOperator> hamiltonian, Demand demand, int fewest);
+  // Has as many of `most` vectors as fit; throws if that is under `fewest`.
+  KrylovBasis(SharedSpace space, std::unique_ptr<LinearOperator> hamiltonian, int most, int fewest,
+              std::string_view purpose);
 
   [[nodiscard]] const StateSpace& space() const { return *space_; }
   [[nodiscard]] int capacity() const { return static_cast<int>(vectors_.size()); }
   [[nodiscard]] const Array& operator[](int index) const { return vectors_[index]; }
 
-  // For the natural layout. Not normalised.
+  // For the full space, in the natural layout. Not normalised.
   void draw_random(int index, u64 seed);
   // Writes H times vector `index` into the next, and returns <v|H|v>.
   double multiply(int index) { return hamiltonian_->apply(vectors_[index], vectors_[index + 1]); }

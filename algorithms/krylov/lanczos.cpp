@@ -1,45 +1,50 @@
 // Thick-restart Lanczos with full reorthogonalisation. A Krylov space holds only one vector of a degenerate
 // eigenvalue, so eigenstates are found one at a time, each from a new start and orthogonal to those before.
-#include <ketwarp/lanczos.hpp>
-
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
-#include <fmt/format.h>
-#include <ketwarp/error.hpp>
 #include <ketwarp/operations.hpp>
 
-#include "algorithms/krylov/krylov_basis.hpp"
-#include "algorithms/krylov/sector_projector.hpp"
+#include "algorithms/krylov/level_search.hpp"
+#include "algorithms/krylov/spin_projector.hpp"
+#include "circuits/chemistry/determinants.hpp"
 #include "kernels/random.hpp"
 #include "linalg/runtime/thread_limit.hpp"
 #include "simulator/placement/watch.hpp"
-#include "simulator/spaces/observable.hpp"
 #include "simulator/states/state_access.hpp"
 
-namespace ketwarp {
+namespace ketwarp::detail {
 namespace {
-
-using namespace detail;
 
 constexpr int kMostVectors = 41;  // 32 in the basis, the residual, and 8 that survive a restart
 constexpr int kFewestVectors = 5;
 constexpr const char* kPurpose = "a Lanczos search";
 
+SectorFilter filter_of(const ElectronSector& sector) {
+  SectorFilter filter;
+  const u64 all = bits_below(sector.qubits);
+  if (sector.electrons) filter.add({.mask = all, .count = *sector.electrons});
+  if (sector.spin) {
+    const u64 down = SpinLayout{sector.qubits, *sector.spin_order}.down_qubits();
+    filter.add({.mask = all, .holes = down, .count = *sector.spin + std::popcount(down)});
+  }
+  for (const auto& [mask, is_odd] : parities_of(sector))
+    filter.add({.mask = mask, .count = is_odd ? 1 : 0, .compared = 1});
+  return filter;
+}
+
 class Search {
  public:
-  Search(const SharedSpace& space, const NormalisedHamiltonian& hamiltonian, const LanczosOptions& lanczos,
-         const ElectronSector& sector)
+  Search(const SharedSpace& space, const LevelProblem& problem)
       : options_(space->options()),
-        lanczos_(lanczos),
-        tolerance_(checked_tolerance(lanczos.tolerance, options_)),
-        // The errors of earlier states add to the residual of a later one.
-        target_(tolerance_ / (2 * std::sqrt(lanczos.count))),
-        rounding_(dtype_of(options_) == DType::complex64 ? 1e-7 : 2e-16),
-        basis_(space, space->load_operator(hamiltonian.unit, space->natural_layout()),
-               {.vectors = kMostVectors, .purpose = kPurpose}, kFewestVectors),
-        projector_(basis_, sector),
+        lanczos_(problem.settings),
+        accuracy_(lanczos_, options_),
+        basis_(space, space->load_operator(problem.hamiltonian.unit, space->natural_layout()), kMostVectors,
+               kFewestVectors, kPurpose),
+        filter_(filter_of(problem.sector)),
+        spin_(*space, problem.sector),
         kept_(basis_.capacity() / kFewestVectors),
         most_(basis_.capacity() - kept_ - 1) {}
 
@@ -48,10 +53,10 @@ class Search {
     products_ = 0;
     closest_ = 1;
     basis_.draw_random(0, split_mix(lanczos_.seed, earlier_.size()));
-    projector_.keep_counts(0);
+    keep_counts(0);
     // Twice, in case little of the start was left.
     for (int sweep = 0; sweep < 2; ++sweep) {
-      projector_.keep_total_spin(0);
+      keep_total_spin(0);
       orthogonalise(0);
     }
     normalise(basis_[0]);
@@ -65,15 +70,26 @@ class Search {
     found.energy = multiply(0);
     linalg::add_scaled(basis_[1], -found.energy, vector);
     found.residual = basis_.norm(basis_[1]);
-    found.converged = found.residual <= tolerance_;
+    found.converged = found.residual <= accuracy_.tolerance;
     found.products = products_ + 1;
     earlier_.push_back(vector);
   }
 
  private:
+  // Even a Hamiltonian that conserves the sector leaks by rounding, and iteration would amplify the leak.
+  void keep_counts(int index) {
+    if (filter_.size > 0) basis_.keep(index, filter_);
+  }
+
+  void keep_total_spin(int index) {
+    if (!spin_.has_work()) return;
+    spin_.apply(basis_[index], basis_[index + 1]);
+    keep_counts(index);
+  }
+
   double multiply(int index) {
     const double value = basis_.multiply(index);
-    projector_.keep_counts(index + 1);
+    keep_counts(index + 1);
     return value;
   }
 
@@ -92,13 +108,14 @@ class Search {
         projected.set(newest, i, couplings[i - first]);
         linalg::add_scaled(basis_[order], -couplings[i - first], basis_[i]);
       }
-      projector_.keep_total_spin(order);
+      keep_total_spin(order);
       orthogonalise(order);
       const double length = basis_.norm(basis_[order]);
 
       ProjectedMatrix::Spectrum ritz = projected.spectrum(order);
       const double residual = length * std::abs(ritz.vectors.front().back());
-      if (residual <= std::max(target_, rounding_) || products_ + 1 >= lanczos_.max_products) {
+      if (residual <= std::max(accuracy_.target, accuracy_.rounding) ||
+          products_ + 1 >= lanczos_.max_products) {
         return std::move(ritz.vectors.front());
       }
       report(residual);
@@ -139,20 +156,18 @@ class Search {
 
   void normalise(const Array& vector) const { linalg::scale_in_place(vector, 1 / basis_.norm(vector)); }
 
-  // The residual falls about exponentially.
   void report(double residual) {
     closest_ = std::min(closest_, residual);
-    const double share = std::log(closest_) / std::log(target_);
-    report_progress(options_, (static_cast<double>(earlier_.size()) + share) / lanczos_.count);
+    report_progress(options_,
+                    (static_cast<double>(earlier_.size()) + accuracy_.share_done(closest_)) / lanczos_.count);
   }
 
   Options options_;
   const LanczosOptions& lanczos_;
-  double tolerance_;
-  double target_;
-  double rounding_;  // below which a residual says nothing more
+  LevelAccuracy accuracy_;
   KrylovBasis basis_;
-  SectorProjector projector_;
+  SectorFilter filter_;
+  SpinProjector spin_;
   int kept_;
   int most_;  // vectors in the basis
   std::vector<Array> earlier_;
@@ -160,60 +175,34 @@ class Search {
   double closest_ = 1;
 };
 
-ElectronSector sector_of(const PauliSum& hamiltonian, const LanczosOptions& lanczos) {
-  const auto refuse = [](const std::string& message) { throw Error(ErrorKind::invalid_input, message); };
-  if (lanczos.sector && (lanczos.electrons || lanczos.qubits != 0))
-    refuse("a search takes either a sector, or qubits and electrons");
-  if (const int qubits = lanczos.sector ? lanczos.sector->qubits : lanczos.qubits;
-      qubits != 0 || lanczos.sector)
-    check_observable(hamiltonian, qubits);
-  ElectronSector sector =
-      lanczos.sector
-          ? *lanczos.sector
-          : choose_sector({.sum = hamiltonian}, {.electrons = lanczos.electrons, .qubits = lanczos.qubits});
-  if (lanczos.count < 1 || lanczos.count > dimension(sector))
-    refuse(fmt::format("cannot find {} eigenstates in a space of dimension {}", lanczos.count,
-                       dimension(sector)));
-  return sector;
-}
-
 }  // namespace
 
-std::vector<Eigenstate> lowest_eigenstates(const PauliSum& hamiltonian, const LanczosOptions& lanczos,
-                                           const Options& options) {
-  const ElectronSector sector = sector_of(hamiltonian, lanczos);
-  const int qubits = sector.qubits;
-  checked_tolerance(lanczos.tolerance, options);
-  const NormalisedHamiltonian normalised(hamiltonian);
-
-  // A term costs about a quarter of a gate, and keeping the basis orthogonal about a hundred gates.
+// A term costs about a quarter of a gate, and keeping the basis orthogonal about a hundred gates.
+Demand lanczos_demand(const LevelProblem& problem) {
   constexpr double kTypicalProducts = 150;
-  const Demand demand{.qubits = qubits,
-                      .vectors = kFewestVectors + std::min(lanczos.count, 1 << 30),
-                      .gates = (static_cast<double>(hamiltonian.terms().size()) / 4) + 100,
-                      .runs = kTypicalProducts * lanczos.count,
-                      .purpose = kPurpose};
+  return {.qubits = problem.sector.qubits,
+          .vectors = kFewestVectors + std::min(problem.settings.count, 1 << 30),
+          .gates = (static_cast<double>(problem.hamiltonian.unit.terms().size()) / 4) + 100,
+          .runs = kTypicalProducts * problem.settings.count,
+          .purpose = kPurpose};
+}
+
+std::vector<Eigenstate> levels_in_full_space(const LevelProblem& problem, const Options& options) {
+  const Demand demand = lanczos_demand(problem);
   const Options chosen = choose_backend(options, demand);
   require_memory(chosen, demand);
   const ThreadLimit limit(chosen.threads);
 
   std::vector<Eigenstate> found;
-  found.reserve(lanczos.count);
-  for (int i = 0; i < lanczos.count; ++i) {
-    found.push_back({.state = State(qubits, chosen)});
+  found.reserve(problem.settings.count);
+  for (int i = 0; i < problem.settings.count; ++i) {
+    found.push_back({.state = State(demand.qubits, chosen)});
     // Touched now, so that the basis sees what memory is left.
     static_cast<void>(StateAccess::resident(found.back().state).own_part(true));
   }
-  Search search(StateAccess::resident(found.front().state).space(), normalised, lanczos, sector);
-  for (Eigenstate& eigenstate : found) {
-    search.find_next(eigenstate);
-    eigenstate.energy = normalised.constant + (normalised.size * eigenstate.energy);
-    eigenstate.residual *= normalised.size;
-    if (sector.conserves_total_spin)
-      eigenstate.spin_squared = eigenstate.state.expectation(spin_squared(qubits, *sector.spin_order));
-  }
-  std::ranges::stable_sort(found, {}, &Eigenstate::energy);
+  Search search(StateAccess::resident(found.front().state).space(), problem);
+  for (Eigenstate& eigenstate : found) search.find_next(eigenstate);
   return found;
 }
 
-}  // namespace ketwarp
+}  // namespace ketwarp::detail

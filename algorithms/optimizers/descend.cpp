@@ -52,15 +52,32 @@ void check(const SearchLandscape& landscape, const Starts& starts, const Minimiz
   }
 }
 
+constexpr const char* kOwnCurvature = "way to learn the curvature";
+
+// A record that was made without the landscape's own model can be followed only without it.
+SearchLandscape as_searched(SearchLandscape landscape, const MinimizeOptions& options) {
+  const Journal* journal = CheckpointAccess::journal(options.checkpoint);
+  if (options.optimizer != Optimizer::lbfgs ||
+      ParameterBox(options.bounds, landscape.parameters).is_bounded ||
+      (journal != nullptr && journal->was_recorded_without(kOwnCurvature))) {
+    landscape.curvature_model = nullptr;
+  }
+  return landscape;
+}
+
 // All that shapes the path, and so not the limits.
-ProblemFacts settings_of(const MinimizeOptions& options, const ParameterBox& box, bool is_sampled) {
-  const bool uses_seed = is_sampled || options.optimizer == Optimizer::spsa;
-  return {{"optimizer", Digest().text(to_string(options.optimizer)).value()},
-          {"tolerance", Digest().number(stated_tolerance(options)).value()},
-          {"learning rate", Digest().number(options.learning_rate.value_or(0)).value()},
-          {"regularization", Digest().number(options.regularization).value()},
-          {"bounds", box.is_bounded ? Digest().numbers(box.lower).numbers(box.upper).value() : 0},
-          {"seed", uses_seed ? options.seed : 0}};
+ProblemFacts settings_of(const MinimizeOptions& options, const ParameterBox& box,
+                         const SearchLandscape& landscape) {
+  const bool uses_seed = landscape.is_sampled() || options.optimizer == Optimizer::spsa;
+  ProblemFacts settings = {
+      {"optimizer", Digest().text(to_string(options.optimizer)).value()},
+      {"tolerance", Digest().number(stated_tolerance(options)).value()},
+      {"learning rate", Digest().number(options.learning_rate.value_or(0)).value()},
+      {"regularization", Digest().number(options.regularization).value()},
+      {"bounds", box.is_bounded ? Digest().numbers(box.lower).numbers(box.upper).value() : 0},
+      {"seed", uses_seed ? options.seed : 0}};
+  if (landscape.curvature_model) settings[kOwnCurvature] = 1;
+  return settings;
 }
 
 class Descent {
@@ -79,7 +96,7 @@ class Descent {
   MinimizeResult run() {
     if (journal_ != nullptr) {
       journal_->begin_search(landscape_.facts ? landscape_.facts() : ProblemFacts(),
-                             settings_of(options_, box_, landscape_.is_sampled()), starts_.size());
+                             settings_of(options_, box_, landscape_), starts_.size());
     }
     while (energies_.size() < starts_.size() && !is_stopped_) run_group();
     // The lowest of several estimates is likely to be a lucky one.
@@ -148,7 +165,7 @@ MinimizeResult descend(const SearchLandscape& landscape, const Starts& starts, c
   const MinimizeOptions options = with_defaults(asked);
   check(landscape, starts, options);
   try {
-    return Descent(landscape, starts, options).run();
+    return Descent(as_searched(landscape, options), starts, options).run();
   } catch (...) {
     try {
       if (options.checkpoint != nullptr) CheckpointAccess::journal(options.checkpoint)->save();

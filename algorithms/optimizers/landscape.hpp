@@ -9,6 +9,7 @@
 #include <ketwarp/minimize.hpp>
 
 #include "algorithms/optimizers/checkpoints/format.hpp"
+#include "algorithms/optimizers/methods/curvature.hpp"
 
 namespace ketwarp::detail {
 
@@ -29,6 +30,8 @@ struct SearchLandscape {
   // What a checkpoint knows it by. Null for a function of the caller's.
   std::function<ProblemFacts()> facts;
   std::shared_ptr<const CostFunction> function;  // If the calls above refer to one that nobody else keeps.
+  // For L-BFGS without bounds, if the function's maker knows more than nothing. Called for each search.
+  std::function<std::shared_ptr<CurvatureModel>()> curvature_model;
 
   [[nodiscard]] bool is_sampled() const { return reseed != nullptr; }
 };
@@ -38,7 +41,10 @@ struct SearchLandscape {
 [[nodiscard]] SearchLandscape landscape_of(Batch& batch);
 [[nodiscard]] SearchLandscape landscape_of(Objective& objective);
 
-// minimize(), except that it saves a checkpoint only when that is due or the search fails.
+[[nodiscard]] MinimizeResult descend_and_save(const SearchLandscape& landscape,
+                                              const std::vector<std::vector<double>>& starts,
+                                              const MinimizeOptions& options);
+// The same, except that it saves a checkpoint only when that is due or the search fails.
 [[nodiscard]] MinimizeResult descend(const SearchLandscape& landscape,
                                      const std::vector<std::vector<double>>& starts,
                                      const MinimizeOptions& asked);

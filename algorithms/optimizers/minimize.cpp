@@ -9,17 +9,14 @@
 #include "algorithms/optimizers/landscape.hpp"
 
 namespace ketwarp {
-namespace {
 
-MinimizeResult descend_and_save(const detail::SearchLandscape& landscape,
-                                const std::vector<std::vector<double>>& starts,
-                                const MinimizeOptions& options) {
+MinimizeResult detail::descend_and_save(const SearchLandscape& landscape,
+                                        const std::vector<std::vector<double>>& starts,
+                                        const MinimizeOptions& options) {
   MinimizeResult result = detail::descend(landscape, starts, options);
   if (options.checkpoint != nullptr) detail::CheckpointAccess::journal(options.checkpoint)->save();
   return result;
 }
-
-}  // namespace
 
 MinimizeResult minimize(Objective& objective, std::span<const double> start, const MinimizeOptions& options) {
   return descend_and_save(detail::landscape_of(objective), {{start.begin(), start.end()}}, options);

@@ -50,6 +50,9 @@ class SearchProbe {
   [[nodiscard]] double energy_unit() const { return landscape_.energy_unit; }
   [[nodiscard]] double rounding() const { return landscape_.rounding; }
   [[nodiscard]] double tolerance() const { return energy_tolerance(options_, energy_unit()); }
+  [[nodiscard]] std::shared_ptr<CurvatureModel> curvature_model() const {
+    return landscape_.curvature_model ? landscape_.curvature_model() : make_curvature_model(box_);
+  }
 
   void values(std::span<const double> points, std::span<double> values);
   double value_and_gradient(std::span<const double> point, std::span<double> gradient,

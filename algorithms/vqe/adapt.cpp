@@ -9,19 +9,21 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/state.hpp>
 
+#include "algorithms/chemistry/perturbation.hpp"
+#include "algorithms/chemistry/pool_gradients.hpp"
 #include "algorithms/optimizers/checkpoints/journal.hpp"
 #include "algorithms/optimizers/landscape.hpp"
 #include "algorithms/optimizers/probe.hpp"
 #include "algorithms/optimizers/progress.hpp"
 #include "circuits/text/warnings.hpp"
-#include "simulator/placement/placement.hpp"
+#include "simulator/batches/batch_access.hpp"
+#include "simulator/states/state_access.hpp"
 
 namespace ketwarp {
 namespace {
 
 // Rough figures, which only choose the back end and the planning effort.
-constexpr std::uint64_t kEvaluationsPerSearch = 25;
-constexpr double kGatesPerExcitation = 4;
+constexpr std::uint64_t kEvaluationsPerSearch = 10;
 constexpr double kSearchesPerPoolMember = 0.3;
 
 // How much steeper the pool must be at the front than at the end, for the end to count as a trap.
@@ -66,16 +68,13 @@ class AdaptRun {
         reference_(reference),
         adapt_(adapt),
         unit_(energy_unit(hamiltonian)),
-        pool_(singles_and_doubles(reference)) {
-    const int qubits = reference.sector.qubits;
+        pool_(singles_and_doubles(reference)),
+        curvatures_(detail::excitation_curvatures(hamiltonian, reference, pool_)) {
     found_.circuit = hartree_fock(reference);
-    const double searches = 1 + (kSearchesPerPoolMember * static_cast<double>(pool_.size()));
-    options_ = detail::choose_backend(options, {.qubits = qubits,
-                                                .vectors = 2,
-                                                .gates = (kGatesPerExcitation * searches / 2) +
-                                                         static_cast<double>(hamiltonian.terms().size()),
-                                                .runs = searches * kEvaluationsPerSearch});
+    space_ = choose_space(options);
+    options_ = space_->options();
     found_.backend = options_.backend;
+    found_.space = space_->kind();
     if (Checkpoint* checkpoint = adapt.search.checkpoint) {
       const Interval bounds = adapt.search.bounds.empty() ? Interval() : adapt.search.bounds.front();
       checkpoint->identify("ansatz", "adapt");
@@ -104,6 +103,41 @@ class AdaptRun {
   }
 
  private:
+  // One that every ansatz from the pool keeps. On average, an ansatz has half of its final length.
+  [[nodiscard]] detail::SharedSpace choose_space(const Options& options) const {
+    const double searches = 1 + (kSearchesPerPoolMember * static_cast<double>(pool_.size()));
+    const auto demand = [&](const detail::ReducedCircuit& /*pool*/, detail::Demand run) {
+      run.gates = (kSearchesPerPoolMember * 2 * run.gates) + detail::gates_in(hamiltonian_);
+      run.runs = searches * kEvaluationsPerSearch;
+      return run;
+    };
+    const detail::Job job = {.observables = {&hamiltonian_, 1},
+                             .needs_all_qubits = true,
+                             .vectors = 2,
+                             .demand = demand,
+                             .sector = detail::SectorJob()};
+    return detail::prepare(ansatz_of(reference_, pool_), job, options).space;
+  }
+
+  [[nodiscard]] Batch energy_of(const Circuit& circuit, const EvaluationOptions& use) const {
+    return detail::BatchAccess::make({circuit, {hamiltonian_}, options_, use}, 1, space_);
+  }
+
+  [[nodiscard]] State final_state() const {
+    const detail::Job job = {.needs_all_qubits = true, .sector = detail::SectorJob()};
+    return detail::StateAccess::run({detail::reduce(found_.circuit, job, options_), space_},
+                                    found_.parameters);
+  }
+
+  [[nodiscard]] std::vector<double> derivatives_at_end() {
+    if (!pool_gradients_) pool_gradients_.emplace(space_, space_->natural_layout(), hamiltonian_, pool_);
+    const State state = final_state();
+    detail::StateHolder& holder = detail::StateAccess::holder(state);
+    return pool_gradients_->at(found_.space == Space::sector
+                                   ? holder.stored().vector(false).vector
+                                   : holder.full().stored(space_->natural_layout(), false));
+  }
+
   [[nodiscard]] double pool_tolerance() const {
     return adapt_.pool_tolerance.value_or(kPoolTolerance * unit_);
   }
@@ -125,7 +159,7 @@ class AdaptRun {
   // Only where the pool is flat by the default tolerance: a loose one is the caller's own choice.
   void require_eigenstate() {
     if (pool_.empty() || found_.pool_norm > kPoolTolerance * unit_) return;
-    const double spread = energy_spread(simulate(found_.circuit, found_.parameters, options_), hamiltonian_);
+    const double spread = energy_spread(final_state(), hamiltonian_);
     if (const std::optional warning = check_eigenstate(spread, reference_)) {
       found_.warnings.push_back(*warning);
       found_.reason = StopReason::stalled;
@@ -138,8 +172,9 @@ class AdaptRun {
     std::vector<double> point(pool_.size());
     point.insert(point.end(), found_.parameters.begin(), found_.parameters.end());
     std::vector<double> gradient(point.size());
-    Objective(ansatz_of(reference_, excitations), hamiltonian_, options_, {.evaluations = 1})(point,
-                                                                                              gradient);
+    double energy = 0;
+    energy_of(ansatz_of(reference_, excitations), {.evaluations = 1})
+        .jacobians(point, {&energy, 1}, gradient);
     gradient.resize(pool_.size());
     return gradient;
   }
@@ -147,9 +182,8 @@ class AdaptRun {
   // Once singles have turned the reference into a mean field, its doubles may no longer lead down from the
   // circuit's end. They still do from its front. Such a choice has an index past the pool's. No tolerance of
   // the caller's has a say in it, since those may change when a checkpoint is resumed.
-  [[nodiscard]] std::vector<double> find_steepest() const {
-    std::vector<double> at_end = summarize(
-        excitation_gradients(simulate(found_.circuit, found_.parameters, options_), hamiltonian_, pool_));
+  [[nodiscard]] std::vector<double> find_steepest() {
+    std::vector<double> at_end = summarize(derivatives_at_end());
     if (found_.excitations.empty() || at_end[2] > kPoolTolerance * unit_) return at_end;
     std::vector<double> at_front = summarize(derivatives_at_front());
     at_front[0] += static_cast<double>(pool_.size());
@@ -176,6 +210,7 @@ class AdaptRun {
     found_.excitations.insert(found_.excitations.begin() + place, pool_[choice.index]);
     found_.parameters.insert(found_.parameters.begin() + place, 0);
     found_.circuit = ansatz_of(reference_, found_.excitations);
+    learnt_->insert_parameter(place, curvatures_.empty() ? 2 * unit_ : curvatures_[choice.index]);
   }
 
   void optimize() {
@@ -196,10 +231,11 @@ class AdaptRun {
       is_stopped = !adapt_.search.callback(point);
       return !is_stopped;
     };
-    Objective objective(found_.circuit, hamiltonian_, options_,
-                        {.gradient = needs_gradient(search.optimizer), .evaluations = kEvaluationsPerSearch});
-    static_cast<MinimizeResult&>(found_) =
-        detail::descend(detail::landscape_of(objective), {found_.parameters}, search);
+    Batch objective = energy_of(
+        found_.circuit, {.gradient = needs_gradient(search.optimizer), .evaluations = kEvaluationsPerSearch});
+    detail::SearchLandscape landscape = detail::landscape_of(objective);
+    landscape.curvature_model = [this] { return learnt_; };
+    static_cast<MinimizeResult&>(found_) = detail::descend(landscape, {found_.parameters}, search);
     found_.iterations += iterations;
     found_.evaluations += evaluations;
     if (is_stopped) found_.reason = StopReason::callback;
@@ -211,7 +247,11 @@ class AdaptRun {
   const AdaptOptions& adapt_;
   double unit_;
   std::vector<Excitation> pool_;
+  std::vector<double> curvatures_;  // of the pool, if perturbation theory has them
+  std::shared_ptr<detail::GrowingCurvature> learnt_ = std::make_shared<detail::GrowingCurvature>();
+  detail::SharedSpace space_;
   Options options_;
+  std::optional<detail::PoolGradients> pool_gradients_;
   AdaptResult found_;
   double first_pool_norm_ = 0;
   bool has_stalled_ = false;

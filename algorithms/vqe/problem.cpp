@@ -16,6 +16,7 @@ VqeProblem::VqeProblem(Hamiltonian minimised, Ansatz kind, const SectorRequest& 
   switch (kind) {
     case Ansatz::uccsd: circuit = uccsd(*reference); break;
     case Ansatz::adapt: circuit = Circuit(sector.qubits); break;
+    case Ansatz::lucj: circuit = lucj(*reference, layers); break;
     case Ansatz::hea: circuit = hardware_efficient(sector.qubits, layers); break;
   }
 }

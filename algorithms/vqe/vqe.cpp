@@ -6,7 +6,9 @@
 #include <ketwarp/checkpoint.hpp>
 #include <ketwarp/error.hpp>
 
+#include "algorithms/chemistry/perturbation.hpp"
 #include "algorithms/optimizers/defaults.hpp"
+#include "algorithms/optimizers/landscape.hpp"
 #include "algorithms/vqe/examine.hpp"
 #include "circuits/text/warnings.hpp"
 
@@ -59,12 +61,26 @@ class VqeRun {
     return *found_.seed;
   }
 
+  // With no Jastrow factor, a layer's two rotations cancel. But they decide how it first leads down.
+  void leave_reference_alone(Starts& starts) const {
+    const std::vector<std::string>& names = problem_.circuit.parameter_names();
+    bool is_last_rotation = true;
+    for (std::size_t k = names.size(); k-- > 0;) {
+      const bool is_jastrow = !names[k].starts_with("theta") && !names[k].starts_with("phi");
+      is_last_rotation = is_last_rotation && !is_jastrow;
+      for (std::vector<double>& start : starts) {
+        if (!start.empty() && (is_jastrow || is_last_rotation)) start[k] = 0;
+      }
+    }
+  }
+
   Starts choose_starts() {
     const bool first_is_random = !is_uccsd() && !settings_.start;
     Starts starts(1);
     if (first_is_random || settings_.starts > 1)
       starts = random_starts(settings_.starts, parameters(), seed(),
                              is_uccsd() ? std::vector{kNearHartreeFock} : search_.bounds);
+    if (problem_.ansatz == Ansatz::lucj) leave_reference_alone(starts);
     if (!first_is_random) starts[0] = settings_.start.value_or(std::vector(parameters(), 0.0));
     return starts;
   }
@@ -86,17 +102,28 @@ class VqeRun {
     const Starts starts = choose_starts();
     evaluation_.gradient = needs_gradient(search_.optimizer);
     evaluation_.evaluations = guess_evaluations();
-    if (starts.size() == 1) {
-      Objective objective(problem_.circuit, problem_.hamiltonian.sum, options_, evaluation_);
-      const MinimizeResult result = minimize(objective, starts[0], search_);
-      return keep(result, objective.backend(), objective.warnings());
-    }
     evaluation_.evaluations *= (starts.size() + kStartsAtOnce - 1) / kStartsAtOnce;
-    const std::size_t rows =
-        std::min(starts.size(), kStartsAtOnce) * (search_.optimizer == Optimizer::spsa ? 3 : 1);
-    Batch batch(problem_.circuit, {problem_.hamiltonian.sum}, rows, options_, evaluation_);
-    const MinimizeResult result = minimize(batch, starts, search_);
-    keep(result, batch.backend(), batch.warnings());
+    const std::size_t rows = starts.size() == 1 ? 1
+                                                : std::min(starts.size(), kStartsAtOnce) *
+                                                      (search_.optimizer == Optimizer::spsa ? 3 : 1);
+    const auto search = [&](auto energy) {
+      SearchLandscape landscape = landscape_of(energy);
+      landscape.curvature_model = curvature_model();
+      const MinimizeResult result = descend_and_save(landscape, starts, search_);
+      keep(result, energy.backend(), energy.space(), energy.warnings());
+    };
+    if (rows == 1)
+      return search(Objective(problem_.circuit, problem_.hamiltonian.sum, options_, evaluation_));
+    search(Batch(problem_.circuit, {problem_.hamiltonian.sum}, rows, options_, evaluation_));
+  }
+
+  [[nodiscard]] std::function<std::shared_ptr<CurvatureModel>()> curvature_model() const {
+    if (!is_uccsd() || evaluation_.shots != 0) return nullptr;
+    const Reference& reference = *problem_.reference;
+    std::vector<double> curvatures =
+        excitation_curvatures(problem_.hamiltonian.sum, reference, singles_and_doubles(reference));
+    if (curvatures.empty() || curvatures.size() != parameters()) return nullptr;
+    return [curvatures = std::move(curvatures)] { return make_curvature_model(curvatures); };
   }
 
   void grow_circuit() {
@@ -110,14 +137,16 @@ class VqeRun {
                                          .max_excitations = settings_.max_excitations,
                                          .search = search_},
                                         options_);
-    keep(grown, grown.backend, grown.warnings);
+    keep(grown, grown.backend, grown.space, grown.warnings);
     found_.circuit = grown.circuit;
     found_.pool_norm = grown.pool_norm;
   }
 
-  void keep(const MinimizeResult& result, Backend backend, const std::vector<std::string>& warnings) {
+  void keep(const MinimizeResult& result, Backend backend, Space space,
+            const std::vector<std::string>& warnings) {
     static_cast<MinimizeResult&>(found_) = result;
     found_.backend = backend;
+    found_.space = space;
     merge_warnings(found_.warnings, warnings);
   }
 

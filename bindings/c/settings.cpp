@@ -58,6 +58,7 @@ Options Settings::finish_simulation() {
   Options options;
   options.backend = choice("backend", kBackends);
   options.precision = choice("precision", kPrecisions);
+  options.space = choice("space", kSpaces);
   options.compilation = choice("compile", kCompilations);
   options.device = static_cast<int>(number("device", 0, INT_MAX));
   options.threads = static_cast<int>(number("threads", 0, INT_MAX));

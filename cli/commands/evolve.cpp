@@ -135,9 +135,9 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   simulation.warn(found.warnings);
   const Names names = names_of_columns(arguments, found);
   if (simulation.wants_json()) {
-    console.print(as_json(simulation.start_json(found.backend), settings, names, found));
+    console.print(as_json(simulation.start_json(found.backend, found.space), settings, names, found));
   } else {
-    simulation.print_text(as_text(settings, names, found), found.backend);
+    simulation.print_text(as_text(settings, names, found), found.backend, found.space);
   }
   if (plot) plot->write(to_svg(as_plot(arguments.text("--hamiltonian"), names, found)));
   return ExitStatus::done;

@@ -73,11 +73,11 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const ExactResult found =
       exact(hamiltonian, request, read_search(arguments, simulation), simulation.options());
   simulation.warn(found.warnings);
-  const Backend backend = found.levels.front().state.backend();
+  const State& lowest = found.levels.front().state;
   if (simulation.wants_json()) {
-    console.print(as_json(simulation.start_json(backend), found));
+    console.print(as_json(simulation.start_json(lowest.backend(), lowest.space()), found));
   } else {
-    simulation.print_text(as_text(found), backend);
+    simulation.print_text(as_text(found), lowest.backend(), lowest.space());
   }
   return ExitStatus::done;
 }
@@ -87,7 +87,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
 Command exact_command() {
   return with_backend_options(with_electron_options(
       {.name = "exact",
-       .summary = "Find a Hamiltonian's lowest eigenvalues by Lanczos iteration",
+       .summary = "Find a Hamiltonian's lowest eigenvalues",
        .options =
            {hamiltonian_option(),
             {"--spin-squared", "X", "Only levels with this s (s + 1), such as 0 for singlets"},

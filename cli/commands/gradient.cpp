@@ -33,7 +33,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   if (is_sampled(use)) estimate = objective.estimate(parameters);
   simulation.warn(objective.warnings());
   if (simulation.wants_json()) {
-    JsonWriter json = simulation.start_json(objective.backend());
+    JsonWriter json = simulation.start_json(objective.backend(), objective.space());
     json.key("value").number(estimate.value);
     if (is_sampled(use)) json.key("standard_error").number(estimate.standard_error);
     if (use.shots > 0) json.key("shots").integer(use.shots);
@@ -41,7 +41,8 @@ ExitStatus run(const Arguments& arguments, Console& console) {
     console.print(json.finish());
   } else {
     const std::string value = format_estimate(estimate, is_sampled(use));
-    simulation.print_text(as_text(simulation.circuit(), parameters, value, gradient), objective.backend());
+    simulation.print_text(as_text(simulation.circuit(), parameters, value, gradient), objective.backend(),
+                          objective.space());
   }
   return ExitStatus::done;
 }

@@ -26,6 +26,8 @@ std::optional<Cluster> read_cluster(const Arguments& arguments) {
 
 std::string as_json(JsonWriter json, const PlanSummary& summary, const std::optional<Cluster>& cluster) {
   json.key("active_qubits").integer(summary.active_qubits);
+  json.key("space_note").string(summary.space_note);
+  if (summary.space == Space::sector) json.key("amplitudes").integer(summary.amplitudes);
   json.key("gates").integer(summary.gates);
   json.key("passes").integer(summary.passes);
   json.key("bytes").integer(summary.bytes);
@@ -44,6 +46,8 @@ std::string as_text(const PlanSummary& summary, const std::optional<Cluster>& cl
   Table table;
   if (summary.active_qubits < summary.qubits)
     table.add({"qubits in use", std::to_string(summary.active_qubits)});
+  table.add({"space", fmt::format("{}: {}", to_string(summary.space), summary.space_note)});
+  if (summary.space == Space::sector) table.add({"amplitudes", std::to_string(summary.amplitudes)});
   table.add({"gates", std::to_string(summary.gates)});
   table.add({"passes", std::to_string(summary.passes)});
   table.add({cluster ? "memory a rank" : "memory", detail::format_bytes(static_cast<double>(summary.bytes))});
@@ -68,9 +72,9 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const PlanSummary summary =
       summarize(simulation.circuit(), simulation.options(), cluster.value_or(Cluster()));
   if (simulation.wants_json()) {
-    console.print(as_json(simulation.start_json(summary.backend), summary, cluster));
+    console.print(as_json(simulation.start_json(summary.backend, summary.space), summary, cluster));
   } else {
-    simulation.print_text(as_text(summary, cluster), summary.backend);
+    simulation.print_text(as_text(summary, cluster), summary.backend, summary.space);
   }
   return ExitStatus::done;
 }

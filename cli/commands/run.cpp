@@ -53,9 +53,9 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   simulation.keep_seed(found.seed);
   const int qubits = simulation.circuit().qubits();
   if (simulation.wants_json()) {
-    console.print(as_json(simulation.start_json(found.backend), request, found));
+    console.print(as_json(simulation.start_json(found.backend, found.space), request, found));
   } else {
-    simulation.print_text(as_text(arguments, request, found, qubits), found.backend);
+    simulation.print_text(as_text(arguments, request, found, qubits), found.backend, found.space);
   }
   if (plot) plot->write(to_svg(histogram(found, qubits)));
   return ExitStatus::done;

@@ -117,7 +117,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const Results results = evaluate(batch, points, use);
   simulation.warn(batch.warnings());
   if (simulation.wants_json()) {
-    JsonWriter json = simulation.start_json(batch.backend());
+    JsonWriter json = simulation.start_json(batch.backend(), batch.space());
     if (use.shots > 0) json.key("shots").integer(use.shots);
     write_results(json, simulation, points, results);
     console.print(json.finish());

@@ -43,9 +43,9 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const bool agrees = result.max_error <= tolerance;
   simulation.warn(result.warnings);
   if (simulation.wants_json()) {
-    console.print(as_json(simulation.start_json(result.backend), result, tolerance, agrees));
+    console.print(as_json(simulation.start_json(result.backend, result.space), result, tolerance, agrees));
   } else {
-    simulation.print_text(as_text(result, tolerance, agrees), result.backend);
+    simulation.print_text(as_text(result, tolerance, agrees), result.backend, result.space);
   }
   return agrees ? ExitStatus::done : ExitStatus::difference;
 }

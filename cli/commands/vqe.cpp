@@ -52,7 +52,7 @@ Command vqe_command() {
             {"--circuit", "FILE", "The ansatz; unbound, it starts from random angles"},
             {"--ansatz", "NAME", "Instead of a circuit: " + names_of(kAnsatzes, /*first_is_default=*/false)},
             {"--reference", "QUBITS", "Those occupied at the start of uccsd or adapt, such as 0-3,6"},
-            {"--layers", "N", fmt::format("Of hea (default {})", kDefaultLayers)},
+            {"--layers", "N", fmt::format("Of hea or lucj (default {})", kDefaultLayers)},
             {"--pool-tolerance", "T",
              fmt::format("Norm of the pool's gradient at which adapt stops (default {})", kPoolTolerance)},
             {"--max-excitations", "N", fmt::format("Of adapt (default {})", AdaptOptions().max_excitations)},

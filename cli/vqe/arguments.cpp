@@ -18,16 +18,17 @@ constexpr std::uint64_t kMostExcitations = 1'000'000;
 
 std::optional<Ansatz> read_ansatz(const Arguments& arguments) {
   if (arguments.has("--circuit") == arguments.has("--ansatz")) {
-    refuse("vqe needs either --circuit FILE or --ansatz hea|uccsd|adapt, and not both");
+    refuse("vqe needs either --circuit FILE or --ansatz uccsd|adapt|lucj|hea, and not both");
   }
   if (arguments.has("--circuit")) return std::nullopt;
   return arguments.choice("--ansatz", kAnsatzes);
 }
 
 void refuse_misplaced_options(const Arguments& arguments, std::optional<Ansatz> ansatz) {
-  if (ansatz != Ansatz::hea && arguments.has("--layers")) refuse("--layers applies only to --ansatz hea");
-  if (ansatz != Ansatz::uccsd && ansatz != Ansatz::adapt && arguments.has("--reference"))
-    refuse("--reference applies only to --ansatz uccsd and adapt");
+  if (ansatz != Ansatz::hea && ansatz != Ansatz::lucj && arguments.has("--layers"))
+    refuse("--layers applies only to --ansatz hea and lucj");
+  if ((!ansatz || ansatz == Ansatz::hea) && arguments.has("--reference"))
+    refuse("--reference applies only to --ansatz uccsd, adapt and lucj");
   for (const char* option : {"--pool-tolerance", "--max-excitations"}) {
     if (ansatz != Ansatz::adapt && arguments.has(option)) {
       refuse(fmt::format("{} applies only to --ansatz adapt", option));

@@ -12,7 +12,7 @@ namespace {
 
 std::string as_json(const VqeResult& result, const VqeProblem& problem, const Search& search,
                     const Simulation& simulation) {
-  JsonWriter json = simulation.start_json(result.backend);
+  JsonWriter json = simulation.start_json(result.backend, result.space);
   const auto write_if_known = [&json](std::string_view key, std::optional<double> value) {
     if (value) json.key(key).number(*value);
   };
@@ -90,7 +90,8 @@ void print_vqe(const VqeResult& result, const VqeProblem& problem, const Search&
   if (simulation.wants_json()) {
     console.print(as_json(result, problem, search, simulation));
   } else {
-    simulation.print_text(as_text(result, problem, search, simulation.circuit()), result.backend);
+    simulation.print_text(as_text(result, problem, search, simulation.circuit()), result.backend,
+                          result.space);
   }
 }
 

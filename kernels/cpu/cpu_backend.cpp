@@ -7,6 +7,7 @@
 #include "kernels/cpu/cpu_program.hpp"
 #include "kernels/diagonal_cost.hpp"
 #include "kernels/sampling.hpp"
+#include "kernels/sector/sector_kernels.hpp"
 #include "kernels/shots/shot_kernels.hpp"
 #include "linalg/runtime/interruption.hpp"
 #include "linalg/runtime/thread_limit.hpp"
@@ -129,6 +130,8 @@ class CpuBackend final : public DeviceBackend {
   std::unique_ptr<ShotKernels> load_shot_kernels(int qubits) override {
     return make_cpu_shot_kernels(*this, qubits);
   }
+
+  std::unique_ptr<SectorKernels> load_sector_kernels() override { return make_cpu_sector_kernels(threads_); }
 
   std::unique_ptr<DiagonalCost> load_diagonal_cost(std::span<const SignedTerm> terms, int qubits) override {
     return make_cpu_diagonal_cost(*this, terms, qubits);

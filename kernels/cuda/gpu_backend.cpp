@@ -7,6 +7,7 @@
 #include "kernels/cuda/gpu_program.hpp"
 #include "kernels/cuda/readout.hpp"
 #include "kernels/diagonal_cost.hpp"
+#include "kernels/sector/sector_kernels.hpp"
 #include "kernels/shots/shot_kernels.hpp"
 
 namespace ketwarp::detail {
@@ -98,6 +99,10 @@ class GpuBackend final : public DeviceBackend {
 
   std::unique_ptr<ShotKernels> load_shot_kernels(int qubits) override {
     return make_gpu_shot_kernels(queue_, dtype(), qubits);
+  }
+
+  std::unique_ptr<SectorKernels> load_sector_kernels() override {
+    return make_gpu_sector_kernels(queue_, gpu_);
   }
 
   std::unique_ptr<DiagonalCost> load_diagonal_cost(std::span<const SignedTerm> terms, int qubits) override {

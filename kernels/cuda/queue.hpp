@@ -46,7 +46,6 @@ class Queue {
     copy(values.data(), buffer.data(), values.size_bytes());
   }
 
- private:
   void copy(void* to, const void* from, std::size_t bytes) const {
     if (bytes == 0) return;
     const DeviceScope scope = make_current();
@@ -54,6 +53,7 @@ class Queue {
     synchronize();
   }
 
+ private:
   Device device_;
   Stream stream_;
 };

@@ -78,14 +78,22 @@ std::uint64_t shots_for(const Circuit& circuit, const EvaluationOptions& evaluat
 }
 
 Batch::Batch(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
-             const Options& options, const EvaluationOptions& use) {
-  if (observables.empty()) throw Error(ErrorKind::invalid_input, "a batch needs at least one observable");
-  for (const PauliSum& observable : observables) check_observable(observable, circuit.qubits());
+             const Options& options, const EvaluationOptions& use)
+    : Batch(BatchAccess::make({circuit, observables, options, use}, rows, nullptr)) {}
+
+Batch::Batch(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
+Batch BatchAccess::make(BatchDefinition batch, std::size_t rows, const SharedSpace& space) {
+  if (batch.observables.empty())
+    throw Error(ErrorKind::invalid_input, "a batch needs at least one observable");
+  for (const PauliSum& observable : batch.observables) check_observable(observable, batch.circuit.qubits());
   constexpr std::size_t kMostRowsPlanned = std::size_t{1} << 32;
   rows = std::clamp<std::size_t>(rows, 1, kMostRowsPlanned);
+  const Options options = batch.options;
   const ProgressWatch watch = watch_progress(options);
-  impl_ = std::make_unique<Impl>(
-      Impl{{circuit, observables, options, use}, choose_evaluator(circuit, observables, rows, options, use)});
+  ChosenEvaluator chosen =
+      choose_evaluator(batch.circuit, batch.observables, rows, options, batch.use, space);
+  return Batch(std::make_unique<Batch::Impl>(Batch::Impl{std::move(batch), std::move(chosen)}));
 }
 
 const BatchDefinition& BatchAccess::definition(const Batch& batch) { return alive(batch.impl_, "batch"); }
@@ -97,6 +105,7 @@ Batch::~Batch() = default;
 std::size_t Batch::parameter_count() const { return alive(impl_, "batch").parameters(); }
 std::size_t Batch::observable_count() const { return alive(impl_, "batch").observables.size(); }
 Backend Batch::backend() const { return alive(impl_, "batch").chosen.options.backend; }
+Space Batch::space() const { return alive(impl_, "batch").chosen.space; }
 bool Batch::is_sampled() const {
   const Impl& self = alive(impl_, "batch");
   return shots_for(self.circuit, self.use) != 0;

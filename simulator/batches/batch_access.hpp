@@ -4,6 +4,8 @@
 
 #include <ketwarp/batch.hpp>
 
+#include "simulator/spaces/state_space.hpp"
+
 namespace ketwarp::detail {
 
 // All that decides a batch's values.
@@ -15,6 +17,8 @@ struct BatchDefinition {
 };
 
 struct BatchAccess {
+  // With a space, which has all the circuit's qubits, it takes exact values there.
+  [[nodiscard]] static Batch make(BatchDefinition batch, std::size_t rows, const SharedSpace& space);
   [[nodiscard]] static const BatchDefinition& definition(const Batch& batch);
   [[nodiscard]] static const BatchDefinition& definition(const Objective& objective);
 };

@@ -43,18 +43,28 @@ Demand demand_of_rows(const ReducedCircuit& reduced, std::size_t rows, const Eva
           .more = more};
 }
 
+ChosenEvaluator by_adjoint_in(const StateSpace& space, const LoweredCircuit& circuit,
+                              std::span<const PauliSum> observables, std::size_t rows,
+                              const EvaluationOptions& use, const Sharers& sharers) {
+  const LoadRequest request = {
+      .runs = static_cast<double>(use.evaluations), .backward = use.gradient, .rows = rows};
+  return {space.options(),
+          share_rows(space.load_evaluator(circuit, observables, request), sharers),
+          {},
+          space.kind()};
+}
+
 ChosenEvaluator by_adjoint(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
                            const Options& options, const EvaluationOptions& use, const Sharers& sharers) {
   const auto demand = [&](const ReducedCircuit& reduced, const Demand& /*one_run*/) {
     return demand_of_rows(reduced, rows, use);
   };
-  const PreparedCircuit prepared = prepare(
-      circuit, {.observables = observables, .vectors = use.gradient ? 2 : 1, .demand = demand}, options);
-  const LoadRequest request = {
-      .runs = static_cast<double>(use.evaluations), .backward = use.gradient, .rows = rows};
-  return {
-      prepared.space->options(),
-      share_rows(prepared.space->load_evaluator(prepared.lowered, prepared.observables, request), sharers)};
+  const Job job = {.observables = observables,
+                   .vectors = use.gradient ? 2 : 1,
+                   .demand = demand,
+                   .sector = SectorJob{.backward = use.gradient, .global_phase = false}};
+  const PreparedCircuit prepared = prepare(circuit, job, options);
+  return by_adjoint_in(*prepared.space, prepared.lowered, prepared.observables, rows, use, sharers);
 }
 
 // For values that are sampled or noisy, and for exact ones if the caller asks for it.
@@ -80,9 +90,11 @@ ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& o
             .runs = calls * static_cast<double>(rows),
             .more = has_trajectories ? demand_of_trajectories(reduced, use.shots, options).more : Work()};
   };
-  PreparedCircuit prepared = prepare(circuit, job, options);
-  AngleUses uses(prepared.lowered);
-  prepared.lowered = uses.separated(std::move(prepared.lowered));
+  if (use.shots == 0 && !is_noisy) job.sector = SectorJob{.global_phase = false};
+  ReducedCircuit reduced = reduce(circuit, job, options);
+  AngleUses uses(reduced.lowered);
+  reduced.lowered = uses.separated(std::move(reduced.lowered));
+  PreparedCircuit prepared = place(circuit, std::move(reduced), job, options);
 
   std::unique_ptr<Evaluator> by_angles;
   if (has_trajectories) {
@@ -98,13 +110,18 @@ ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& o
   }
   return {prepared.space->options(),
           std::make_unique<ShiftEvaluator>(std::move(uses), std::move(by_angles), use.seed),
-          prepared.warnings};
+          prepared.warnings, prepared.space->kind()};
 }
 
 }  // namespace
 
 ChosenEvaluator choose_evaluator(const Circuit& circuit, const std::vector<PauliSum>& observables,
-                                 std::size_t rows, const Options& options, const EvaluationOptions& use) {
+                                 std::size_t rows, const Options& options, const EvaluationOptions& use,
+                                 const SharedSpace& space) {
+  if (space) {
+    const Job job = {.needs_all_qubits = true, .sector = SectorJob()};
+    return by_adjoint_in(*space, reduce(circuit, job, options).lowered, observables, rows, use, nullptr);
+  }
   if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
   const bool shifts = has_channels(circuit, use.noise) || use.shots != 0 ||
                       (use.gradient && use.differentiation == Differentiation::parameter_shift);

@@ -27,16 +27,24 @@ std::vector<AngleShift> state_shifts(const AngleUses& uses) {
 }  // namespace
 
 GeometricTensor::GeometricTensor(const Circuit& circuit, const Options& options, double calls)
-    : GeometricTensor(prepare(circuit, {}, options), calls) {}
+    : GeometricTensor(circuit, reduce(circuit, {.sector = SectorJob()}, options), options, calls) {}
 
-GeometricTensor::GeometricTensor(PreparedCircuit circuit, double calls)
-    : uses_(circuit.lowered), shifts_(state_shifts(uses_)) {
-  const StateSpace& space = *circuit.space;
-  const auto vectors = static_cast<int>(circuit.lowered.angles.parameter_count()) + 1;
-  require_memory(space.options(),
-                 {.qubits = space.qubits(), .vectors = vectors + 1, .purpose = "a geometric tensor"});
+GeometricTensor::GeometricTensor(const Circuit& circuit, ReducedCircuit reduced, const Options& options,
+                                 double calls)
+    : uses_(reduced.lowered), shifts_(state_shifts(uses_)) {
+  const auto vectors = static_cast<int>(reduced.lowered.angles.parameter_count()) + 1;
+  reduced.lowered = uses_.separated(std::move(reduced.lowered));
+  const auto demand = [&](const ReducedCircuit& /*reduced*/, Demand run) {
+    run.runs = calls * static_cast<double>(shifts_.size() + 1);
+    return run;
+  };
+  const PreparedCircuit prepared =
+      place(circuit, std::move(reduced), {.vectors = vectors + 1, .demand = demand, .sector = SectorJob()},
+            options);
+  const StateSpace& space = *prepared.space;
+  require_memory(space.options(), space.demand(vectors + 1, "a geometric tensor"));
   runner_ = space.load_circuit(
-      uses_.separated(std::move(circuit.lowered)),
+      prepared.lowered,
       {.runs = calls, .from_zero = true, .rows = shifts_.size() + 1, .other_vectors = vectors});
   vectors_ = space.allocate({vectors});
   shifted_ = space.allocate({runner_->capacity()});

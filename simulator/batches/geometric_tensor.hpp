@@ -20,7 +20,7 @@ class GeometricTensor {
   [[nodiscard]] Array at(std::span<const double> parameters);
 
  private:
-  GeometricTensor(PreparedCircuit circuit, double calls);
+  GeometricTensor(const Circuit& circuit, ReducedCircuit reduced, const Options& options, double calls);
   void add_to_derivatives(const AngleShift& shift, const Array& state);
 
   AngleUses uses_;

@@ -29,6 +29,7 @@ Objective::~Objective() = default;
 
 std::size_t Objective::parameter_count() const { return alive(impl_, "objective").parameter_count(); }
 Backend Objective::backend() const { return alive(impl_, "objective").backend(); }
+Space Objective::space() const { return alive(impl_, "objective").space(); }
 bool Objective::is_sampled() const { return alive(impl_, "objective").is_sampled(); }
 std::vector<std::string> Objective::warnings() const { return alive(impl_, "objective").warnings(); }
 void Objective::reseed(std::uint64_t seed) { alive(impl_, "objective").reseed(seed); }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "linalg/runtime/bits.hpp"
 
@@ -24,7 +24,7 @@ class Lowering {
 
   Segment run(const Operation& operation) {
     add(operation);
-    return std::move(segment_);
+    return std::exchange(segment_, {});
   }
 
   LoweredCircuit run(const FlatCircuit& circuit) {
@@ -145,9 +145,30 @@ LoweredCircuit lower(FlatCircuit circuit) {
   if (circuit.qubits() > kMaxLoweredQubits) {
     throw Error(ErrorKind::out_of_memory,
                 fmt::format("{0} qubits need 2^{0} amplitudes; no memory holds more than 2^{1}",
-                            circuit.qubits(), kMaxLoweredQubits));
+                            circuit.qubits(), kMaxFullQubits));
   }
   return Lowering(circuit.angles()).run(circuit);
+}
+
+std::string describe_gate(FlatCircuit circuit, std::size_t primitive) {
+  Lowering lowering(circuit.angles());
+  std::size_t gates = 0;
+  std::size_t primitives = 0;
+  std::string description;
+  const auto count = [&](const Operation& operation) {
+    ++gates;
+    if (primitives > primitive || (primitives += lowering.run(operation).size()) <= primitive) return;
+    std::vector<int> qubits;
+    for (const Control& control : operation.controls) qubits.push_back(control.qubit);
+    qubits.insert(qubits.end(), operation.targets.begin(), operation.targets.end());
+    const std::string_view name = operation.gate != nullptr     ? operation.gate->name
+                                  : operation.matrix != nullptr ? "unitary"
+                                                                : "pauli_rotation";
+    description = fmt::format("gate {} ({} on qubit{} {})", gates, name, qubits.size() == 1 ? "" : "s",
+                              fmt::join(qubits, ", "));
+  };
+  circuit.visit(count, [](int /*channel*/, std::span<const int> /*qubits*/) {});
+  return description;
 }
 
 std::vector<ShotStep> steps_of(const LoweredCircuit& circuit) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,8 @@ struct LoweredCircuit {
 
 // Throws ErrorKind::out_of_memory for more than kMaxLoweredQubits qubits.
 [[nodiscard]] LoweredCircuit lower(FlatCircuit circuit);
+// The gate that gives that primitive, such as "gate 7 (cx on qubits 2, 3)".
+[[nodiscard]] std::string describe_gate(FlatCircuit circuit, std::size_t primitive);
 // One operation of `tree`, whose angles are constants.
 [[nodiscard]] Segment lower_constant(const CircuitTree& tree, const Operation& operation);
 

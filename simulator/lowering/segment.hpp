@@ -8,8 +8,10 @@
 
 namespace ketwarp::detail {
 
-// Qubits are named by bits of a 64-bit mask, and the adjoint method adds one of its own.
-inline constexpr int kMaxLoweredQubits = 60;
+// Qubits are named by bits of a mask.
+inline constexpr int kMaxLoweredQubits = 64;
+// A full state's bytes must be countable, and the adjoint method adds a qubit of its own.
+inline constexpr int kMaxFullQubits = 60;
 
 // An operation acts only where every qubit of `ones` is 1 and every qubit of `zeros` is 0.
 struct Controls {

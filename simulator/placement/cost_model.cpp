@@ -1,6 +1,7 @@
 #include "simulator/placement/cost_model.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -12,6 +13,10 @@
 
 namespace ketwarp::detail {
 namespace {
+
+constexpr std::array kInEachRun = {&SectorWork::turned,    &SectorWork::moved,    &SectorWork::multiply_adds,
+                                   &SectorWork::collected, &SectorWork::partners, &SectorWork::streamed,
+                                   &SectorWork::launches};
 
 double cpu_threads(const Options& options) {
   return options.threads == 0 ? default_cpu_threads() : options.threads;
@@ -31,8 +36,22 @@ double seconds_on_cpu(const Options& cpu, const Work& work, int qubits, double b
          (work.in_decompositions / kDecomposedPerSecond);
 }
 
+constexpr double kStartOfCuda = 0.4;
+
+double seconds_in_sector(const Options& options, const Demand& demand) {
+  const SectorWork& work = *demand.sector;
+  const double reals = work.amplitudes * (work.is_complex ? 2 : 1) * static_cast<double>(demand.rows);
+  if (options.backend != Backend::gpu) {
+    const double cores = std::clamp(reals / 4096, 1.0, cpu_threads(options));
+    return work.planning_seconds + (demand.runs * reals * work.nanoseconds_on_core() * 1e-9 / cores);
+  }
+  const double picoseconds = (1.5 * work.turned) + (6 * work.moved) + (0.05 * work.multiply_adds) +
+                             (8 * work.collected) + (2.5 * work.partners) + (3 * work.streamed);
+  return kStartOfCuda + work.planning_seconds +
+         (demand.runs * ((reals * picoseconds * 1e-12) + (5e-6 * work.launches)));
+}
+
 double seconds_on_gpu(const Options& gpu, const Work& work, int qubits, double bytes) {
-  constexpr double kStartOfCuda = 0.4;
   constexpr double kStartOfBlas = 0.15;
   constexpr double kStartOfSolver = 0.25;
   constexpr double kWait = 25e-6;
@@ -67,6 +86,22 @@ Work operator*(double times, const Work& work) {
           times * work.chained_gates,
           times * work.in_products,
           times * work.in_decompositions};
+}
+
+SectorWork& SectorWork::operator+=(const SectorWork& more) {
+  for (const auto field : kInEachRun) this->*field += more.*field;
+  planning_seconds += more.planning_seconds;
+  return *this;
+}
+
+SectorWork operator*(double times, SectorWork work) {
+  for (const auto field : kInEachRun) work.*field *= times;
+  return work;
+}
+
+double SectorWork::nanoseconds_on_core() const {
+  return (0.15 * turned) + (2 * moved) + (multiply_adds / 35) + (0.6 * collected) + partners +
+         (0.7 * streamed);
 }
 
 double gates_in(const Primitive& gate) {
@@ -116,6 +151,7 @@ double planning_seconds_per_pass(Options options, int qubits) {
 }
 
 double seconds_for(const Options& options, const Demand& demand) {
+  if (demand.sector) return seconds_in_sector(options, demand);
   constexpr double kPassesAtLeast = 4;  // writing the state and reading results off it
   Work run = {.gates = demand.gates, .passes = kPassesAtLeast};
   run += demand.more;

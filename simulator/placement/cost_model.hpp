@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include <ketwarp/options.hpp>
@@ -32,6 +33,26 @@ struct Work {
 };
 [[nodiscard]] Work operator*(double times, const Work& work);
 
+// Work in a sector, for each of its amplitudes.
+struct SectorWork {
+  double amplitudes = 0;
+  bool is_complex = false;
+  double turned = 0;            // by gates
+  double moved = 0;             // into tiles and back
+  double multiply_adds = 0;     // by integrals
+  double collected = 0;         // from those products
+  double partners = 0;          // looked up for Pauli terms
+  double streamed = 0;          // read or written in order
+  double launches = 0;          // in all
+  double planning_seconds = 0;  // in all, and only once
+
+  // Keeps its own amplitudes.
+  SectorWork& operator+=(const SectorWork& more);
+  // For each real.
+  [[nodiscard]] double nanoseconds_on_core() const;
+};
+[[nodiscard]] SectorWork operator*(double times, SectorWork work);
+
 struct Demand {
   int qubits = 0;
   int vectors = 1;
@@ -40,6 +61,7 @@ struct Demand {
   std::string_view purpose = "a gradient";  // of the vectors, if there are several
   std::size_t rows = 1;                     // states in a run, of which only one needs to fit
   Work more = {};                           // in one run; only its gates and passes are done for each row
+  std::optional<SectorWork> sector = {};    // of one row and run; if set, in place of `gates` and `more`
 };
 
 [[nodiscard]] double gates_in(const Primitive& gate);

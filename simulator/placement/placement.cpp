@@ -13,13 +13,20 @@
 #include "linalg/runtime/memory.hpp"
 
 namespace ketwarp {
+namespace {
 
-std::string_view to_string(Backend backend) {
-  const auto* const found = std::ranges::find(kBackends, backend, &Choice<Backend>::value);
-  if (found != kBackends.end()) return found->name;
+template <class Value, std::size_t kCount>
+std::string_view name_among(const Choices<Value, kCount>& choices, Value value, std::string_view kind) {
+  const auto* const found = std::ranges::find(choices, value, &Choice<Value>::value);
+  if (found != choices.end()) return found->name;
   throw Error(ErrorKind::invalid_input,
-              fmt::format("there is no back end number {}", static_cast<int>(backend)));
+              fmt::format("there is no {} number {}", kind, static_cast<int>(value)));
 }
+
+}  // namespace
+
+std::string_view to_string(Backend backend) { return name_among(kBackends, backend, "back end"); }
+std::string_view to_string(Space space) { return name_among(kSpaces, space, "space"); }
 
 namespace detail {
 namespace {
@@ -48,6 +55,13 @@ const char* whose_memory(const Options& options) {
              : " for one of them, and they can share a state only if their number is a power of two";
 }
 
+// A GPU gains nothing from a larger batch, and a CPU would leave its caches.
+double useful_bytes(const DeviceBackend& backend) {
+  constexpr double kOnGpu = 0x1p31;
+  constexpr double kForEachThread = 0x1p19;
+  return backend.device().is_gpu() ? kOnGpu : kForEachThread * backend.threads_for(kMaxFullQubits);
+}
+
 std::optional<double> free_gpu_bytes(const Options& gpu) {
   try {
     return free_bytes_for(gpu);
@@ -73,6 +87,10 @@ double amplitude_bytes(const Options& options, int qubits) {
 }
 
 double state_bytes(const Options& options, const Demand& demand) {
+  if (demand.sector) {
+    const auto real_bytes = static_cast<double>(size_of(dtype_of(options))) / 2;
+    return demand.vectors * demand.sector->amplitudes * (demand.sector->is_complex ? 2 : 1) * real_bytes;
+  }
   return std::max(traits_of(options.backend).fewest_vectors, demand.vectors) *
          amplitude_bytes(options, demand.qubits);
 }
@@ -85,7 +103,13 @@ Options choose_backend(Options options, const Demand& demand) {
     throw Error(ErrorKind::invalid_input, fmt::format("cannot run on {} threads", options.threads));
   }
   static_cast<void>(to_string(options.backend));
-  if (rank_count(options) > 1) options.distribution = choose_distribution(options, demand.qubits);
+  static_cast<void>(to_string(options.space));
+  if (options.space == Space::sector && !demand.sector) {
+    throw Error(ErrorKind::unsupported,
+                "this work needs the full state, so it cannot keep to a sector; take the space 'auto'");
+  }
+  if (rank_count(options) > 1)
+    options.distribution = demand.sector ? Distribution::batch : choose_distribution(options, demand.qubits);
   if (options.backend != Backend::automatic) return options;
 
   Options cpu = on(options, Backend::cpu);
@@ -117,9 +141,6 @@ void require_memory(const Options& options, const Demand& demand, std::uint64_t 
   const double for_states = free_bytes - static_cast<double>(other_bytes);
   if (fits(options, demand, for_states)) return;
 
-  Demand smaller = demand;
-  smaller.qubits = std::min(demand.qubits, kMaxLoweredQubits);
-  while (smaller.qubits > 0 && !fits(options, smaller, for_states)) --smaller.qubits;
   const double states = state_bytes(options, demand);
   const double workspace = (states * kWorkspaceShare) + static_cast<double>(other_bytes);
   std::string need =
@@ -128,6 +149,15 @@ void require_memory(const Options& options, const Demand& demand, std::uint64_t 
   if (demand.vectors > 1) need += fmt::format(" for the {} vectors of {}", demand.vectors, demand.purpose);
   if (rank_count(options) > 1) need += fmt::format(" on each of {} ranks", rank_count(options));
   const char* device = options.backend == Backend::gpu ? "GPU" : "CPU";
+  if (demand.sector) {
+    throw Error(
+        ErrorKind::out_of_memory,
+        fmt::format("{} qubits, in a sector of {:.0f} amplitudes, need {} but the {} has {} free",
+                    demand.qubits, demand.sector->amplitudes, need, device, format_bytes(free_bytes)));
+  }
+  Demand smaller = demand;
+  smaller.qubits = std::min(demand.qubits, kMaxFullQubits);
+  while (smaller.qubits > 0 && !fits(options, smaller, for_states)) --smaller.qubits;
   throw Error(ErrorKind::out_of_memory,
               fmt::format("{} qubits need {} but the {} has {} free{}; at most {} qubits fit", demand.qubits,
                           need, device, format_bytes(free_bytes), whose_memory(options), smaller.qubits));
@@ -140,8 +170,17 @@ int vectors_that_fit(const Options& options, Demand demand) {
   return demand.vectors;
 }
 
-void require_lowerable(int qubits, const Options& options, int vectors) {
-  if (qubits <= kMaxLoweredQubits) return;
+u32 capacity_for(const Placement& placement, std::size_t rows, double member_bytes, double other_bytes) {
+  if (rows <= 1 || is_spread(placement.options)) return 1;
+  const double bytes =
+      std::min(useful_bytes(*placement.backend), (free_bytes_for(placement.options) - other_bytes) / 2);
+  const auto most = static_cast<std::size_t>(std::clamp<double>(bytes / member_bytes, 1, kMaxBatch));
+  const std::size_t turns = ((rows - 1) / most) + 1;
+  return static_cast<u32>(((rows - 1) / turns) + 1);
+}
+
+void require_indexable(int qubits, const Options& options, int vectors) {
+  if (qubits <= kMaxFullQubits) return;
   const Demand demand{.qubits = qubits, .vectors = vectors};
   require_memory(choose_backend(options, demand), demand);
 }

@@ -37,8 +37,11 @@ struct Placement {
 void require_memory(const Options& options, const Demand& demand, std::uint64_t other_bytes = 0);
 // At most those of `demand`.
 [[nodiscard]] int vectors_that_fit(const Options& options, Demand demand);
-// Reports a circuit too wide to lower as the shortage of memory that it is.
-void require_lowerable(int qubits, const Options& options, int vectors);
+// How many of `rows` to run at a time.
+[[nodiscard]] u32 capacity_for(const Placement& placement, std::size_t rows, double member_bytes,
+                               double other_bytes);
+// Reports more than kMaxFullQubits as the shortage of memory that it is.
+void require_indexable(int qubits, const Options& options, int vectors);
 
 // Uninitialised: `counts` vectors, each this rank's share of a state of `qubits`, along one further axis.
 [[nodiscard]] Array allocate_vectors(const Options& options, std::vector<std::int64_t> counts, int qubits);

@@ -10,6 +10,8 @@
 #include "simulator/planner/bits.hpp"
 #include "simulator/spaces/full/full_space.hpp"
 #include "simulator/spaces/full/planned_runner.hpp"
+#include "simulator/spaces/sector/gates/recognise.hpp"
+#include "simulator/spaces/sector/sector_runner.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -88,6 +90,31 @@ PlanSummary CostForecast::summary(u64 gates) const {
       .exchanges = total_.exchanges,
       .bytes_sent = saturated(total_.shares_sent * share_bytes),
       .active_qubits = qubits_};
+}
+
+PlanSummary summarize_sector(const LoweredCircuit& circuit, const SpaceChoice& choice) {
+  const Sector& sector = *choice.sector;
+  const Placement placement = make_placement(choice.options);
+  const SectorVectors like = {.is_single = dtype_of(choice.options) == DType::complex64,
+                              .is_complex = choice.demand.sector->is_complex};
+  const SectorTileShape shape =
+      placement.backend->load_sector_kernels()->tile_shape(sector.size(), like, /*is_backward=*/false);
+  const TileProgram program =
+      plan_in_sector(*recognise(circuit.segment, /*from_zero=*/true).circuit, sector, shape, true).program;
+  Demand one_run = choice.demand;
+  one_run.runs = 1;
+  return {
+      .backend = choice.options.backend,
+      .qubits = circuit.qubits,
+      .gates = circuit.gate_count,
+      .passes = program.passes.size(),
+      .bytes = saturated(state_bytes(choice.options, choice.demand) + static_cast<double>(program.bytes())),
+      .estimated_seconds = seconds_for(choice.options, one_run),
+      .active_qubits = circuit.qubits,
+      .space = Space::sector,
+      .amplitudes = sector.size(),
+      .space_note =
+          fmt::format("{}; {} amplitudes", to_string(sector), like.is_complex ? "complex" : "real")};
 }
 
 }  // namespace ketwarp::detail

@@ -3,7 +3,7 @@
 
 #include <ketwarp/plan.hpp>
 
-#include "simulator/spaces/state_space.hpp"
+#include "simulator/prepare/choose_space.hpp"
 
 namespace ketwarp::detail {
 
@@ -29,5 +29,8 @@ class CostForecast {
   Options options_;  // of one rank by itself
   RunCost total_;
 };
+
+// Of one run in the sector that was chosen.
+[[nodiscard]] PlanSummary summarize_sector(const LoweredCircuit& circuit, const SpaceChoice& choice);
 
 }  // namespace ketwarp::detail

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "simulator/prepare/choose_space.hpp"
 #include "simulator/spaces/density/density_space.hpp"
 #include "simulator/spaces/full/full_space.hpp"
 #include "simulator/spaces/observable.hpp"
 #include "simulator/spaces/reference/reference_space.hpp"
+#include "simulator/spaces/sector/sector_space.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -27,7 +29,8 @@ ReducedCircuit reduce(const Circuit& circuit, const Job& job, const Options& opt
   ReducedCircuit reduced = {.active = is_optimised && !job.needs_all_qubits ? choose_qubits(flat, job)
                                                                             : ActiveQubits(circuit.qubits()),
                             .warnings = flat.warnings()};
-  require_lowerable(reduced.active.size(), options, job.vectors);
+  if (!job.sector || reduced.active.size() > kMaxLoweredQubits)
+    require_indexable(reduced.active.size(), options, job.vectors);
   reduced.lowered = lower(drop_idle_qubits(std::move(flat), reduced.active));
   if (!is_optimised && job.noise == nullptr)
     reduced.lowered.source = std::make_shared<const Circuit>(circuit);
@@ -41,11 +44,25 @@ Demand demand_of(const LoweredCircuit& circuit) {
 }
 
 PreparedCircuit prepare(const Circuit& circuit, const Job& job, const Options& options) {
-  PreparedCircuit prepared = {reduce(circuit, job, options)};
+  return place(circuit, reduce(circuit, job, options), job, options);
+}
+
+PreparedCircuit place(const Circuit& circuit, ReducedCircuit reduced, const Job& job,
+                      const Options& options) {
+  PreparedCircuit prepared = {std::move(reduced), nullptr, options.distribution};
   const int qubits = prepared.lowered.qubits;
   Demand demand = demand_of(prepared.lowered);
   demand.vectors = job.vectors;
   if (job.demand) demand = job.demand(prepared, demand);
+  if (job.sector) {
+    const SpaceChoice choice = choose_space(circuit, prepared, *job.sector, demand, options);
+    if (choice.sector) {
+      prepared.space =
+          make_sector_space(make_placement(choice.options), *choice.sector, choice.demand.sector->is_complex);
+      return prepared;
+    }
+    require_indexable(qubits, options, job.vectors);
+  }
   prepared.space = job.is_density ? std::make_shared<DensitySpace>(make_space(
                                         place_density(options, prepared.lowered, demand.runs), 2 * qubits))
                                   : make_space(choose_backend(options, demand), qubits);

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,16 @@ struct ReducedCircuit {
   std::vector<std::string> warnings;
 };
 
+// What a job that starts from |0...0> would do in a sector. Its runs and rows are those of its Demand.
+struct SectorJob {
+  bool backward = false;
+  bool global_phase = true;
+  double readings = 1;  // of the observables, in a run
+  // Of the last observable, with vectors beside the state. It must then keep the sector, which is complex.
+  std::optional<double> products = {};
+  bool may_widen = false;  // Then the back end should suit the full state too.
+};
+
 // All that will be done with a circuit. A state stays where it is made, so the choices are for the whole.
 struct Job {
   std::span<const PauliSum> observables = {};
@@ -36,10 +47,12 @@ struct Job {
   int vectors = 1;  // the fewest that it can do with
   // The work, as far as it is not one run. It is given that one run to start from.
   std::function<Demand(const ReducedCircuit&, Demand)> demand = nullptr;
+  std::optional<SectorJob> sector = {};  // Without it, the job needs the full state.
 };
 
 struct PreparedCircuit : ReducedCircuit {
   SharedSpace space;
+  Distribution distribution = Distribution::automatic;  // as it was asked for
 };
 
 // The circuit must have a single final state, or be made mixed only by channels.
@@ -47,6 +60,9 @@ struct PreparedCircuit : ReducedCircuit {
 
 // Its first half, for a state that exists already or never will.
 [[nodiscard]] ReducedCircuit reduce(const Circuit& circuit, const Job& job, const Options& options);
+// And its second.
+[[nodiscard]] PreparedCircuit place(const Circuit& circuit, ReducedCircuit reduced, const Job& job,
+                                    const Options& options);
 // The work of one run.
 [[nodiscard]] Demand demand_of(const LoweredCircuit& circuit);
 // The first pass, for a circuit that is run shot by shot from |0...0>.

@@ -2,6 +2,7 @@
 #include <ketwarp/shots.hpp>
 
 #include "simulator/placement/watch.hpp"
+#include "simulator/prepare/choose_space.hpp"
 #include "simulator/prepare/cost_forecast.hpp"
 #include "simulator/prepare/prepare.hpp"
 #include "simulator/shots/shot_demand.hpp"
@@ -12,15 +13,23 @@ namespace {
 using namespace detail;
 
 PlanSummary summarize_state(const Circuit& circuit, const Options& options, const Cluster& cluster) {
-  const LoweredCircuit lowered = reduce(circuit, {}, options).lowered;
+  const ReducedCircuit reduced = reduce(circuit, {.sector = SectorJob()}, options);
+  const LoweredCircuit& lowered = reduced.lowered;
+  SpaceChoice choice = {.reason = [] { return kSpreadSector; }};
+  if (cluster.ranks == 1) choice = choose_space(circuit, reduced, {}, demand_of(lowered), options);
+  if (choice.sector) return summarize_sector(lowered, choice);
+  allow_full_space(options, choice.reason);
+  require_indexable(lowered.qubits, options, 1);
   CostForecast forecast(options, demand_of(lowered), cluster);
   forecast.add(lowered, /*from_zero=*/true);
-  return forecast.summary(lowered.gate_count);
+  PlanSummary summary = forecast.summary(lowered.gate_count);
+  summary.space_note = choice.reason();
+  return summary;
 }
 
 PlanSummary summarize_shot(const Circuit& circuit, const Options& options, const Cluster& cluster) {
   const ActiveQubits active = active_in_shots(circuit, {}, options);
-  require_lowerable(active.size(), options, 1);
+  require_indexable(active.size(), options, 1);
   const ShotPaths paths(circuit, std::vector<double>(circuit.parameter_names().size(), 1), {}, active, false);
   const Stretch& stretch = *paths.first();
   CostForecast forecast(options, demand_of_shots(options, stretch, {.qubits = active.size()}), cluster);
@@ -42,6 +51,7 @@ PlanSummary summarize_shot(const Circuit& circuit, const Options& options, const
   }
   end_segment();
   PlanSummary summary = forecast.summary(stretch.gates);
+  summary.space_note = "the circuit runs shot by shot";
   summary.is_one_shot = true;
   summary.is_partial = stretch.awaits.has_value();
   return summary;

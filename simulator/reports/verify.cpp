@@ -42,6 +42,7 @@ struct Observed {
 Observed observe(const Circuit& circuit, std::span<const double> parameters,
                  std::span<const PauliSum> observables, const Options& options, Verification& result) {
   State state = simulate(circuit, parameters, options);
+  result.space = state.space();
   Observed observed;
   for (const PauliSum& observable : observables)
     observed.expectations.push_back(state.expectation(observable));

@@ -27,7 +27,7 @@ using namespace detail;
 ShotRequest checked(ShotRequest request, const ActiveQubits& active, const Options& options) {
   const int qubits = active.circuit_qubits();
   check_shots(request.shots);
-  require_lowerable(active.size(), options, 1);
+  require_indexable(active.size(), options, 1);
   for (PauliSum& observable : request.observables) {
     check_observable(observable, qubits);
     observable = active.narrowed(observable);

@@ -26,7 +26,7 @@ constexpr std::size_t kUsualStatesForBranch = 8;
 constexpr std::chrono::milliseconds kBetweenReports(20);
 
 int cpu_threads(const Options& options) {
-  return make_cpu_backend(dtype_of(options), std::max(options.threads, 0))->threads_for(kMaxLoweredQubits);
+  return make_cpu_backend(dtype_of(options), std::max(options.threads, 0))->threads_for(kMaxFullQubits);
 }
 
 std::vector<BranchValues> of_all_ranks(Communicator& ranks, const std::vector<BranchValues>& own,

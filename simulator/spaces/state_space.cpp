@@ -40,6 +40,10 @@ class RowByRowEvaluator final : public Evaluator {
 CircuitRunner::CircuitRunner(Placement placement, const LoweredCircuit& circuit, u32 capacity)
     : placement_(std::move(placement)), capacity_(capacity), resets_qubits_(circuit.reset_qubits != 0) {}
 
+void CircuitRunner::pull_back(const Array& /*pair*/, std::span<double> /*gradient*/) {
+  throw Error(ErrorKind::internal, "this kind of state has no way back");
+}
+
 void CircuitRunner::in_turns(std::size_t rows, const std::function<void(std::size_t, u32)>& work) {
   const std::size_t turns = (rows + capacity() - 1) / capacity();
   turn_count_ = static_cast<double>(std::max<std::size_t>(turns, 1));

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <ketwarp/array.hpp>
@@ -64,6 +65,9 @@ class CircuitRunner {
   virtual void set_parameters(std::span<const double> parameters, u32 member) = 0;
   // Queues the work. With `from_zero`, the memory is not read.
   virtual void run(const Amplitudes& states, bool from_zero) = 0;
+  // The way back alone, if it was loaded with one: from psi and H psi in `pair`, which it overwrites, to the
+  // derivatives of <psi|H|psi> at the first member's parameters. It returns with its work done.
+  virtual void pull_back(const Array& pair, std::span<double> gradient);
   // Calls `work(first, count)` for as many rows at a time as a batch holds, and reports progress over all.
   void in_turns(std::size_t rows, const std::function<void(std::size_t, u32)>& work);
 
@@ -103,8 +107,13 @@ class StateSpace {
   [[nodiscard]] Layout natural_layout() const {
     return Layout::natural(stored_qubits(options(), index_bits_));
   }
+  [[nodiscard]] virtual Space kind() const { return Space::full; }
+  // For checks of memory.
+  [[nodiscard]] virtual Demand demand(int vectors, std::string_view purpose) const {
+    return {.qubits = index_bits_, .vectors = vectors, .purpose = purpose};
+  }
   // Uninitialised: `counts` vectors, each this rank's share, along one further axis.
-  [[nodiscard]] Array allocate(std::vector<std::int64_t> counts) const {
+  [[nodiscard]] virtual Array allocate(std::vector<std::int64_t> counts) const {
     return allocate_vectors(options(), std::move(counts), index_bits_);
   }
 

@@ -73,14 +73,14 @@ Counts sample_counts(const State& state, const Circuit& circuit, std::uint64_t s
     throw Error(ErrorKind::invalid_input, fmt::format("the circuit has {} qubits, but the state only {}",
                                                       circuit.qubits(), state.qubits()));
   }
-  detail::ResidentState& resident = detail::StateAccess::active_part(state);
-  const Options& options = resident.options();
+  detail::StateHolder& holder = detail::StateAccess::holder(state);
+  const Options options = holder.options();
   const detail::ProgressWatch watch = detail::watch_progress(options);
-  const KeyWriter writer(circuit, detail::StateAccess::active(state));
+  const KeyWriter writer(circuit, holder.active());
   std::unordered_map<std::uint64_t, std::uint64_t> tally;
   for (std::uint64_t left = shots; left > 0; seed += kSeedStride) {
     const std::uint64_t batch = std::min(left, kShotsPerBatch);
-    for (const std::uint64_t index : resident.sample(batch, seed)) ++tally[index & writer.measured()];
+    for (const std::uint64_t index : holder.stored().sample(batch, seed)) ++tally[index & writer.measured()];
     left -= batch;
     if (left > 0)
       detail::report_progress(options, 1 - (static_cast<double>(left) / static_cast<double>(shots)));

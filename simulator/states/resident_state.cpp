@@ -165,9 +165,4 @@ std::vector<u64> ResidentState::sample(std::size_t shots, u64 seed) {
   return indices;
 }
 
-double ResidentState::expectation(const PauliSum& observable) {
-  static_cast<void>(contents());
-  return space_->load_operator(observable, layout_)->expectation(vector_);
-}
-
 }  // namespace ketwarp::detail

@@ -9,30 +9,30 @@
 #include <ketwarp/array.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
-#include "simulator/spaces/state_space.hpp"
+#include "simulator/states/stored_state.hpp"
 
 namespace ketwarp::detail {
 
-// Amplitudes on a back end, in whatever order the last plan left them. Arguments are already checked.
-class ResidentState {
+// All 2^n amplitudes, in whatever order the last plan left them.
+class ResidentState final : public StoredState {
  public:
   explicit ResidentState(SharedSpace space);
 
-  [[nodiscard]] const SharedSpace& space() const { return space_; }
-  [[nodiscard]] const Options& options() const { return space_->options(); }
-  [[nodiscard]] int qubits() const { return space_->qubits(); }
+  [[nodiscard]] SharedSpace space() const override { return space_; }
+  [[nodiscard]] VectorInSpace vector(bool for_writing) override {
+    return {space_, stored(layout_, for_writing), layout_};
+  }
 
-  void reset();
+  void reset() override;
   void assign(std::span<const std::complex<double>> amplitudes);
 
   // Plans for this state as it now is, and runs once. Returns the warnings.
   std::vector<std::string> apply(const LoweredCircuit& circuit, std::span<const double> parameters);
   void apply(CircuitRunner& runner, std::span<const double> parameters);
 
-  [[nodiscard]] std::vector<std::complex<double>> amplitudes(std::span<const u64> indices);
-  [[nodiscard]] std::vector<RankedState> likeliest(std::size_t count);
-  [[nodiscard]] std::vector<u64> sample(std::size_t shots, u64 seed);
-  [[nodiscard]] double expectation(const PauliSum& observable);
+  [[nodiscard]] std::vector<std::complex<double>> amplitudes(std::span<const u64> indices) override;
+  [[nodiscard]] std::vector<RankedState> likeliest(std::size_t count) override;
+  [[nodiscard]] std::vector<u64> sample(std::size_t shots, u64 seed) override;
   [[nodiscard]] Array view();
   void copy_to(std::span<std::complex<double>> amplitudes);
 

@@ -10,12 +10,13 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/operations.hpp>
 
-#include "circuits/text/warnings.hpp"
 #include "linalg/runtime/alive.hpp"
 #include "linalg/runtime/bits.hpp"
 #include "linalg/runtime/memory.hpp"
 #include "linalg/runtime/thread_limit.hpp"
 #include "simulator/placement/watch.hpp"
+#include "simulator/prepare/choose_space.hpp"
+#include "simulator/spaces/full/full_space.hpp"
 #include "simulator/spaces/observable.hpp"
 #include "simulator/states/plan_impl.hpp"
 #include "simulator/states/state_access.hpp"
@@ -25,49 +26,20 @@ namespace ketwarp {
 
 using namespace detail;
 
-struct State::Impl {
-  ResidentState resident;  // of the active qubits
-  ActiveQubits active;
-  std::vector<std::string> warnings = {};
-  // What made the state, for as long as it lacks qubits.
-  std::optional<Circuit> circuit = {};
-  std::vector<double> parameters = {};
+struct State::Impl : StateHolder {
+  explicit Impl(StateHolder holder) : StateHolder(std::move(holder)) {}
 
-  static std::unique_ptr<Impl> make(const SharedSpace& space) {
-    require_memory(space->options(), {.qubits = space->qubits()});
-    return std::make_unique<Impl>(Impl{ResidentState(space), ActiveQubits(space->qubits())});
-  }
-
-  [[nodiscard]] const Options& options() const { return resident.options(); }
   [[nodiscard]] bool has_index(std::uint64_t index) const {
-    return std::cmp_less_equal(std::bit_width(index), active.circuit_qubits());
-  }
-  void warn(const std::vector<std::string>& more) { merge_warnings(warnings, more); }
-
-  [[nodiscard]] LoweredCircuit lowered(const Circuit& applied) const {
-    return reduce(applied, {.needs_all_qubits = true}, options()).lowered;
-  }
-
-  // Gives the idle qubits their places. The state is as it was if that fails.
-  ResidentState& whole() {
-    if (active.are_all()) return resident;
-    const std::unique_ptr<Impl> all =
-        make(make_space(resident.space()->placement(), active.circuit_qubits()));
-    const ProgressWatch watch = watch_progress(all->options());
-    if (circuit) warn(all->resident.apply(lowered(*circuit), parameters));
-    resident = std::move(all->resident);
-    active = std::move(all->active);
-    circuit.reset();
-    return resident;
+    return std::cmp_less_equal(std::bit_width(index), active().circuit_qubits());
   }
 
   void require_indices() const {
-    if (active.fit_an_index()) return;
+    if (active().fit_an_index()) return;
     throw Error(
         ErrorKind::unsupported,
         fmt::format(
             "qubit {} is in use, so basis states have no index of 64 bits; take counts or expectation values",
-            active.qubits().back()));
+            active().qubits().back()));
   }
 };
 
@@ -75,6 +47,26 @@ namespace {
 
 // For choosing a back end before any circuit is known.
 constexpr double kTypicalGates = 1000;
+
+// |0...0> in a sector takes no memory, so the back end is the one that would suit the full state.
+SharedSpace empty_sector(int qubits, const Options& options) {
+  Options typical = options;
+  typical.space = Space::full;
+  typical.backend = choose_backend(typical, {.qubits = qubits, .gates = kTypicalGates}).backend;
+  typical.space = options.space;
+  const Sector empty = Sector::around(0, qubits, 0);
+  return make_sector_space(make_placement(choose_backend(typical, sector_demand(empty, false))), empty,
+                           false);
+}
+
+StateHolder zero_state(int qubits, const Options& options, Space space) {
+  if (space != Space::sector)
+    return {make_space(choose_backend(options, {.qubits = qubits, .gates = kTypicalGates}), qubits),
+            options.distribution};
+  if (const std::optional reason = rules_out_sectors(options, qubits))
+    allow_full_space(options, [&] { return *reason; });
+  return {empty_sector(qubits, options), options.distribution};
+}
 
 bool same_place(const Options& a, const Options& b) {
   return a.backend == b.backend && dtype_of(a) == dtype_of(b) && is_spread(a) == is_spread(b) &&
@@ -93,51 +85,41 @@ std::string place_name(const Options& options) {
 
 State StateAccess::run(const PreparedCircuit& circuit, std::span<const double> parameters,
                        const std::optional<std::filesystem::path>& initial_state) {
-  State state(State::Impl::make(circuit.space));
+  State state = adopt(StateHolder(circuit.space, circuit.distribution));
   const ProgressWatch watch = watch_progress(circuit.space->options());
   if (initial_state) state.load(*initial_state);
-  state.impl_->warn(state.impl_->resident.apply(circuit.lowered, parameters));
+  state.impl_->start(circuit.lowered, parameters);
   return state;
 }
 
-void StateAccess::add_idle_qubits(State& state, const ActiveQubits& active, const Circuit& circuit,
-                                  std::span<const double> parameters) {
-  if (active.are_all()) return;
-  State::Impl& self = alive(state.impl_, "state");
-  self.circuit = circuit;
-  self.parameters.assign(parameters.begin(), parameters.end());
-  self.active = active;
+State StateAccess::adopt(StateHolder holder) {
+  return State(std::make_unique<State::Impl>(std::move(holder)));
 }
-
-ResidentState& StateAccess::resident(const State& state) { return alive(state.impl_, "state").whole(); }
-const ActiveQubits& StateAccess::active(const State& state) { return alive(state.impl_, "state").active; }
-ResidentState& StateAccess::active_part(const State& state) { return alive(state.impl_, "state").resident; }
+StateHolder& StateAccess::holder(const State& state) { return alive(state.impl_, "state"); }
 
 State::State(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
 State::State(int qubits, const Options& options)
-    : State(Impl::make(
-          make_space(choose_backend(options, {.qubits = qubits, .gates = kTypicalGates}), qubits))) {}
+    : impl_(std::make_unique<Impl>(zero_state(qubits, options, options.space))) {}
 
-State::State(const Plan& plan) : State(plan.summary().qubits, alive(plan.impl_, "plan").options()) {}
+State::State(const Plan& plan)
+    : impl_(std::make_unique<Impl>(
+          zero_state(plan.summary().qubits, alive(plan.impl_, "plan").options, plan.summary().space))) {}
 
 State::State(State&&) noexcept = default;
 State& State::operator=(State&&) noexcept = default;
 State::~State() = default;
 
-int State::qubits() const { return alive(impl_, "state").active.circuit_qubits(); }
+int State::qubits() const { return alive(impl_, "state").active().circuit_qubits(); }
 Backend State::backend() const { return alive(impl_, "state").options().backend; }
-std::vector<std::string> State::warnings() const { return alive(impl_, "state").warnings; }
+Space State::space() const { return alive(impl_, "state").stored().space()->kind(); }
+std::vector<std::string> State::warnings() const { return alive(impl_, "state").warnings(); }
 
-void State::reset() {
-  Impl& self = alive(impl_, "state");
-  self.resident.reset();
-  self.circuit.reset();
-}
+void State::reset() { alive(impl_, "state").reset(); }
 
 void State::assign(std::span<const std::complex<double>> amplitudes) {
   Impl& self = alive(impl_, "state");
-  if (const std::uint64_t size = bit(self.whole().qubits()); amplitudes.size() != size) {
+  if (const std::uint64_t size = bit(self.full().qubits()); amplitudes.size() != size) {
     throw Error(ErrorKind::invalid_input, fmt::format("a state of {} qubits has {} amplitudes, not {}",
                                                       qubits(), size, amplitudes.size()));
   }
@@ -152,12 +134,12 @@ void State::assign(std::span<const std::complex<double>> amplitudes) {
   norm.add(Array::wrap(const_cast<std::complex<double>*>(amplitudes.data()), {std::ssize(amplitudes)},
                        DType::complex128));
   const double factor = norm.correction("the vector of amplitudes");
-  self.resident.assign(amplitudes);
-  if (factor != 1) linalg::scale_in_place(self.resident.own_part(true), factor);
+  self.full().assign(amplitudes);
+  if (factor != 1) linalg::scale_in_place(self.full().own_part(true), factor);
 }
 
-void State::load(const std::filesystem::path& path) { load_state(alive(impl_, "state").whole(), path); }
-void State::save(const std::filesystem::path& path) { save_state(alive(impl_, "state").whole(), path); }
+void State::load(const std::filesystem::path& path) { load_state(alive(impl_, "state").full(), path); }
+void State::save(const std::filesystem::path& path) { save_state(alive(impl_, "state").full(), path); }
 
 void State::apply(const Circuit& circuit, std::span<const double> parameters) {
   Impl& self = alive(impl_, "state");
@@ -165,9 +147,9 @@ void State::apply(const Circuit& circuit, std::span<const double> parameters) {
     throw Error(ErrorKind::invalid_input,
                 fmt::format("the circuit has {} qubits but the state only {}", circuit.qubits(), qubits()));
   }
-  ResidentState& resident = self.whole();
-  const ProgressWatch watch = watch_progress(self.options());
-  self.warn(resident.apply(self.lowered(circuit), parameters));
+  const Options options = self.options();
+  const ProgressWatch watch = watch_progress(options);
+  self.apply(circuit, parameters);
 }
 
 void State::apply(Plan& plan, std::span<const double> parameters) {
@@ -177,21 +159,26 @@ void State::apply(Plan& plan, std::span<const double> parameters) {
     throw Error(ErrorKind::invalid_input, fmt::format("the plan is for {} qubits but the state has {}",
                                                       planned.summary.qubits, qubits()));
   }
-  ResidentState& resident = self.whole();
-  const ProgressWatch watch = watch_progress(self.options());
-  if (!same_place(planned.options(), self.options())) {
-    if (!planned.chose_backend) {
-      throw Error(ErrorKind::invalid_input,
-                  fmt::format("the plan is for {} but the state is {}", place_name(planned.options()),
-                              place_name(self.options())));
-    }
-    Options moved = planned.options();
+  const Options asked = self.options();
+  const ProgressWatch watch = watch_progress(asked);
+  const auto require_same_place = [&] {
+    if (planned.chose_backend || same_place(planned.options, self.options())) return;
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("the plan is for {} but the state is {}", place_name(planned.options),
+                            place_name(self.options())));
+  };
+  if (!is_spread(planned.options) && !is_spread(asked)) require_same_place();
+  if (self.apply_in_sector(planned.circuit, parameters, planned.in_sector)) return;
+  ResidentState& resident = self.full();
+  if (planned.runner) require_same_place();
+  if (!planned.runner || !same_place(planned.options, self.options())) {
+    Options moved = planned.options;
     moved.backend = self.options().backend;
     moved.device = self.options().device;
     moved.precision = self.options().precision;
     moved.communicator = self.options().communicator;
     moved.distribution = self.options().distribution;
-    planned.load(moved);
+    planned.load(reduce(planned.circuit, {.needs_all_qubits = true}, moved), moved);
   }
   resident.apply(*planned.runner, parameters);
 }
@@ -205,11 +192,11 @@ std::vector<std::complex<double>> State::amplitudes(std::span<const std::uint64_
                   fmt::format("amplitude {} is out of range: {} qubits have indices 0 to {}", index, qubits(),
                               bits_below(qubits())));
     }
-    held.push_back(self.active.narrowed(index).value_or(0));
+    held.push_back(self.active().narrowed(index).value_or(0));
   }
-  std::vector<std::complex<double>> amplitudes = self.resident.amplitudes(held);
+  std::vector<std::complex<double>> amplitudes = self.stored().amplitudes(held);
   for (std::size_t i = 0; i < indices.size(); ++i) {
-    if (!self.active.narrowed(indices[i])) amplitudes[i] = 0;
+    if (!self.active().narrowed(indices[i])) amplitudes[i] = 0;
   }
   return amplitudes;
 }
@@ -222,13 +209,13 @@ std::vector<BasisProbability> State::likeliest(std::size_t count) const {
                       fmt::format("{} basis states", count));
   std::vector<BasisProbability> states;
   states.reserve(count);
-  for (const RankedState& state :
-       self.resident.likeliest(std::min<std::uint64_t>(count, bit(self.active.size())))) {
-    if (state.probability > 0 || self.active.are_all())
-      states.push_back({self.active.widened(state.basis), state.probability});
+  for (const RankedState& state : self.stored().likeliest(
+           std::min<std::uint64_t>(count, bit(std::min(self.active().size(), kMaxFullQubits))))) {
+    if (state.probability > 0 || self.active().are_all())
+      states.push_back({self.active().widened(state.basis), state.probability});
   }
   if (states.size() == count) return states;
-  // The impossible ones follow by index, whether or not an idle qubit is what makes them so.
+  // The impossible ones follow by index, also those that are not stored.
   std::unordered_set<std::uint64_t> possible;
   for (const BasisProbability& state : states) possible.insert(state.index);
   for (std::uint64_t index = 0; states.size() < count; ++index) {
@@ -241,25 +228,28 @@ std::vector<std::uint64_t> State::sample(std::size_t shots, std::uint64_t seed) 
   require_host_memory(sizeof(std::uint64_t) * static_cast<double>(shots), fmt::format("{} shots", shots));
   Impl& self = alive(impl_, "state");
   self.require_indices();
-  const ProgressWatch watch = watch_progress(self.options());
-  std::vector<std::uint64_t> indices = self.resident.sample(shots, seed);
-  if (self.active.are_all()) return indices;
-  for (std::uint64_t& index : indices) index = self.active.widened(index);
+  const Options options = self.options();
+  const ProgressWatch watch = watch_progress(options);
+  std::vector<std::uint64_t> indices = self.stored().sample(shots, seed);
+  if (self.active().are_all()) return indices;
+  for (std::uint64_t& index : indices) index = self.active().widened(index);
   return indices;
 }
 
 double State::expectation(const PauliSum& observable) const {
   Impl& self = alive(impl_, "state");
-  const ProgressWatch watch = watch_progress(self.options());
+  const Options options = self.options();
+  const ProgressWatch watch = watch_progress(options);
   check_observable(observable, qubits());
-  return finite_result(self.active.are_all() ? self.resident.expectation(observable)
-                                             : self.resident.expectation(self.active.narrowed(observable)));
+  return finite_result(self.active().are_all()
+                           ? self.stored().expectation(observable)
+                           : self.stored().expectation(self.active().narrowed(observable)));
 }
 
-Array State::view() { return alive(impl_, "state").whole().view(); }
+Array State::view() { return alive(impl_, "state").full().view(); }
 
 std::vector<std::complex<double>> State::to_vector() {
-  ResidentState& resident = alive(impl_, "state").whole();
+  ResidentState& resident = alive(impl_, "state").full();
   const std::uint64_t size = bit(resident.qubits());
   require_host_memory(sizeof(std::complex<double>) * static_cast<double>(size),
                       fmt::format("{} amplitudes", size));
@@ -279,10 +269,11 @@ State simulate(const Circuit& circuit, std::span<const double> parameters, const
     return demand;
   };
   const ProgressWatch watch = watch_progress(options);
-  const PreparedCircuit prepared =
-      prepare(circuit, {.fewest_dropped = kFewestDropped, .demand = as_whole}, options);
+  const PreparedCircuit prepared = prepare(
+      circuit, {.fewest_dropped = kFewestDropped, .demand = as_whole, .sector = SectorJob{.may_widen = true}},
+      options);
   State state = StateAccess::run(prepared, parameters);
-  StateAccess::add_idle_qubits(state, prepared.active, circuit, parameters);
+  StateAccess::holder(state).add_idle_qubits(prepared.active, circuit, parameters);
   return state;
 }
 

@@ -7,8 +7,7 @@
 
 #include <ketwarp/state.hpp>
 
-#include "simulator/prepare/prepare.hpp"
-#include "simulator/states/resident_state.hpp"
+#include "simulator/states/state_holder.hpp"
 
 namespace ketwarp::detail {
 
@@ -16,15 +15,11 @@ struct StateAccess {
   // Runs the circuit on |0...0>, or on the vector of that file. The state has the active qubits only.
   [[nodiscard]] static State run(const PreparedCircuit& circuit, std::span<const double> parameters,
                                  const std::optional<std::filesystem::path>& initial_state = {});
-  // Makes such a state pass for that of all qubits. It runs the circuit again if it ever needs them.
-  static void add_idle_qubits(State& state, const ActiveQubits& active, const Circuit& circuit,
-                              std::span<const double> parameters);
+  [[nodiscard]] static State adopt(StateHolder holder);
 
-  // With all qubits.
-  [[nodiscard]] static ResidentState& resident(const State& state);
-  // As it is just now: the qubits that it holds, and their state.
-  [[nodiscard]] static const ActiveQubits& active(const State& state);
-  [[nodiscard]] static ResidentState& active_part(const State& state);
+  [[nodiscard]] static StateHolder& holder(const State& state);
+  // With all qubits, in the full space.
+  [[nodiscard]] static ResidentState& resident(const State& state) { return holder(state).full(); }
 };
 
 }  // namespace ketwarp::detail

@@ -26,7 +26,7 @@ void on_every_rank(const Options& options, const std::function<void()>& work) {
 }  // namespace
 
 void check_state_shape(const std::vector<std::int64_t>& shape, int qubits, std::string_view name) {
-  if (qubits <= kMaxLoweredQubits && shape == std::vector{std::int64_t{1} << qubits}) return;
+  if (qubits <= kMaxFullQubits && shape == std::vector{std::int64_t{1} << qubits}) return;
   throw Error(ErrorKind::invalid_input,
               fmt::format("{} has shape ({}), but a state of {} is a vector of 2^{} amplitudes", name,
                           fmt::join(shape, ", "), counted(qubits, "qubit"), qubits));

@@ -37,6 +37,7 @@ struct AdaptResult : MinimizeResult {
   Circuit circuit = Circuit(1);  ///< Hartree-Fock and those; the k-th parameter is like "k3_t_0_1_4_5".
   double pool_norm = 0;          ///< As last measured.
   Backend backend = Backend::automatic;  ///< The one that ran.
+  Space space = Space::automatic;        ///< Likewise.
   std::vector<std::string> warnings;
 };
 

@@ -31,8 +31,14 @@ struct Excitation {
 /// hartree_fock(), then exp(t (T - T^)) for each of singles_and_doubles(). Each t is named by to_string().
 [[nodiscard]] Circuit uccsd(const Reference& reference);
 
-/// The same from qubits 0 to `electrons - 1`, with the spins interleaved. These see no Hamiltonian, so they
-/// suit only one whose orbitals are in order of energy; find_reference() suits any.
+/// The local unitary cluster Jastrow ansatz: hartree_fock(), then `layers` times U exp(i J) U^, then one more
+/// U. Each U is a general rotation of the orbitals, the same for both spins, made of Givens rotations between
+/// neighbours with the parameters theta_LAYER_K and phi_LAYER_K. J couples the two spins of orbital p by
+/// opposite_LAYER_P, and equal spins of orbitals p and p + 1 by same_LAYER_P.
+[[nodiscard]] Circuit lucj(const Reference& reference, int layers);
+
+/// uccsd() and its parts from qubits 0 to `electrons - 1`, with the spins interleaved. These see no
+/// Hamiltonian, so they suit only one whose orbitals are in order of energy; find_reference() suits any.
 [[nodiscard]] std::vector<Excitation> singles_and_doubles(int qubits, int electrons);
 [[nodiscard]] Circuit hartree_fock(int qubits, int electrons);
 [[nodiscard]] Circuit uccsd(int qubits, int electrons);
@@ -49,6 +55,17 @@ struct Excitation {
 [[nodiscard]] double energy_spread(const State& state, const PauliSum& hamiltonian);
 /// A warning, if a search from `reference` ended with so large an energy_spread().
 [[nodiscard]] std::optional<std::string> check_eigenstate(double spread, const Reference& reference);
+
+/// Summed over spins, on the CPU, in complex128. In PySCF's conventions, so that the energy is
+/// core + sum h[p][q] one[q][p] + sum (pq|rs) two[p][q][r][s] / 2.
+struct DensityMatrices {
+  Array one;  ///< [p][q] is <a^(q) a(p)>.
+  Array two;  ///< [p][q][r][s] is <a^(p) a^(r) a(s) a(q)>.
+};
+
+/// The state has two qubits for each orbital, and is not spread over ranks. It needs one further vector,
+/// unless it is in a sector of these spins.
+[[nodiscard]] DensityMatrices density_matrices(const State& state, SpinOrder order = SpinOrder::interleaved);
 
 struct ElectronReport {
   double electrons = 0;

@@ -47,6 +47,7 @@ struct TimeSeries {
   std::uint64_t products = 0;
   double energy_drift = 0;         ///< ...and this of Trotter steps.
   Backend backend = Backend::cpu;  ///< Never `automatic`.
+  Space space = Space::full;       ///< Likewise.
   std::vector<std::string> warnings;
 };
 

@@ -36,7 +36,8 @@ struct Eigenstate {
   std::optional<double> spin_squared = {};  ///< Measured, if H conserves it.
 };
 
-/// The lowest eigenstates of `hamiltonian`, ascending, by restarted Lanczos iteration on the device.
+/// The lowest eigenstates of `hamiltonian`, ascending, found on the device: by Davidson's method in the
+/// sectors of a Hamiltonian that conserves the number of ones, and otherwise by restarted Lanczos iteration.
 [[nodiscard]] std::vector<Eigenstate> lowest_eigenstates(const PauliSum& hamiltonian,
                                                          const LanczosOptions& lanczos = {},
                                                          const Options& options = {});

@@ -41,6 +41,7 @@ struct RunResult {
   std::uint64_t shots = 0;                   ///< 0 if there were none.
   std::optional<std::uint64_t> seed = {};    ///< Of those.
   Backend backend = Backend::cpu;            ///< Never `automatic`.
+  Space space = Space::full;                 ///< Likewise.
   std::vector<std::string> warnings = {};
 };
 

@@ -14,14 +14,14 @@
 
 namespace ketwarp {
 
-enum class Ansatz : std::uint8_t { uccsd, adapt, hea };
-inline constexpr Choices<Ansatz, 3> kAnsatzes = {
-    {{"uccsd", Ansatz::uccsd}, {"adapt", Ansatz::adapt}, {"hea", Ansatz::hea}}};
+enum class Ansatz : std::uint8_t { uccsd, adapt, hea, lucj };
+inline constexpr Choices<Ansatz, 4> kAnsatzes = {
+    {{"uccsd", Ansatz::uccsd}, {"adapt", Ansatz::adapt}, {"lucj", Ansatz::lucj}, {"hea", Ansatz::hea}}};
 inline constexpr int kDefaultLayers = 2;
 
 /// What is to be minimised. Making one settles the sector, and the circuit with the names of its parameters.
 struct VqeProblem {
-  /// `layers` are those of hardware_efficient().
+  /// `layers` are those of hardware_efficient() or lucj().
   VqeProblem(Hamiltonian minimised, Ansatz kind, const SectorRequest& request = {},
              int layers = kDefaultLayers);
   VqeProblem(Hamiltonian minimised, Circuit own, SectorRequest request = {});
@@ -30,12 +30,13 @@ struct VqeProblem {
   std::optional<Ansatz> ansatz;  ///< Unless the circuit is the caller's own.
   Circuit circuit = Circuit(1);  ///< For ADAPT-VQE it has no gates yet.
   ElectronSector sector;
-  std::optional<Reference> reference;  ///< Of UCCSD and ADAPT-VQE.
+  std::optional<Reference> reference;  ///< Of UCCSD, ADAPT-VQE and LUCJ.
 };
 
 /// Set fields by name: later releases add more.
 struct VqeOptions {
   /// The first start. By default it is 0 for UCCSD, and otherwise random, as all further starts are.
+  /// For LUCJ, only the layers' rotations are random, so that it starts at the reference.
   std::optional<std::vector<double>> start = {};
   std::size_t starts = 1;  ///< They run as a batch, and the best is reported.
   /// Of the starts, the shots and SPSA. By default it is the checkpoint's, or else drawn.
@@ -51,6 +52,7 @@ struct VqeResult : MinimizeResult {
   Circuit circuit = Circuit(1);            ///< At `parameters`, it makes the state that was found.
   Optimizer optimizer = Optimizer::lbfgs;  ///< The one that ran.
   Backend backend = Backend::cpu;          ///< Likewise.
+  Space space = Space::full;               ///< Likewise.
   std::uint64_t shots = 0;                 ///< Behind each value; 0 if they are exact.
   std::optional<std::uint64_t> seed = {};  ///< If anything was random.
   std::optional<double> pool_norm = {};    ///< Of ADAPT-VQE.

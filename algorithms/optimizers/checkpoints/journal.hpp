@@ -25,6 +25,9 @@ class Journal {
   void identify(std::string_view name, std::uint64_t digest);
   [[nodiscard]] std::vector<double> remember(const std::function<std::vector<double>()>& compute);
 
+  [[nodiscard]] bool was_recorded_without(const std::string& setting) const {
+    return !contents_.settings.empty() && !contents_.settings.contains(setting);
+  }
   void begin_search(const ProblemFacts& objective, const ProblemFacts& settings, std::size_t starts);
   // Answers the question if it is the next one on that start's tape. If not, record() must follow.
   [[nodiscard]] bool replay(std::size_t start, const SearchQuestion& question);

@@ -59,7 +59,7 @@ class LbfgsSearch {
   explicit LbfgsSearch(SearchProbe& probe)
       : probe_(probe),
         box_(probe.box()),
-        model_(make_curvature_model(box_)),
+        model_(probe.curvature_model()),
         here_{probe.start(), probe.start()},
         trial_(here_),
         direction_(probe.start().size()) {}
@@ -130,7 +130,7 @@ class LbfgsSearch {
 
   // With no curvature known, the direction is that of steepest descent, and the first trial moves one radian.
   bool find_next_point() {
-    if (!model_is_empty_) {
+    if (!model_->is_empty()) {
       model_->propose(here_.parameters, here_.gradient, direction_);
       return search_line(1);
     }
@@ -146,9 +146,8 @@ class LbfgsSearch {
     while (!find_next_point()) {
       if (noise_ < kCoarseNoise) {
         noise_ = kCoarseNoise;
-      } else if (!model_is_empty_) {
+      } else if (!model_->is_empty()) {
         model_->forget();
-        model_is_empty_ = true;
       } else {
         return false;
       }
@@ -159,17 +158,13 @@ class LbfgsSearch {
     std::ranges::transform(here_.parameters, step, step.begin(), std::minus());
     std::ranges::transform(here_.gradient, change, change.begin(), std::minus());
     // A flattened slope makes the curvature positive, but a step that a bound cut short need not.
-    if (dot(step, change) > 0) {
-      model_->learn(step, change);
-      model_is_empty_ = false;
-    }
+    if (dot(step, change) > 0) model_->learn(step, change);
     return true;
   }
 
   SearchProbe& probe_;
   const ParameterBox& box_;
-  std::unique_ptr<CurvatureModel> model_;
-  bool model_is_empty_ = true;
+  std::shared_ptr<CurvatureModel> model_;
   Sample here_;
   Sample trial_;
   Numbers direction_;

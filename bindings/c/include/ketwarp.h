@@ -13,6 +13,7 @@
  * Options  Null, or pairs such as "backend=cpu threads=4". An unknown name is KW_INVALID_INPUT. Every
  *          function that simulates takes these, of which the first value is the default:
  *            backend=auto|gpu|cpu|reference   precision=double|single   compile=auto|never|always
+ *            space=auto|full|sector
  *            device=0 (which GPU)             threads=0 (of the CPU; 0 for all)
  * Threads  Any thread may use any handle. Calls on one object take turns; the elements of arrays are not
  *          locked. Every call returns with its work done.

@@ -80,18 +80,20 @@ void bind_options(nb::module_& module) {
   bind_choices(module, "Backend", kBackends);
   bind_choices(module, "Precision", kPrecisions);
   bind_choices(module, "Compilation", kCompilations);
+  bind_choices(module, "Space", kSpaces);
   nb::enum_<Differentiation>(module, "Differentiation")
       .value("auto", Differentiation::automatic)
       .value("parameter_shift", Differentiation::parameter_shift);
   nb::class_<Options>(module, "Options")
       .def("__init__", [](Options* self, Backend backend, Precision precision, int device, int threads,
-                          Compilation compilation) {
+                          Compilation compilation, Space space) {
         new (self) Options{.backend = backend,
                            .precision = precision,
                            .device = device,
                            .threads = threads,
                            .compilation = compilation,
-                           .progress = keep_going};
+                           .progress = keep_going,
+                           .space = space};
       });
   nb::class_<EvaluationOptions>(module, "EvaluationOptions")
       .def(nb::init<bool, std::uint64_t, Differentiation, std::uint64_t, std::uint64_t, const NoiseModel&,
@@ -127,6 +129,7 @@ void bind_states(nb::module_& module) {
            })
       .def("qubits", shared_method<ViewedState>(&State::qubits))
       .def("backend", shared_method<ViewedState>(&State::backend))
+      .def("space", shared_method<ViewedState>(&State::space))
       .def("warnings", shared_method<ViewedState>(&State::warnings))
       .def("reset", shared_method<ViewedState>(&State::reset))
       .def("assign",
@@ -196,6 +199,7 @@ template <class Evaluator>
 nb::class_<Shared<Evaluator>> bind_evaluator(nb::module_& module, const char* name) {
   return nb::class_<Shared<Evaluator>>(module, name)
       .def("backend", shared_method<Evaluator>(&Evaluator::backend))
+      .def("space", shared_method<Evaluator>(&Evaluator::space))
       .def("warnings", shared_method<Evaluator>(&Evaluator::warnings))
       .def("geometric_tensor",
            [](Shared<Evaluator>& self, Input parameters) {

@@ -159,7 +159,7 @@ class Circuit:
     def excitation(
         self, source: Sequence[int], target: Sequence[int], angle: Angle, **modifiers: Unpack[Modifiers]
     ) -> Self:
-        """Moves one or two fermions: exp(angle (T - T^) / 2), where ^ is the adjoint.
+        """Moves fermions: exp(angle (T - T^) / 2), where ^ is the adjoint.
 
         T is a^(target[0]) a^(target[1]) a(source[1]) a(source[0]), under the Jordan-Wigner mapping.
         """

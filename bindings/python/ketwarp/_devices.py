@@ -16,6 +16,8 @@ class Options(TypedDict, total=False):
     device: which GPU.
     threads: how many CPU threads; 0 takes OpenMP's default. Results do not depend on it.
     compilation: whether GPU passes are compiled at run time. Results do not depend on it.
+    space: "auto" (the default) stores only a sector's amplitudes where the circuit conserves the number of ones and
+        that is cheaper. "full" never does, and "sector" never falls back.
     """
 
     backend: Literal["auto", "gpu", "cpu", "reference"]
@@ -23,6 +25,7 @@ class Options(TypedDict, total=False):
     device: int
     threads: int
     compilation: Literal["auto", "never", "always"]
+    space: Literal["auto", "full", "sector"]
 
 
 def native_options(options: Options) -> _core.Options:
@@ -34,6 +37,7 @@ def native_options(options: Options) -> _core.Options:
         options.get("device", 0),
         options.get("threads", 0),
         chosen(options.get("compilation", "auto"), _core.Compilation.__members__, "compilation"),
+        chosen(options.get("space", "auto"), _core.Space.__members__, "space"),
     )
 
 

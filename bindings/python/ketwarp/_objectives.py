@@ -64,6 +64,11 @@ class _Evaluator(Resident, Generic[_Native]):
         return self._native.backend().name
 
     @property
+    def space(self) -> str:
+        """Which amplitudes are stored: "full" or "sector"."""
+        return self._native.space().name
+
+    @property
     def warnings(self) -> list[str]:
         """Trouble that did not stop the work, such as a missing NVRTC."""
         return self._native.warnings()

@@ -81,8 +81,8 @@ class Circuit {
   /// exp(angle (T - T^) / 2), where T is letters[k] on qubits[k]: + for |1><0|, - for |0><1|, or Z.
   Circuit& ladder_rotation(std::string_view letters, const std::vector<int>& qubits, const Expression& angle,
                            const Modifiers& modifiers = {});
-  /// Moves one or two fermions: exp(angle (T - T^) / 2), where T = a^(to[0]) a^(to[1]) a(from[1]) a(from[0])
-  /// under the Jordan-Wigner mapping of this circuit's qubits, and ^ is the adjoint.
+  /// Moves fermions: exp(angle (T - T^) / 2), where for two T = a^(to[0]) a^(to[1]) a(from[1]) a(from[0]),
+  /// and likewise for any number, under the Jordan-Wigner mapping of this circuit's qubits; ^ is the adjoint.
   Circuit& excitation(const std::vector<int>& from, const std::vector<int>& to, const Expression& angle,
                       const Modifiers& modifiers = {});
   /// Multiplies the state by exp(i angle).

@@ -40,9 +40,9 @@ void LadderString::fix_parity_qubit(int qubit, bool value) {
 }
 
 LadderString excitation_string(std::span<const int> from, std::span<const int> to) {
-  if (from.size() != to.size() || from.empty() || from.size() > 2) {
+  if (from.size() != to.size() || from.empty()) {
     throw Error(ErrorKind::invalid_input,
-                fmt::format("an excitation goes from 1 mode to 1, or from 2 to 2, not from {} to {}",
+                fmt::format("an excitation goes from one mode or more to as many, not from {} to {}",
                             from.size(), to.size()));
   }
   // Exchanging T and its adjoint changes the sign of their difference.
@@ -52,7 +52,7 @@ LadderString excitation_string(std::span<const int> from, std::span<const int> t
   for (const int mode : to) ladders[mode] = exchanged ? '-' : '+';
 
   LadderString string;
-  bool inside = false;  // between the first and second mode, or the third and fourth
+  bool inside = false;  // between the first and second mode, the third and fourth, and so on
   for (int qubit = ladders.begin()->first; qubit <= ladders.rbegin()->first; ++qubit) {
     const auto ladder = ladders.find(qubit);
     if (ladder == ladders.end() && !inside) continue;

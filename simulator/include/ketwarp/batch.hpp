@@ -41,6 +41,8 @@ class Batch {
   [[nodiscard]] std::size_t observable_count() const;
   /// The back end in use; never `automatic`.
   [[nodiscard]] Backend backend() const;
+  /// Likewise.
+  [[nodiscard]] Space space() const;
   /// Whether values depend on the seed.
   [[nodiscard]] bool is_sampled() const;
   /// Trouble that did not stop the work, such as a missing NVRTC.
@@ -67,6 +69,7 @@ class Batch {
  private:
   friend struct detail::BatchAccess;
   struct Impl;
+  explicit Batch(std::unique_ptr<Impl> impl);
   std::unique_ptr<Impl> impl_;
 };
 

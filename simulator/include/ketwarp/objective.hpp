@@ -61,6 +61,8 @@ class Objective {
   [[nodiscard]] std::size_t parameter_count() const;
   /// The back end in use; never `automatic`.
   [[nodiscard]] Backend backend() const;
+  /// Likewise.
+  [[nodiscard]] Space space() const;
   /// Whether values depend on the seed.
   [[nodiscard]] bool is_sampled() const;
   /// Trouble that did not stop the work, such as a missing NVRTC.

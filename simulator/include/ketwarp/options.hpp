@@ -33,6 +33,16 @@ enum class Compilation : std::uint8_t {
 inline constexpr Choices<Compilation, 3> kCompilations = {
     {{"auto", Compilation::automatic}, {"never", Compilation::never}, {"always", Compilation::always}}};
 
+/// Which amplitudes are stored. Results are the same either way, but for rounding and for the shots of a
+/// seed.
+enum class Space : std::uint8_t {
+  automatic,  ///< A sector, where the work keeps to one and is cheaper there.
+  full,       ///< All 2^n.
+  sector,     ///< Those with the circuit's number of ones. Never falls back: other work throws.
+};
+inline constexpr Choices<Space, 3> kSpaces = {
+    {{"auto", Space::automatic}, {"full", Space::full}, {"sector", Space::sector}}};
+
 /// The processes that share a piece of work. <ketwarp/mpi.hpp> makes one.
 class Communicator;
 
@@ -58,10 +68,13 @@ struct Options {
   /// With one, every rank must make the same calls with the same arguments, and each gets the whole result.
   std::shared_ptr<Communicator> communicator = nullptr;
   Distribution distribution = Distribution::automatic;
+  Space space = Space::automatic;
 };
 
 /// "auto", "gpu", "cpu" or "reference".
 [[nodiscard]] std::string_view to_string(Backend backend);
+/// "auto", "full" or "sector".
+[[nodiscard]] std::string_view to_string(Space space);
 
 /// A fresh seed, which is the same on all ranks.
 [[nodiscard]] std::uint64_t draw_seed(const Options& options = {});

@@ -26,6 +26,11 @@ struct PlanSummary {
   std::uint64_t exchanges = 0;   ///< All-to-all, each of one qubit or several.
   std::uint64_t bytes_sent = 0;  ///< By each rank, which receives as many; up to 2^64 - 1.
   int active_qubits = 0;         ///< Those that are simulated: an idle one costs nothing.
+  Space space = Space::full;     ///< Never `automatic`.
+  std::uint64_t amplitudes = 0;  ///< Of a sector.
+  /// Which sector it is, or why there is none, such as the first gate that rules one out. A Plan gives only
+  /// the first.
+  std::string space_note = {};
 };
 
 /// Ranks to spread a state over, each with one device. Set fields by name: later releases add more.

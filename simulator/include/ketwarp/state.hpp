@@ -30,9 +30,10 @@ struct BasisProbability {
 /// it may be spread over the ranks.
 class State {
  public:
-  /// |0...0>. Throws ErrorKind::out_of_memory, before allocating, if it does not fit.
+  /// |0...0>, in the full space unless the options ask for a sector. Throws ErrorKind::out_of_memory, before
+  /// allocating, if it does not fit.
   explicit State(int qubits, const Options& options = {});
-  /// |0...0> on the back end, device and precision that `plan` was made for.
+  /// |0...0> in the space, and on the back end, device and precision, that `plan` was made for.
   explicit State(const Plan& plan);
   State(State&&) noexcept;
   State& operator=(State&&) noexcept;
@@ -41,6 +42,8 @@ class State {
   [[nodiscard]] int qubits() const;
   /// The back end in use; never `automatic`.
   [[nodiscard]] Backend backend() const;
+  /// Likewise.
+  [[nodiscard]] Space space() const;
   /// Trouble that did not stop the work, such as a missing NVRTC.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
@@ -85,8 +88,9 @@ class State {
 
 /// Runs `circuit` on |0...0>. Here `Backend::automatic` also weighs the length of the circuit.
 ///
-/// If several qubits are idle, the state leaves them out until a call needs all amplitudes or changes them.
-/// So a circuit may be far wider than any memory, if few of its qubits are used.
+/// The state leaves out idle qubits, if there are several, and keeps to a sector where that is cheaper. So a
+/// circuit may be far wider than any memory. It moves to the full space when a call needs all amplitudes, or
+/// a later circuit leaves the sector; if that does not fit, the call throws and the state stays as it was.
 [[nodiscard]] State simulate(const Circuit& circuit, std::span<const double> parameters = {},
                              const Options& options = {});
 

@@ -14,9 +14,10 @@ namespace ketwarp {
 /// How far a back end is from the reference. An error is infinite if either side gave a NaN.
 struct Verification {
   Backend backend = Backend::cpu;  ///< The one that was checked; never `automatic`.
-  double max_error = 0;            ///< The largest of the three errors below.
-  double state_error = 0;          ///< The largest difference in an amplitude, global phase included.
-  double fidelity = 0;             ///< |<reference|state>|^2
+  Space space = Space::full;
+  double max_error = 0;    ///< The largest of the three errors below.
+  double state_error = 0;  ///< The largest difference in an amplitude, global phase included.
+  double fidelity = 0;     ///< |<reference|state>|^2
   /// The largest differences in an expectation value and in a derivative, if there was an observable. Each is
   /// divided by the observable's largest coefficient where that is above 1, so that its unit does not matter.
   std::optional<double> value_error;

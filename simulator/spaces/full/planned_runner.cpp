@@ -21,22 +21,6 @@ constexpr double kReusedSeconds = 0.05;
 constexpr double kLongRunSeconds = 3;
 constexpr double kSecondsForEachStep = 0.01;
 
-// A GPU gains nothing from a larger batch, and a CPU would leave its caches.
-double useful_bytes(const DeviceBackend& backend) {
-  constexpr double kOnGpu = 0x1p31;
-  constexpr double kForEachThread = 0x1p19;
-  return backend.device().is_gpu() ? kOnGpu : kForEachThread * backend.threads_for(kMaxLoweredQubits);
-}
-
-u32 capacity_for(const Placement& placement, std::size_t rows, double member_bytes, double other_bytes) {
-  if (rows <= 1 || is_spread(placement.options)) return 1;
-  const double bytes =
-      std::min(useful_bytes(*placement.backend), (free_bytes_for(placement.options) - other_bytes) / 2);
-  const auto most = static_cast<std::size_t>(std::clamp<double>(bytes / member_bytes, 1, kMaxBatch));
-  const std::size_t turns = ((rows - 1) / most) + 1;
-  return static_cast<u32>(((rows - 1) / turns) + 1);
-}
-
 }  // namespace
 
 PlanRequest request_for(const Placement& placement, const LoweredCircuit& circuit, int qubits,
@@ -152,6 +136,13 @@ void PlannedRunner::run_forward(const Amplitudes& state, bool from_zero, bool th
   if (!is_spread(placement().options))
     return run_steps(0, plan_.forward_steps, state, from_zero, then_backward);
   run_legs(Half::forward, state, from_zero, then_backward);
+}
+
+void PlannedRunner::pull_back(const Array& pair, std::span<double> gradient) {
+  bind(1);
+  run_backward(amplitudes_of(pair.at(0, 0)));
+  placement().backend->synchronize();
+  read_gradient(gradient);
 }
 
 void PlannedRunner::run_backward(const Amplitudes& state) {

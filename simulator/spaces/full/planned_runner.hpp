@@ -34,6 +34,7 @@ class PlannedRunner final : public CircuitRunner {
 
   void set_parameters(std::span<const double> parameters, u32 member) override;
   void run(const Amplitudes& states, bool from_zero) override;
+  void pull_back(const Array& pair, std::span<double> gradient) override;
 
   // The parts of run(), and the way back.
   // Call once before each run. True if its kernels have changed for good, so that a recording is outdated.

@@ -10,6 +10,7 @@
 #include <ketwarp/error.hpp>
 
 #include "kernels/random.hpp"
+#include "kernels/sector/sector_kernels.hpp"
 #include "simulator/planner/bits.hpp"
 #include "simulator/ranks/shares.hpp"
 #include "simulator/spaces/full/spread/spread_kernels.hpp"
@@ -31,7 +32,7 @@ class SpreadBackend final : public DeviceBackend, public std::enable_shared_from
         ranks_(*options.communicator),
         share_(share_of(options)) {
     // Tiles decide the layouts, on which the ranks must agree.
-    const TileShape largest = local_->tile_shape(kMaxLoweredQubits);
+    const TileShape largest = local_->tile_shape(kMaxFullQubits);
     const std::array kind = {largest.tile_bits, largest.register_bits, static_cast<int>(local_->dtype())};
     if (std::ranges::count(gather_each(ranks_, kind), kind) == ranks_.size()) return;
     throw Error(ErrorKind::unsupported,
@@ -57,6 +58,9 @@ class SpreadBackend final : public DeviceBackend, public std::enable_shared_from
   std::unique_ptr<ShotKernels> load_shot_kernels(int qubits) override {
     return spread_shot_kernels({local_.get(), &ranks_, share_}, qubits);
   }
+
+  // A sector is never spread, so each rank has all of it.
+  std::unique_ptr<SectorKernels> load_sector_kernels() override { return local_->load_sector_kernels(); }
 
   std::unique_ptr<DiagonalCost> load_diagonal_cost(std::span<const SignedTerm> terms, int qubits) override {
     return spread_diagonal_cost({local_.get(), &ranks_, share_}, terms, qubits);
