@@ -19,6 +19,8 @@ namespace {
 constexpr int kTooFewQubits = 10;
 // Beyond this, no device holds the full state.
 constexpr int kMostOnADevice = 33;
+// The least that the planner of a full state takes. A sector's planning is part of its work.
+constexpr double kFullPlanningSeconds = 1e-3;
 
 SectorWork work_of(const ConservingCircuit& circuit, const Sector& sector) {
   constexpr double kGatesInPass = 24;
@@ -112,7 +114,7 @@ std::optional<Options> prefer_sector(const Options& options, const Demand& in_se
   if (rank_count(options) > 1) compared.distribution = choose_distribution(options, full.qubits);
   Options whole = chosen;
   whole.threads = 1;
-  if (seconds_for(whole, in_sector) < seconds_for(compared, full) ||
+  if (seconds_for(whole, in_sector) < seconds_for(compared, full) + kFullPlanningSeconds ||
       vectors_that_fit(compared, full) < full.vectors)
     return chosen;
   return std::nullopt;

@@ -13,8 +13,9 @@
 namespace ketwarp::detail {
 
 StateHolder::StateHolder(const SharedSpace& space, Distribution distribution)
-    : active_(space->qubits()), distribution_(distribution) {
+    : active_(0), distribution_(distribution) {
   require_memory(space->options(), space->demand(1, {}));
+  active_ = ActiveQubits(space->qubits());
   if (space->kind() == Space::sector) {
     sector_.emplace(std::static_pointer_cast<const SectorSpace>(space));
   } else {

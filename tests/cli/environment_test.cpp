@@ -27,7 +27,7 @@ Outcome run_after(const std::string& prefix, const std::string& arguments) {
 }
 
 std::string rotations(int qubits, int parameters) {
-  std::string text = fmt::format("OPENQASM 3; include \"stdgates.inc\"; qubit[{}] q; z q;", qubits);
+  std::string text = fmt::format("OPENQASM 3; include \"stdgates.inc\"; qubit[{}] q; z q; h q[0];", qubits);
   for (int i = 0; i < parameters; ++i)
     text += fmt::format("input float a{0}; ry(a{0}) q[{1}];", i, i % qubits);
   return text;

@@ -39,7 +39,7 @@ class GpuSectorKernels final : public SectorKernels {
 
   void copy(void* to, const void* from, std::size_t bytes) override { queue_.copy(to, from, bytes); }
 
-  void run(const TilePassJob& job) override { queue(job); }
+  void run(const TilePassJob& job) override { queue(job, may_start_early_); }
   void run(const PauliProductJob& job) override { queue(job); }
   void run(const IntegralProductJob& job) override { queue(job, gpu_.shared_memory_per_block); }
   void run(const RowSumsJob& job) override { queue(job); }
@@ -61,11 +61,13 @@ class GpuSectorKernels final : public SectorKernels {
 
   const Queue& queue_;
   DeviceInfo gpu_;
+  bool may_start_early_ = passes_may_overlap();
 };
 
 }  // namespace
 
 std::unique_ptr<SectorKernels> make_gpu_sector_kernels(const Queue& queue, const DeviceInfo& gpu) {
+  const DeviceScope scope = queue.make_current();
   return std::make_unique<GpuSectorKernels>(queue, gpu);
 }
 
