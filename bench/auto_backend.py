@@ -45,6 +45,9 @@ class Inputs:
         # Z on each qubit keeps the empty ones from being idle.
         return self.circuit(n, [*(f"x q[{i}];" for i in range(0, n, 2)), "z q;"])
 
+    def shallow(self, n: int) -> str:
+        return self.circuit(n, ["h q;"])
+
     def scrambled(self, n: int, depth: int, *, measured: bool = False) -> str:
         rng = random.Random(1)
         ending = [f"bit[{n}] c = measure q;"] if measured else []
@@ -115,9 +118,9 @@ def jobs(f: Inputs) -> list[Job]:
         return f"--hamiltonian {path}.pauli --electrons {electrons}"
 
     return [
-        Job("run shallow", 24, lambda n: f"run {f.neel(n)} --shots 1000"),
+        Job("run shallow", 24, lambda n: f"run {f.shallow(n)} --shots 1000"),
         Job("run deep", 20, lambda n: f"run {f.scrambled(n, 100)}"),
-        Job("run terms", 18, lambda n: f"run {f.neel(n)} --observable {f.many_terms(n, 2000)}"),
+        Job("run terms", 18, lambda n: f"run {f.shallow(n)} --observable {f.many_terms(n, 2000)}"),
         Job("run dynamic", 10, lambda n: f"run {f.dynamic(n, 12)} --shots 4000"),
         Job(
             "run noisy",

@@ -14,7 +14,9 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr int kMostInBasis = 16;
+constexpr int kMostInBasis = 10;
+// The least that a residual is divided by, as a share of what is off the diagonal.
+constexpr double kLeastDivisor = 0.1;
 
 double dot(const std::vector<double>& a, const std::vector<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
@@ -43,7 +45,7 @@ DavidsonSearch::DavidsonSearch(SharedSector space, const LevelProblem& problem, 
       overlaps_(space_->storage(), kMostInBasis) {
   if (problem.sector.symmetry)
     symmetry_ = space_->load_operator(projector_on(parities_of(problem.sector)), {});
-  Demand demand = space_->demand((2 * tuned("BASIS", 10)) + 1 + levels, "a Davidson search");
+  Demand demand = space_->demand((2 * kMostInBasis) + 1 + levels, "a Davidson search");
   demand.vectors = std::max(vectors_that_fit(space_->options(), demand), kFewestVectors + levels);
   require_memory(space_->options(), demand);
   most_ = (demand.vectors - levels - 1) / 2;
@@ -85,10 +87,10 @@ void DavidsonSearch::find_diagonal(const PauliSum& hamiltonian) {
 
 // Noise that leans towards the lowest determinants, and some that does not.
 void DavidsonSearch::draw_start() {
-  const int kLeanings = tuned("LEAN", 6);
-  const double kPlainShare = tuned("PLAIN", 100) / 1000.0;
+  constexpr int kLeanings = 6;
+  constexpr double kPlainShare = 0.1;
   const u64 seed = split_mix(settings_.seed, earlier_.size());
-  const double width = coupling_ * tuned("WIDTH", 100) / 1000.0;
+  const double width = coupling_ * kLeastDivisor;
   fill(vector(0), FillJob::Kind::noise, seed);
   for (int turn = 0; turn < kLeanings; ++turn) {
     space_->storage()->kernels().run_elements(
@@ -203,9 +205,8 @@ DavidsonSearch::Weights DavidsonSearch::iterate(const std::function<void(double)
         residual <= accuracy_.rounding || (closest <= 100 * accuracy_.rounding && since_closest > kPatience);
     if (residual <= accuracy_.target || is_rounding || products_ + 1 >= settings_.max_products) return lowest;
     report(accuracy_.share_done(closest));
-    space_->storage()->kernels().run_elements(PreconditionJob{view(vector(order_)), view(diagonal()),
-                                                              ritz.values.front(),
-                                                              coupling_ * tuned("FLOOR", 100) / 1000.0});
+    space_->storage()->kernels().run_elements(PreconditionJob{
+        view(vector(order_)), view(diagonal()), ritz.values.front(), coupling_ * kLeastDivisor});
     if (!extend()) return lowest;
     previous = std::move(lowest);
   }

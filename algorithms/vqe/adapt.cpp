@@ -23,7 +23,7 @@ namespace ketwarp {
 namespace {
 
 // Rough figures, which only choose the back end and the planning effort.
-constexpr std::uint64_t kEvaluationsPerSearch = 10;
+constexpr std::uint64_t kEvaluationsPerSearch = 5;
 constexpr double kSearchesPerPoolMember = 0.3;
 
 // How much steeper the pool must be at the front than at the end, for the end to count as a trap.
@@ -115,7 +115,7 @@ class AdaptRun {
                              .needs_all_qubits = true,
                              .vectors = 2,
                              .demand = demand,
-                             .sector = detail::SectorJob()};
+                             .sector = detail::SectorJob{.backward = true}};
     return detail::prepare(ansatz_of(reference_, pool_), job, options).space;
   }
 

@@ -93,8 +93,11 @@ class VqeRun {
     if (search_.optimizer == Optimizer::lbfgs)
       iterations = is_uccsd() ? 40 : std::min<std::uint64_t>(iterations, 10 * parameters());
     const std::uint64_t per_iteration = search_.optimizer == Optimizer::spsa && settings_.starts == 1 ? 3 : 1;
-    return std::min(per_iteration * (std::min(iterations - 1, *search_.max_iterations) + 1),
-                    search_.max_evaluations);
+    // A geometric tensor takes a run for each parameter, and their overlaps.
+    const std::uint64_t with_tensor =
+        search_.optimizer == Optimizer::natural_gradient ? 1 + (3 * parameters() / 2) : 1;
+    return with_tensor * std::min(per_iteration * (std::min(iterations - 1, *search_.max_iterations) + 1),
+                                  search_.max_evaluations);
   }
 
   void optimize_circuit() {

@@ -3,9 +3,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
-#include <string>
 
 #include <ketwarp/device.hpp>
 
@@ -14,11 +12,6 @@
 #include "kernels/sector/tile_pass.hpp"
 
 namespace ketwarp::detail {
-
-inline u32 tuned(const char* name, u32 otherwise) {  // TEMPORARY
-  const char* text = std::getenv((std::string("KW_") + name).c_str());
-  return text != nullptr ? std::atoi(text) : otherwise;
-}
 
 // sums[member * sums_stride + row] is the sum of the `length` parts of that row.
 struct RowSumsJob {

@@ -14,17 +14,20 @@ class GpuSectorKernels final : public SectorKernels {
   [[nodiscard]] SectorTileShape tile_shape(u64 size, const SectorVectors& like,
                                            bool is_backward) const override {
     constexpr u32 kBankBytes = 128;
+    constexpr u64 kTilesWanted = 128;
+    constexpr u64 kFewestSlots = 1024;
+    constexpr u32 kUsefulSlots = 2560;
     const u32 amplitude_bytes = like.parts() * (like.is_single ? sizeof(float) : sizeof(double));
     const u64 fitting = std::min<u64>(
         (gpu_.shared_memory_per_block - kBytesBesideTile) / amplitude_bytes / (is_backward ? 2 : 1), 8192);
     const auto most = static_cast<u32>(
         size <= fitting ? fitting
-                        : std::clamp<u64>(size / tuned("SHARE", 256), tuned("LEAST", 1024), fitting));
+                        : std::clamp<u64>(size / kTilesWanted, std::min(kFewestSlots, fitting), fitting));
     return {.most_slots = most,
-            .useful_slots = size <= fitting ? most : std::min(most, tuned("USEFUL", 2560)),
+            .useful_slots = size <= fitting ? most : std::min(most, kUsefulSlots),
             .most_gates = most_gates_in_pass(like.is_complex),
             .cost_of_pass = 1e6,
-            .banks = tuned("BANKS", kBankBytes / amplitude_bytes)};
+            .banks = kBankBytes / amplitude_bytes};
   }
 
   [[nodiscard]] u32 prepare(const TilePassJob& job) const override {
@@ -39,7 +42,7 @@ class GpuSectorKernels final : public SectorKernels {
 
   void copy(void* to, const void* from, std::size_t bytes) override { queue_.copy(to, from, bytes); }
 
-  void run(const TilePassJob& job) override { queue(job, may_start_early_); }
+  void run(const TilePassJob& job) override { queue(job); }
   void run(const PauliProductJob& job) override { queue(job); }
   void run(const IntegralProductJob& job) override { queue(job, gpu_.shared_memory_per_block); }
   void run(const RowSumsJob& job) override { queue(job); }
@@ -61,13 +64,11 @@ class GpuSectorKernels final : public SectorKernels {
 
   const Queue& queue_;
   DeviceInfo gpu_;
-  bool may_start_early_ = passes_may_overlap();
 };
 
 }  // namespace
 
 std::unique_ptr<SectorKernels> make_gpu_sector_kernels(const Queue& queue, const DeviceInfo& gpu) {
-  const DeviceScope scope = queue.make_current();
   return std::make_unique<GpuSectorKernels>(queue, gpu);
 }
 

@@ -121,7 +121,7 @@ ListsKernel kernel_with(u32 steps) {
 }
 
 void launch_lists(ListsJob job, u64 lists, u64 shared_bytes, cudaStream_t stream) {
-  const u64 wanted_columns = tuned("COLUMNS", 512);
+  constexpr u64 kBlockColumns = 512;
   const u32 threads = job.width > 256 ? kThreads : kThreads / 2;
   const u32 at_once = ceiling(job.products.length, ceiling(job.products.length, kMostSteps * kStepLinks));
   for (; job.first_link < job.products.length; job.first_link += at_once) {
@@ -134,7 +134,7 @@ void launch_lists(ListsJob job, u64 lists, u64 shared_bytes, cudaStream_t stream
     const u64 output_blocks = ceiling(groups, ((shared_bytes / 2) - 2048) / group_bytes);
     job.block_outputs = ceiling(groups, output_blocks) * kStepOutputs;
     const u64 round = threads / kWarp * kWarpColumns;
-    const u64 column_blocks = std::min(ceiling(job.width, wanted_columns), kMostInGrid / output_blocks);
+    const u64 column_blocks = std::min(ceiling(job.width, kBlockColumns), kMostInGrid / output_blocks);
     job.block_columns = ceiling(ceiling(job.width, column_blocks), round) * round;
     const dim3 grid(lists, ceiling(job.outputs, job.block_outputs) * ceiling(job.width, job.block_columns),
                     job.in.members);

@@ -14,9 +14,7 @@ inline constexpr u32 kBytesBesideTile = 28 << 10;
 // For the kernel that runs this job.
 void allow_tile_shared_bytes(const TilePassJob& job, int bytes);
 [[nodiscard]] u32 tile_blocks_at_once(const TilePassJob& job);
-// Whether the kernels that this GPU got were compiled to wait for the pass before them.
-[[nodiscard]] bool passes_may_overlap();
-void launch(const TilePassJob& job, bool may_start_early, cudaStream_t stream);
+void launch(const TilePassJob& job, cudaStream_t stream);
 
 [[nodiscard]] ScratchNeed integral_scratch(const IntegralProductJob& job);
 void launch(const IntegralProductJob& job, u64 shared_bytes, cudaStream_t stream);

@@ -35,14 +35,6 @@ __device__ float negated_if(SlotPair pair, float x) {
   return __uint_as_float(__float_as_uint(x) ^ (pair.word & 0x80000000U));
 }
 
-// From sm_90 on, a pass starts early and reads its tables while the one before it runs.
-__device__ void wait_for_earlier_pass() {
-#if __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
-  cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
-
 // Each of the four below applies a gate to `x` and `y`, or to `x` alone, or adds its overlaps to `sums`.
 template <class Real>
 struct RealArithmetic {
@@ -98,7 +90,7 @@ struct ComplexArithmetic {
   }
 };
 
-template <class Real, bool kComplex, bool kBackward, u32 kDepth, bool kTogether>
+template <class Real, bool kComplex, bool kBackward>
 class TileWorker {
   using Arithmetic = std::conditional_t<kComplex, ComplexArithmetic<Real>, RealArithmetic<Real>>;
   using Amplitude = typename Arithmetic::Amplitude;
@@ -130,14 +122,8 @@ class TileWorker {
     for (u64 tile = blockIdx.x; tile < job_.pass.tiles; tile += gridDim.x) {
       while (tile >= kind->first_tile + kind->tiles) ++kind;
       const StringPair outer = job_.outer_state(*kind, tile - kind->first_tile);
-      if (tile == blockIdx.x) {
-        find_work(*kind, outer);
-        wait_for_earlier_pass();
-        transfer<false>(*kind, outer);
-      } else {
-        transfer<false>(*kind, outer);
-        find_work(*kind, outer);
-      }
+      transfer<false>(*kind, outer);
+      find_work(*kind, outer);
       __pipeline_commit();
       __pipeline_wait_prior(0);
       __syncthreads();
@@ -234,70 +220,32 @@ class TileWorker {
     if constexpr (kBackward) lambda_[pair.first()] = u;
   }
 
-  // All loads go first, since the compiler cannot know that the pairs are apart.
-  __device__ void turn_together(Numbers numbers, const u32 (&words)[kAhead], Real* sums) const {
-    Amplitude x[kAhead];
-    Amplitude y[kAhead];
-    KW_UNROLL
-    for (u32 i = 0; i < kAhead; ++i) {
-      if (words[i] == kNoPair) continue;
-      x[i] = psi_[SlotPair{words[i]}.first()];
-      y[i] = psi_[SlotPair{words[i]}.second()];
-    }
-    KW_UNROLL
-    for (u32 i = 0; i < kAhead; ++i) {
-      if (words[i] == kNoPair) continue;
-      const SlotPair pair = {words[i]};
-      if constexpr (kBackward) {
-        Amplitude u = lambda_[pair.first()];
-        Amplitude v = lambda_[pair.second()];
-        Arithmetic::overlap(pair, x[i], y[i], u, v, sums);
-        Arithmetic::turn(numbers, pair, u, v);
-        lambda_[pair.first()] = u;
-        lambda_[pair.second()] = v;
-      }
-      Arithmetic::turn(numbers, pair, x[i], y[i]);
-      psi_[pair.first()] = x[i];
-      psi_[pair.second()] = y[i];
-    }
-  }
-
   __device__ void apply_gates() const {
-    constexpr u32 kRound = kGatesInRound > kDepth ? kGatesInRound : kDepth;
-    GateWork works[kDepth];
-    u32 coming[kDepth][kAhead];
+    GateWork next = work_[0];
+    u32 coming[kAhead];
     KW_UNROLL
-    for (u32 k = 0; k < kDepth; ++k) {
-      works[k] = work_[k];
-      KW_UNROLL
-      for (u32 i = 0; i < kAhead; ++i) coming[k][i] = fetch(works[k], threadIdx.x + (i * blockDim.x));
-    }
-    for (u32 first = 0; first < job_.pass.gates; first += kRound) {
+    for (u32 i = 0; i < kAhead; ++i) coming[i] = fetch(next, threadIdx.x + (i * blockDim.x));
+    for (u32 first = 0; first < job_.pass.gates; first += kGatesInRound) {
       Real sums[4] = {};
       KW_UNROLL
-      for (u32 k = 0; k < kRound; ++k) {
-        const GateWork work = works[k % kDepth];
+      for (u32 k = 0; k < kGatesInRound; ++k) {
+        const GateWork work = next;
         const Numbers numbers = numbers_[first + k];
-        works[k % kDepth] = work_[first + k + kDepth];
+        next = work_[first + k + 1];
         u32 words[kAhead];
         KW_UNROLL
         for (u32 i = 0; i < kAhead; ++i) {
-          words[i] = coming[k % kDepth][i];
-          coming[k % kDepth][i] = fetch(works[k % kDepth], threadIdx.x + (i * blockDim.x));
+          words[i] = coming[i];
+          coming[i] = fetch(next, threadIdx.x + (i * blockDim.x));
         }
         if (work.pairs == 0) continue;
-        Real* const own = sums + (k % kGatesInRound);
-        if (kTogether && !work.is_phase) {
-          turn_together(numbers, words, own);
-        } else {
-          KW_UNROLL
-          for (const u32 word : words) {
-            if (word != kNoPair) apply(work.is_phase, numbers, {word}, own);
-          }
+        KW_UNROLL
+        for (const u32 word : words) {
+          if (word != kNoPair) apply(work.is_phase, numbers, {word}, sums + k);
         }
         KW_NO_UNROLL
         for (u32 pair = threadIdx.x + (kAhead * blockDim.x); pair < work.pairs; pair += blockDim.x)
-          apply(work.is_phase, numbers, {fetch(work, pair)}, own);
+          apply(work.is_phase, numbers, {fetch(work, pair)}, sums + k);
         __syncthreads();
       }
       if constexpr (kBackward) add_round(first, sums);
@@ -345,24 +293,10 @@ struct TileKernel {
   std::size_t (*shared_bytes)(const SectorPass&, u32 threads);
 };
 
-template <class Real, bool kComplex, bool kBackward, u32 kDepth, bool kTogether>
-TileKernel variant() {
-  using Worker = TileWorker<Real, kComplex, kBackward, kDepth, kTogether>;
-  return {run_tiles<Worker>, Worker::shared_bytes};
-}
-
 template <class Real, bool kComplex, bool kBackward>
 TileKernel kernel() {
-  if constexpr (!kComplex && sizeof(Real) == 8) {
-    switch (tuned(kBackward ? "VB" : "VF", 0)) {
-      case 1: return variant<Real, kComplex, kBackward, 1, true>();
-      case 2: return variant<Real, kComplex, kBackward, 2, false>();
-      case 3: return variant<Real, kComplex, kBackward, 2, true>();
-      case 4: return variant<Real, kComplex, kBackward, 4, true>();
-      default: break;
-    }
-  }
-  return variant<Real, kComplex, kBackward, 1, false>();
+  using Worker = TileWorker<Real, kComplex, kBackward>;
+  return {run_tiles<Worker>, Worker::shared_bytes};
 }
 
 template <class Real>
@@ -378,8 +312,8 @@ TileKernel kernel_for(const TilePassJob& job) {
 
 u32 threads_for(const TilePassJob& job) {
   constexpr u32 kSlotsForThread = 32;
-  const u32 wanted = std::max(job.pass.most_pairs / tuned("AHEAD", pairs_ahead(job.psi.is_complex)),
-                              job.pass.most_slots / kSlotsForThread);
+  const u32 wanted =
+      std::max(job.pass.most_pairs / pairs_ahead(job.psi.is_complex), job.pass.most_slots / kSlotsForThread);
   return std::clamp((wanted + kWarp - 1) / kWarp * kWarp, 2 * kWarp, kMostThreads);
 }
 
@@ -401,25 +335,12 @@ u32 tile_blocks_at_once(const TilePassJob& job) {
   return std::max(blocks, 1);
 }
 
-bool passes_may_overlap() {
-  cudaFuncAttributes attributes = {};
-  check_cuda(cudaFuncGetAttributes(&attributes, kernel<double>(false, false).function),
-             "loading a sector's kernel");
-  return attributes.ptxVersion >= 90;
-}
-
-void launch(const TilePassJob& job, bool may_start_early, cudaStream_t stream) {
+void launch(const TilePassJob& job, cudaStream_t stream) {
   const TileKernel chosen = kernel_for(job);
   const u32 threads = threads_for(job);
-  cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization};
-  early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config = {dim3(job.workers, job.psi.members),
-                                     dim3(threads),
-                                     chosen.shared_bytes(job.pass, threads),
-                                     stream,
-                                     &early,
-                                     may_start_early && tuned("PDL", 1) != 0 ? 1U : 0U};
-  check_cuda(cudaLaunchKernelEx(&config, chosen.function, job), "launching a sector's pass");
+  chosen.function<<<dim3(job.workers, job.psi.members), threads, chosen.shared_bytes(job.pass, threads),
+                    stream>>>(job);
+  check_cuda(cudaGetLastError(), "launching a sector's pass");
 }
 
 }  // namespace ketwarp::detail

@@ -7,6 +7,8 @@
 
 namespace ketwarp::detail {
 
+constexpr double kRunsWorthRecording = 8;
+
 SectorEvaluator::SectorEvaluator(SharedStorage storage, std::unique_ptr<SectorRunner> runner,
                                  Operators observables, const LoadRequest& request)
     : storage_(std::move(storage)),
@@ -18,7 +20,7 @@ SectorEvaluator::SectorEvaluator(SharedStorage storage, std::unique_ptr<SectorRu
       values_(tables_.allocate<double>(observables_.size() * runner_->capacity())),
       weights_(tables_.allocate<double>(observables_.size() * runner_->capacity())),
       // A short evaluation is bound by the cost of its launches.
-      records_(request.runs >= tuned("RECORD", 8) && !runner_->is_long()) {
+      records_(request.runs >= kRunsWorthRecording && !runner_->is_long()) {
   u64 scratch = 0;
   for (const auto& observable : observables_)
     scratch = std::max(scratch, observable->scratch_for(runner_->capacity()));

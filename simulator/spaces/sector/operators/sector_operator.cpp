@@ -56,9 +56,9 @@ SectorOperator::SectorOperator(SharedStorage storage, const PauliSum& observable
 
 u64 SectorOperator::scratch_for(u32 members) const {
   if (!integrals_) return 0;
-  const u64 useful = (u64{tuned("SCRATCH", 512)} << 20) / sizeof(double);
+  constexpr u64 kUseful = (u64{512} << 20) / sizeof(double);
   const ScratchNeed need = storage_->kernels().scratch_for(*integrals_);
-  return std::min(need.most * members, std::max(need.least, useful));
+  return std::min(need.most * members, std::max(need.least, kUseful));
 }
 
 void SectorOperator::queue_product(const SectorVectors& in, const SectorVectors& out,
