@@ -33,7 +33,9 @@ bool is_log(std::string_view start) {
 
 bool is_landscape(std::string_view start) { return start.starts_with("gamma,beta,expected_"); }
 bool is_checkpoint(std::string_view start) { return start.starts_with("ketwarp checkpt"); }
+bool is_saved_circuit(std::string_view start) { return start.starts_with(kSavedCircuitMark); }
 
+constexpr detail::FileKind kSavedCircuitFile = {"a circuit that vqe saved", is_saved_circuit};
 constexpr detail::FileKind kSvgFile = {"an SVG picture", is_svg};
 constexpr detail::FileKind kLogFile = {"an earlier log", is_log};
 constexpr detail::FileKind kLandscapeFile = {"an earlier landscape", is_landscape};
@@ -46,9 +48,10 @@ struct Output {
 };
 
 // Every option, of any command, that names a file to write.
-constexpr std::array<Output, 5> kOutputs = {{{"--plot", &kSvgFile, ".svg"},
+constexpr std::array<Output, 6> kOutputs = {{{"--plot", &kSvgFile, ".svg"},
                                              {"--log", &kLogFile, ".csv"},
                                              {"--landscape", &kLandscapeFile, ".csv"},
+                                             {"--save-circuit", &kSavedCircuitFile},
                                              {"--save-state", &detail::kNpyFile},
                                              {"--checkpoint", &kCheckpointFile}}};
 

@@ -57,7 +57,36 @@ std::vector<std::vector<int>> subsets(std::uint64_t qubits, int size) {
 }  // namespace
 
 std::string to_string(const Excitation& excitation) {
-  return fmt::format("t_{}_{}", fmt::join(excitation.from, "_"), fmt::join(excitation.to, "_"));
+  return fmt::format("{}_{}_{}", excitation.is_fermionic ? 't' : 'q', fmt::join(excitation.from, "_"),
+                     fmt::join(excitation.to, "_"));
+}
+
+void append_excitation(Circuit& circuit, const Excitation& excitation, const Expression& t) {
+  const auto& [from, to, is_fermionic] = excitation;
+  // That call also refuses sides of different lengths.
+  if (is_fermionic || from.size() != to.size()) {
+    circuit.excitation(from, to, 2 * t);
+    return;
+  }
+  std::vector<int> qubits = from;
+  qubits.insert(qubits.end(), to.begin(), to.end());
+  circuit.ladder_rotation(std::string(from.size(), '-') + std::string(to.size(), '+'), qubits, 2 * t);
+}
+
+std::vector<Excitation> generalized_singles_and_doubles(const Reference& reference) {
+  check_width(reference.sector.qubits);
+  std::vector<Excitation> excitations;
+  for (const int rank : {2, 1}) {
+    const std::vector<std::vector<int>> sides = subsets(bits_below(reference.sector.qubits), rank);
+    for (auto from = sides.begin(); from != sides.end(); ++from) {
+      for (auto to = std::next(from); to != sides.end(); ++to) {
+        if (Excitation move = {*from, *to};
+            (mask_of(*from) & mask_of(*to)) == 0 && keeps_sector(move, reference))
+          excitations.push_back(std::move(move));
+      }
+    }
+  }
+  return excitations;
 }
 
 std::vector<Excitation> singles_and_doubles(const Reference& reference) {
@@ -86,7 +115,7 @@ Circuit hartree_fock(const Reference& reference) {
 Circuit uccsd(const Reference& reference) {
   Circuit circuit = hartree_fock(reference);
   for (const Excitation& excitation : singles_and_doubles(reference)) {
-    circuit.excitation(excitation.from, excitation.to, 2 * circuit.parameter(to_string(excitation)));
+    append_excitation(circuit, excitation, circuit.parameter(to_string(excitation)));
   }
   return circuit;
 }

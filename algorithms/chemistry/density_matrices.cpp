@@ -1,96 +1,130 @@
-// With E_pq the hop of either spin from orbital q to p, a^(p) a^(r) a(s) a(q) is E_pq E_rs, less E_ps if q =
-// r.
+// With E_pq a hop from orbital q to p, a^(p) a^(r) a(s) a(q) is E_pq E_rs, less E_ps if q = r and the spins
+// are alike. Hops keep each spin's electrons, so the parts of a state in those sectors add up.
 #include <algorithm>
 #include <complex>
 
 #include <fmt/core.h>
-#include <ketwarp/chemistry.hpp>
 #include <ketwarp/error.hpp>
 #include <ketwarp/operations.hpp>
 
-#include "circuits/chemistry/spin.hpp"
+#include "algorithms/chemistry/spin_sectors.hpp"
 #include "linalg/runtime/thread_limit.hpp"
 #include "simulator/placement/watch.hpp"
-#include "simulator/states/state_access.hpp"
 
 namespace ketwarp {
 namespace {
 
 using namespace detail;
 
-// Adds the overlaps of all E_pq psi and of psi itself.
-void add_overlaps(const SectorStorage& storage, const Array& vector, const Array& overlaps) {
-  constexpr std::int64_t kMostEntries = 1 << 23;
-  const std::int64_t hops = overlaps.extent(0);
-  const std::int64_t longest = std::min(vector.size(), kMostEntries / hops);
-  const Array pieces = Array::empty({hops, longest}, vector.dtype(), vector.device());
-  for (std::int64_t first = 0; first < vector.size(); first += longest) {
-    poll_progress();
-    const std::int64_t length = std::min(longest, vector.size() - first);
-    SectorVectors out = storage.vectors(pieces);
-    out.length = length;
-    storage.kernels().run_elements(
-        HopsJob{storage.basis(), storage.vectors(vector), out, static_cast<u64>(first)});
-    storage.synchronize();
-    linalg::add_scaled(overlaps, 1, linalg::gram(pieces.slice(1, 0, length)).to(Device::cpu()));
-  }
-}
+// Of the vectors E_pq psi, for both spins together or for up and then down, and last of psi itself.
+class HopOverlaps {
+ public:
+  HopOverlaps(const SpinLayout& spins, const DensityOptions& options)
+      : spins_(spins),
+        options_(options),
+        pairs_(std::int64_t{spins.orbitals()} * spins.orbitals()),
+        hops_((options.by_spin ? 2 : 1) * pairs_),
+        overlaps_(Array::zeros({hops_ + 1, options.two_body ? hops_ + 1 : 1}, DType::complex128)) {}
 
-// Hops keep each spin's electrons, so the parts of a state in those sectors add up.
-Array overlaps_of_hops(StateHolder& state, const SpinLayout& spins) {
-  const PlacedVector whole = state.placed();
-  const VectorInSpace held = state.stored().vector(false);
-  require_whole_state(held.space->options(), "a density matrix of electrons");
-  const ThreadLimit limit(held.space->options().threads);
-  const ProgressWatch watch = watch_progress(held.space->options());
-  const int n = spins.orbitals();
-  Array overlaps = Array::zeros({(n * n) + 1, (n * n) + 1}, DType::complex128);
-  if (whole.kinds.rows == spins.up_qubits() || whole.kinds.rows == spins.down_qubits()) {
-    add_overlaps(*static_cast<const SectorSpace&>(*held.space).storage(), held.vector, overlaps);
-    return overlaps;
-  }
-  for (int ups = 0; ups <= n; ++ups) {
-    for (int downs = 0; downs <= n; ++downs) {
-      if (!whole.is_full() && ups + downs != whole.basis.rows.ones + whole.basis.columns.ones) continue;
-      const SharedSector space = make_sector_space(
-          held.space->placement(), Sector::with_ones(spins.qubits, spins.up_qubits(), ups, downs),
-          whole.vector.is_complex);
-      const Array part = space->allocate({});
-      space->storage()->kernels().run_elements(TransferJob{whole, space->storage()->placed(part)});
-      space->storage()->synchronize();
-      if (linalg::max_norm(part) > 0) add_overlaps(*space->storage(), part, overlaps);
+  void add(const SectorStorage& storage, const Array& bra, const Array& ket) {
+    constexpr std::int64_t kMostEntries = 1 << 23;
+    const std::int64_t longest = std::min(ket.size(), kMostEntries / (hops_ + 1));
+    const bool has_bras = options_.two_body && bra.data() != ket.data();
+    const Array pieces = Array::empty({has_bras ? 2 : 1, hops_ + 1, longest}, ket.dtype(), ket.device());
+    for (std::int64_t first = 0; first < ket.size(); first += longest) {
+      poll_progress();
+      const std::int64_t length = std::min(longest, ket.size() - first);
+      const Array kets = hop(storage, ket, first, length, pieces.at(0, 0));
+      const auto with = [&](const Array& bras) { return linalg::matmul(kets, linalg::adjoint(bras)); };
+      const Array found = !options_.two_body ? with(bra.slice(0, first, first + length).reshape({1, length}))
+                          : has_bras         ? with(hop(storage, bra, first, length, pieces.at(0, 1)))
+                                             : linalg::gram(kets);
+      linalg::add_scaled(overlaps_, 1, found.to(Device::cpu()));
     }
   }
-  return overlaps;
-}
+
+  [[nodiscard]] DensityMatrices matrices() const {
+    const std::int64_t n = spins_.orbitals();
+    const std::int64_t kinds = hops_ / pairs_;
+    DensityMatrices found = {
+        Array::empty({kinds, n, n}, DType::complex128),
+        Array::empty({options_.two_body ? (2 * kinds) - 1 : 0, n, n, n, n}, DType::complex128)};
+    auto* one = static_cast<std::complex<double>*>(found.one.data());
+    for (std::int64_t hop = 0; hop < hops_; ++hop) *one++ = mean(reversed(hop));
+    auto* two = static_cast<std::complex<double>*>(found.two.data());
+    for (std::int64_t block = 0; block < found.two.extent(0); ++block) {
+      const std::int64_t left = block / 2 * pairs_;
+      const std::int64_t right = (block + 1) / 2 * pairs_;
+      for (std::int64_t pq = 0; pq < pairs_; ++pq) {
+        for (std::int64_t rs = 0; rs < pairs_; ++rs) {
+          const bool meet = left == right && pq % n == rs / n;
+          *two++ =
+              overlap(reversed(left + pq), right + rs) - (meet ? mean(left + (pq / n * n) + (rs % n)) : 0);
+        }
+      }
+    }
+    if (options_.by_spin) return found;
+    return {found.one.at(0, 0), options_.two_body ? found.two.at(0, 0) : found.two};
+  }
+
+ private:
+  [[nodiscard]] Array hop(const SectorStorage& storage, const Array& vector, std::int64_t first,
+                          std::int64_t length, const Array& pieces) const {
+    SectorVectors out = storage.vectors(pieces);
+    out.length = length;
+    const bool rows_are_up = storage.sector().kinds.rows == spins_.up_qubits();
+    for (std::int64_t kind = 0; kind < hops_ / pairs_; ++kind) {
+      const bool in_rows = (kind == 0) == rows_are_up;
+      storage.kernels().run_elements(HopsJob{storage.basis(), storage.vectors(vector),
+                                             out.some(kind * pairs_, pairs_ + 1), static_cast<u64>(first),
+                                             in_rows || !options_.by_spin, !in_rows || !options_.by_spin});
+    }
+    storage.synchronize();
+    return pieces.slice(1, 0, length);
+  }
+
+  [[nodiscard]] std::complex<double> overlap(std::int64_t bra, std::int64_t ket) const {
+    return static_cast<const std::complex<double>*>(overlaps_.data())[(ket * overlaps_.extent(1)) + bra];
+  }
+  [[nodiscard]] std::complex<double> mean(std::int64_t hop) const {
+    return overlap(overlaps_.extent(1) - 1, hop);
+  }
+  [[nodiscard]] std::int64_t reversed(std::int64_t hop) const {
+    const auto [p, q] = std::div(hop % pairs_, std::int64_t{spins_.orbitals()});
+    return (hop / pairs_ * pairs_) + (q * spins_.orbitals()) + p;
+  }
+
+  SpinLayout spins_;
+  DensityOptions options_;
+  std::int64_t pairs_;
+  std::int64_t hops_;
+  Array overlaps_;  // [ket][bra]
+};
 
 }  // namespace
 
-DensityMatrices density_matrices(const State& state, SpinOrder order) {
-  if (state.qubits() == 0 || state.qubits() % 2 != 0) {
-    throw Error(
-        ErrorKind::invalid_input,
-        fmt::format("an orbital takes two qubits, so {} hold no whole number of them", state.qubits()));
+DensityMatrices density_matrices(const State& bra, const State& ket, const DensityOptions& options) {
+  if (bra.qubits() != ket.qubits())
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("the states have {} and {} qubits", bra.qubits(), ket.qubits()));
+  const SpinLayout spins = spins_of(ket, options.spin_order);
+  StateHolder& left = StateAccess::holder(bra);
+  StateHolder& right = StateAccess::holder(ket);
+  const Options where = right.options();
+  const ThreadLimit limit(where.threads);
+  const ProgressWatch watch = watch_progress(where);
+  HopOverlaps overlaps(spins, options);
+  for (const Sector& sector : spin_sectors(ket, spins)) {
+    const SharedSector space = space_beside(ket, sector, left.is_complex() || right.is_complex());
+    const Array part = right.projected_on(*space);
+    if (linalg::max_norm(part) > 0)
+      overlaps.add(*space->storage(), &bra == &ket ? part : left.projected_on(*space), part);
   }
-  const SpinLayout spins = {state.qubits(), order};
-  const Array overlaps = overlaps_of_hops(StateAccess::holder(state), spins);
-  const std::int64_t n = spins.orbitals();
-  // <right|left>
-  const auto overlap = [&](std::int64_t left, std::int64_t right) {
-    return static_cast<const std::complex<double>*>(overlaps.data())[(left * overlaps.extent(0)) + right];
-  };
-  DensityMatrices found = {Array::empty({n, n}, DType::complex128),
-                           Array::empty({n, n, n, n}, DType::complex128)};
-  auto* const one = static_cast<std::complex<double>*>(found.one.data());
-  auto* const two = static_cast<std::complex<double>*>(found.two.data());
-  for (std::int64_t pq = 0; pq < n * n; ++pq) {
-    const auto [p, q] = std::div(pq, n);
-    one[pq] = overlap((q * n) + p, n * n);
-    for (std::int64_t rs = 0; rs < n * n; ++rs)
-      two[(pq * n * n) + rs] =
-          overlap(rs, (q * n) + p) - (q == rs / n ? overlap((p * n) + (rs % n), n * n) : 0);
-  }
-  return found;
+  return overlaps.matrices();
+}
+
+DensityMatrices density_matrices(const State& state, const DensityOptions& options) {
+  return density_matrices(state, state, options);
 }
 
 }  // namespace ketwarp

@@ -17,20 +17,28 @@ using namespace detail;
 LoweredCircuit lower_pool(std::span<const Excitation> pool, int qubits) {
   Circuit circuit(qubits);
   for (std::size_t k = 0; k < pool.size(); ++k)
-    circuit.excitation(pool[k].from, pool[k].to, 2 * circuit.parameter(fmt::format("t{}", k)));
+    append_excitation(circuit, pool[k], circuit.parameter(fmt::format("t{}", k)));
   return lower(FlatCircuit(circuit));
 }
 
 }  // namespace
 
-PoolGradients::PoolGradients(SharedSpace space, const Layout& layout, const PauliSum& hamiltonian,
-                             std::span<const Excitation> pool)
-    : space_(std::move(space)), size_(pool.size()), hamiltonian_(space_->load_operator(hamiltonian, layout)) {
-  // The reference has no way back of its own. That way starts from the exit.
+std::unique_ptr<CircuitRunner> detail::load_with_way_back(const SharedSpace& space,
+                                                          const LoweredCircuit& circuit,
+                                                          LoadRequest request) {
+  request.backward = true;
   const SharedSpace planned =
-      space_->kind() == Space::sector ? space_ : make_full_space(space_->placement(), space_->qubits());
-  runner_ = planned->load_circuit(lower_pool(pool, space_->qubits()),
-                                  {.entry = layout, .exit = layout, .backward = true});
+      space->kind() == Space::sector ? space : make_full_space(space->placement(), space->qubits());
+  return planned->load_circuit(circuit, request);
+}
+
+PoolGradients::PoolGradients(SharedSpace space, const Layout& layout,
+                             std::shared_ptr<LinearOperator> hamiltonian, std::span<const Excitation> pool)
+    : space_(std::move(space)),
+      size_(pool.size()),
+      runner_(
+          load_with_way_back(space_, lower_pool(pool, space_->qubits()), {.entry = layout, .exit = layout})),
+      hamiltonian_(std::move(hamiltonian)) {
   runner_->set_parameters(std::vector<double>(size_), 0);
 }
 
@@ -53,7 +61,7 @@ std::vector<double> excitation_gradients(const State& state, const PauliSum& ham
   };
   const auto [space, vector, layout] =
       StateAccess::holder(state).vector_under(moves, /*is_complex=*/false, /*for_writing=*/false);
-  return PoolGradients(space, layout, hamiltonian, pool).at(vector);
+  return PoolGradients(space, layout, space->load_operator(hamiltonian, layout), pool).at(vector);
 }
 
 }  // namespace ketwarp

@@ -12,10 +12,15 @@
 
 namespace ketwarp::detail {
 
+// As load_circuit(), with a way back even on the reference, which has none of its own.
+[[nodiscard]] std::unique_ptr<CircuitRunner> load_with_way_back(const SharedSpace& space,
+                                                                const LoweredCircuit& circuit,
+                                                                LoadRequest request);
+
 class PoolGradients {
  public:
   // The pool must keep the space.
-  PoolGradients(SharedSpace space, const Layout& layout, const PauliSum& hamiltonian,
+  PoolGradients(SharedSpace space, const Layout& layout, std::shared_ptr<LinearOperator> hamiltonian,
                 std::span<const Excitation> pool);
 
   // As excitation_gradients(), for a vector in that layout. It takes two more while it runs.
@@ -25,7 +30,7 @@ class PoolGradients {
   SharedSpace space_;
   std::size_t size_;
   std::unique_ptr<CircuitRunner> runner_;
-  std::unique_ptr<LinearOperator> hamiltonian_;
+  std::shared_ptr<LinearOperator> hamiltonian_;
 };
 
 }  // namespace ketwarp::detail

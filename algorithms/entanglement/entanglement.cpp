@@ -199,12 +199,16 @@ Array reduced_density_matrix(State& state, std::span<const int> part) {
 }
 
 std::complex<double> overlap(State& left, State& right) {
-  ResidentState& bra = StateAccess::resident(left);
-  ResidentState& ket = StateAccess::resident(right);
-  const auto describe = [](const ResidentState& state) {
+  StateHolder& bra = StateAccess::holder(left);
+  StateHolder& ket = StateAccess::holder(right);
+  const bool in_sector = !is_spread(bra.options()) && !is_spread(ket.options()) &&
+                         (left.space() == Space::sector || right.space() == Space::sector);
+  const auto describe = [in_sector](StateHolder& state) {
+    in_sector ? void(state.placed()) : void(state.full());
+    const SharedSpace space = state.stored().space();
     const int rank_bits = share_of(state.options()).rank_bits;
-    return fmt::format("{} qubits of {} on {}{}", state.qubits(), to_string(state.space()->backend().dtype()),
-                       to_string(state.space()->backend().device()),
+    return fmt::format("{} qubits of {} on {}{}", space->qubits(), to_string(space->backend().dtype()),
+                       to_string(space->backend().device()),
                        rank_bits == 0 ? "" : fmt::format(" of {} ranks", 1 << rank_bits));
   };
   if (describe(bra) != describe(ket)) {
@@ -212,8 +216,17 @@ std::complex<double> overlap(State& left, State& right) {
                 fmt::format("cannot take the overlap of {} with {}", describe(bra), describe(ket)));
   }
   const ThreadLimit limit(bra.options().threads);
-  const Layout layout = bra.layout();
-  return inner_product_over_shares(bra.options(), bra.stored(layout, false), ket.stored(layout, false));
+  for (StateHolder* state : {&bra, &ket}) {
+    const SharedSpace own = state->stored().space();
+    if (!in_sector || own->kind() != Space::sector) continue;
+    const SharedSector space =
+        make_sector_space(own->placement(), static_cast<const SectorSpace&>(*own).sector(),
+                          bra.is_complex() || ket.is_complex());
+    return linalg::inner_product(bra.projected_on(*space), ket.projected_on(*space));
+  }
+  const Layout layout = bra.full().layout();
+  return inner_product_over_shares(bra.options(), bra.full().stored(layout, false),
+                                   ket.full().stored(layout, false));
 }
 
 double fidelity(State& left, State& right) { return std::norm(overlap(left, right)); }

@@ -1,7 +1,7 @@
 // exp(-i t H) v from the Lanczos basis V of v, as V exp(-i t T) e1 with the tridiagonal T. If the next vector
 // would have had length b, the error is at most b times the integral up to t of |last entry of exp(-i s T)
 // e1|. That holds whether or not rounding has spoilt V's orthogonality, so the three-term recurrence is
-// enough.
+// enough. In imaginary time, that error is relative to the result, and an estimate.
 #include <ketwarp/evolution.hpp>
 
 #include <algorithm>
@@ -12,6 +12,7 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/operations.hpp>
 
+#include "algorithms/krylov/driven_evolution.hpp"
 #include "algorithms/krylov/evolution_work.hpp"
 #include "algorithms/krylov/krylov_basis.hpp"
 #include "linalg/runtime/thread_limit.hpp"
@@ -32,20 +33,29 @@ struct Projection {
   int order = 0;
   double last_length = 0;
   double log_lengths = 0;  // of all the lengths' product
+  double decay = 0;        // In imaginary time, the sign of that time.
 
-  // Entry `row` of exp(-i time T) e1.
+  // Entry `row` of exp(-i time T) e1, or of exp(-time T) e1 with T's lowest level moved to 0.
   [[nodiscard]] std::complex<double> evolved(int row, double time) const {
+    const double lowest = decay > 0 ? spectrum.values.front() : spectrum.values.back();
     std::complex<double> sum = 0;
     for (int k = 0; k < order; ++k) {
-      sum += spectrum.vectors[k][row] * spectrum.vectors[k][0] * std::polar(1.0, -time * spectrum.values[k]);
+      sum += spectrum.vectors[k][row] * spectrum.vectors[k][0] *
+             (decay == 0 ? std::polar(1.0, -time * spectrum.values[k])
+                         : std::exp(-std::abs(time * (spectrum.values[k] - lowest))));
     }
     return sum;
+  }
+
+  // The length of that vector.
+  [[nodiscard]] double length(double time) const {
+    return decay == 0 ? 1 : std::sqrt(evolved(0, 2 * time).real());
   }
 
   // From the first term of the series alone: rigorous, and not held up by rounding, but too wary of long
   // steps.
   [[nodiscard]] double series_bound(double time) const {
-    double log_bound = log_lengths;
+    double log_bound = log_lengths + (2 * std::abs(decay) * time);
     for (int k = 1; k <= order; ++k) log_bound += std::log(time / k);
     return std::exp(log_bound);
   }
@@ -57,14 +67,14 @@ struct Projection {
     double largest = 0;
     for (int i = 1; i <= samples; ++i)
       largest = std::max(largest, std::abs(evolved(order - 1, time * i / samples)));
-    return std::min(series_bound(time), last_length * time * largest);
+    return std::min(series_bound(time), last_length * time * largest / length(time));
   }
 };
 
 // Grows the basis from its normalised first vector, until it is full or covers `time` at that rate of error.
-Projection project(KrylovBasis& basis, double time, double error_rate) {
+Projection project(KrylovBasis& basis, double time, double error_rate, double decay) {
   ProjectedMatrix matrix(basis.capacity());
-  Projection projection;
+  Projection projection = {.spectrum = {}, .decay = decay};
   for (int newest = 0;; ++newest) {
     const Array& next = basis[newest + 1];
     const double diagonal = basis.multiply(newest);
@@ -102,6 +112,14 @@ KrylovStep longest_step(const Projection& projection, double time, double error_
 
 }  // namespace
 
+void detail::check_duration(double time, double size, double constant) {
+  constexpr double kLongest = 1e9;
+  if (std::abs(time) * size <= kLongest && std::isfinite(time * constant)) return;
+  throw Error(ErrorKind::invalid_input,
+              fmt::format("cannot evolve for a time of {}: times the size of H, it must be at most {}", time,
+                          kLongest));
+}
+
 double detail::evolution_products(const PauliSum& hamiltonian, double time, std::uint64_t calls) {
   // A step takes some products to reach its accuracy, and then more in proportion to its length.
   constexpr double kProductsForCall = 10;
@@ -119,22 +137,19 @@ EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
                        const EvolutionOptions& options) {
   check_observable(hamiltonian, state.qubits());
   const double tolerance = checked_tolerance(options.tolerance, StateAccess::holder(state).options());
+  if (!options.drives.empty()) return evolve_driven(state, hamiltonian, time, options, tolerance);
   const NormalisedHamiltonian normalised(hamiltonian);
   const double total = std::abs(time) * normalised.size;  // the time for the unit H
-  constexpr double kLongest = 1e9;
-  if (!(total <= kLongest) || !std::isfinite(time * normalised.constant)) {
-    throw Error(ErrorKind::invalid_input,
-                fmt::format("cannot evolve for a time of {}: times the size of H, it must be at most {}",
-                            time, kLongest));
-  }
+  check_duration(time, normalised.size, normalised.constant);
+  const double constant = options.imaginary ? 0 : normalised.constant;
 
-  const auto [space, vector, layout] =
-      StateAccess::holder(state).vector_under(hamiltonian, /*is_complex=*/true, /*for_writing=*/true);
+  const auto [space, vector, layout] = StateAccess::holder(state).vector_under(
+      hamiltonian, /*is_complex=*/!options.imaginary, /*for_writing=*/true);
   const ThreadLimit limit(space->options().threads);
   const double length = norm_over_shares(space->options(), vector);
   EvolutionReport report;
   if (total == 0 || length == 0) {
-    linalg::scale_in_place(vector, std::polar(1.0, -time * normalised.constant));
+    linalg::scale_in_place(vector, std::polar(1.0, -time * constant));
     return report;
   }
 
@@ -144,15 +159,17 @@ EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
   for (double left = total; left > 0;) {
     basis[0].assign(vector);
     linalg::scale_in_place(basis[0], 1 / basis.norm(vector));
-    const Projection projection = project(basis, left, error_rate);
+    const Projection projection =
+        project(basis, left, error_rate, options.imaginary ? std::copysign(1, time) : 0);
     const KrylovStep step = longest_step(projection, left, error_rate);
 
     const double signed_time = std::copysign(step.time, time);
-    const std::complex<double> factor = std::polar(length, -time * (step.time / total) * normalised.constant);
+    const std::complex<double> factor = std::polar(length, -time * (step.time / total) * constant);
     std::vector<std::complex<double>> weights(projection.order);
     for (int row = 0; row < projection.order; ++row)
       weights[row] = factor * projection.evolved(row, signed_time);
     basis.combine(weights, vector);
+    if (options.imaginary) linalg::scale_in_place(vector, length / basis.norm(vector));
 
     left -= step.time;
     ++report.steps;

@@ -10,6 +10,17 @@
 
 namespace ketwarp {
 
+std::string_view to_string(StopReason reason) {
+  switch (reason) {
+    case StopReason::converged: return "converged";
+    case StopReason::iteration_limit: return "iteration_limit";
+    case StopReason::evaluation_limit: return "evaluation_limit";
+    case StopReason::callback: return "interrupted";
+    case StopReason::stalled: break;
+  }
+  return "stalled";
+}
+
 MinimizeResult detail::descend_and_save(const SearchLandscape& landscape,
                                         const std::vector<std::vector<double>>& starts,
                                         const MinimizeOptions& options) {

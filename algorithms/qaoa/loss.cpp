@@ -19,7 +19,8 @@ constexpr double kLargestScale = 1e290;
 }  // namespace
 
 QaoaLoss::QaoaLoss(const QaoaProblem& problem)
-    : scaled_{.qubits = qubits_of(problem)}, sign_(problem.goal == Goal::maximize ? -1 : 1) {
+    : scaled_{.qubits = qubits_of(problem), .ones = problem.ones},
+      sign_(problem.goal == Goal::maximize ? -1 : 1) {
   double largest = 0;
   for (const MaskedTerm& term : problem.cost.masks()) {
     if (term.z == 0) constant_ += term.coefficient;

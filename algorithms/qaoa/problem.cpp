@@ -1,6 +1,7 @@
 #include "algorithms/qaoa/problem.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,36 @@ void evolve_under(Circuit& circuit, const PauliSum& sum, const Expression& angle
   }
 }
 
+// From the ones at the top, each last qubit in turn keeps its one or passes it below the others (Bartschi and
+// Eidenbenz, 2019). Every gate conserves their number.
+void mix_evenly(Circuit& circuit, int ones) {
+  const int qubits = circuit.qubits();
+  for (int qubit = qubits - ones; qubit < qubits; ++qubit) circuit.gate("x", {qubit});
+  for (int left = qubits; left > 1; --left) {
+    for (int held = std::max(1, ones - (qubits - left)); held <= std::min(ones, left - 1); ++held) {
+      const Modifiers only_if = {.controls = held == 1 ? std::vector<int>() : std::vector{left - held}};
+      circuit.ladder_rotation("+-", {left - 1 - held, left - 1}, 2 * std::acos(std::sqrt(1.0 * held / left)),
+                              only_if);
+    }
+  }
+}
+
+void hop_around_ring(Circuit& circuit, const Expression& beta) {
+  const int qubits = circuit.qubits();
+  const int edges = qubits > 2 ? qubits : qubits - 1;
+  for (const int first : {0, 1}) {
+    for (int qubit = first; qubit < edges; qubit += 2)
+      circuit.gate("xx_plus_yy", {qubit, (qubit + 1) % qubits}, {2 * beta, 0});
+  }
+}
+
 }  // namespace
+
+void check_mixer(std::optional<Mixer> mixer, std::optional<int> ones) {
+  if (!mixer || (mixer == Mixer::xy) == ones.has_value()) return;
+  throw Error(ErrorKind::invalid_input, ones ? "the mixer x keeps no number of ones; xy does"
+                                             : "the mixer xy needs --ones, the number of ones to keep");
+}
 
 int detail::qubits_of(const QaoaProblem& problem) {
   for (const PauliTerm& term : problem.cost.terms()) {
@@ -41,6 +71,8 @@ int detail::qubits_of(const QaoaProblem& problem) {
     throw Error(ErrorKind::invalid_input,
                 fmt::format("a problem has 1 to {} qubits, not {}", kMostQubits, qubits));
   check_observable(problem.cost, qubits);
+  if (const int ones = problem.ones.value_or(0); ones < 0 || ones > qubits)
+    throw Error(ErrorKind::invalid_input, fmt::format("{} qubits cannot have {} ones", qubits, ones));
   return qubits;
 }
 
@@ -75,13 +107,15 @@ Circuit qaoa_circuit(const QaoaProblem& problem, int depth, const PauliSum& mixe
   const int qubits = detail::qubits_of(problem);
   detail::check_depth(depth);
   Circuit circuit(qubits);
-  for (int qubit = 0; qubit < qubits; ++qubit) circuit.gate("h", {qubit});
+  if (problem.ones) mix_evenly(circuit, *problem.ones);
+  for (int qubit = 0; !problem.ones && qubit < qubits; ++qubit) circuit.gate("h", {qubit});
   for (int layer = 1; layer <= depth; ++layer) {
     evolve_under(circuit, problem.cost, circuit.parameter(fmt::format("gamma{}", layer)));
     const Expression beta = circuit.parameter(fmt::format("beta{}", layer));
     evolve_under(circuit, mixer, beta);
     if (!mixer.terms().empty()) continue;
-    for (int qubit = 0; qubit < qubits; ++qubit) circuit.gate("rx", {qubit}, {2 * beta});
+    if (problem.ones) hop_around_ring(circuit, beta);
+    for (int qubit = 0; !problem.ones && qubit < qubits; ++qubit) circuit.gate("rx", {qubit}, {2 * beta});
   }
   return circuit;
 }

@@ -8,6 +8,7 @@
 #include <ketwarp/error.hpp>
 
 #include "algorithms/optimizers/defaults.hpp"
+#include "algorithms/qaoa/fixed_ones.hpp"
 #include "algorithms/qaoa/problem.hpp"
 #include "algorithms/qaoa/scan.hpp"
 #include "algorithms/qaoa/tail.hpp"
@@ -37,6 +38,13 @@ void check_settings(const QaoaOptions& settings, const Options& options) {
 
 // All depths run in one place, and a lack of memory shows before any of them.
 Options place(const QaoaLoss& loss, const QaoaOptions& settings, const Options& options) {
+  if (loss.problem().ones && settings.cvar == 1) {
+    Options chosen = options;
+    chosen.backend = Objective(qaoa_circuit(loss.problem(), settings.depth), loss.problem().cost, options,
+                               {.evaluations = kTypicalRuns * (settings.depth + 1)})
+                         .backend();
+    return chosen;
+  }
   const Demand demand{
       .qubits = loss.qubits(),
       .vectors = needs_gradient(settings.search.optimizer) ? 2 : 1,
@@ -71,6 +79,10 @@ MinimizeResult with_idle_layer(const MinimizeResult& shallower) {
   return deeper;
 }
 
+DepthOneScan scan_of(const QaoaLoss& loss, const Options& options) {
+  return (loss.problem().ones ? scan_with_fixed_ones : scan_depth_one)(loss, options);
+}
+
 class QaoaRun {
  public:
   QaoaRun(const QaoaProblem& problem, const QaoaOptions& settings, const Options& options)
@@ -87,6 +99,7 @@ class QaoaRun {
         .identify("number of qubits", std::to_string(loss_.qubits()))
         .identify("share for CVaR", std::span(&settings.cvar, 1))
         .identify("precision", to_string(dtype_of(options_)));
+    if (problem.ones) search_.checkpoint->identify("number of ones", std::to_string(*problem.ones));
   }
 
   QaoaResult run() {
@@ -112,9 +125,9 @@ class QaoaRun {
   }
 
   std::vector<double> scan() {
-    DepthOneScan scan = scan_depth_one(loss_, options_);
+    DepthOneScan scan = scan_of(loss_, options_);
     result_.landscape = std::move(scan.landscape);
-    if (!result_.landscape.is_global) {
+    if (!result_.landscape.is_global && !loss_.problem().ones) {
       warn({fmt::format(
           "these weights give gamma no period that can be scanned; depth 1 took the best gamma up to {:.6g}",
           result_.landscape.scanned_to)});
@@ -169,7 +182,9 @@ class QaoaRun {
 
   void add_stage(State& state, const MinimizeResult& found) {
     const double mean = settings_.cvar == 1 ? found.energy : state.expectation(loss_.problem().cost);
-    const OptimalStrings optimal = find_optimal_strings(state, loss_);
+    const OptimalStrings optimal = loss_.problem().ones ? find_optimal_with_fixed_ones(state, loss_)
+                                                        : find_optimal_strings(state, loss_);
+    result_.space = state.space();
     result_.optimum_bits = optimal.first;
     result_.optimum = loss_.cost_of(optimal.first);
     result_.stages.push_back({.parameters = loss_.to_angles(found.parameters),
@@ -216,7 +231,7 @@ QaoaResult qaoa(const QaoaProblem& problem, const QaoaOptions& settings, const O
 }
 
 QaoaLandscape qaoa_landscape(const QaoaProblem& problem, const Options& options) {
-  return scan_depth_one(QaoaLoss(problem), options).landscape;
+  return scan_of(QaoaLoss(problem), options).landscape;
 }
 
 }  // namespace ketwarp

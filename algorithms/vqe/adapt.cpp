@@ -15,12 +15,16 @@
 #include "algorithms/optimizers/landscape.hpp"
 #include "algorithms/optimizers/probe.hpp"
 #include "algorithms/optimizers/progress.hpp"
+#include "algorithms/vqe/deflation.hpp"
+#include "algorithms/vqe/pools.hpp"
 #include "circuits/text/warnings.hpp"
 #include "simulator/batches/batch_access.hpp"
 #include "simulator/states/state_access.hpp"
 
 namespace ketwarp {
 namespace {
+
+using detail::ansatz_of;
 
 // Rough figures, which only choose the back end and the planning effort.
 constexpr std::uint64_t kEvaluationsPerSearch = 5;
@@ -51,15 +55,6 @@ std::vector<double> summarize(const std::vector<double>& derivatives) {
   return {static_cast<double>(first - derivatives.begin()), steepest, norm};
 }
 
-Circuit ansatz_of(const Reference& reference, std::span<const Excitation> excitations) {
-  Circuit circuit = hartree_fock(reference);
-  for (std::size_t k = 0; k < excitations.size(); ++k) {
-    const Expression angle = circuit.parameter(fmt::format("k{}_{}", k + 1, to_string(excitations[k])));
-    circuit.excitation(excitations[k].from, excitations[k].to, 2 * angle);
-  }
-  return circuit;
-}
-
 class AdaptRun {
  public:
   AdaptRun(const PauliSum& hamiltonian, const Reference& reference, const AdaptOptions& adapt,
@@ -68,10 +63,14 @@ class AdaptRun {
         reference_(reference),
         adapt_(adapt),
         unit_(energy_unit(hamiltonian)),
-        pool_(singles_and_doubles(reference)),
-        curvatures_(detail::excitation_curvatures(hamiltonian, reference, pool_)) {
-    found_.circuit = hartree_fock(reference);
+        pool_(detail::pool_of(reference, adapt)),
+        found_(detail::read_ansatz(adapt.start)) {
+    found_.circuit = ansatz_of(reference, found_.excitations);
+    if (has_usual_pool()) curvatures_ = detail::excitation_curvatures(hamiltonian, reference, pool_);
+    for (std::size_t k = 0; k < found_.excitations.size(); ++k) learnt_->insert_parameter(k, 2 * unit_);
     space_ = choose_space(options);
+    if (!adapt.orthogonal_to.empty())
+      deflated_ = std::make_shared<detail::DeflatedHamiltonian>(space_, hamiltonian, adapt.orthogonal_to);
     options_ = space_->options();
     found_.backend = options_.backend;
     found_.space = space_->kind();
@@ -80,6 +79,8 @@ class AdaptRun {
       checkpoint->identify("ansatz", "adapt");
       checkpoint->identify("number of qubits or electrons", found_.circuit);
       checkpoint->identify("bounds", std::vector{bounds.lower, bounds.upper});
+      if (!has_usual_pool()) checkpoint->identify("pool", ansatz_of(reference, pool_));
+      if (deflated_) deflated_->identify(*checkpoint);
     }
   }
 
@@ -98,11 +99,14 @@ class AdaptRun {
     }
     if (Checkpoint* checkpoint = adapt_.search.checkpoint)
       detail::CheckpointAccess::journal(checkpoint)->save();
+    if (deflated_) deflated_->settle(found_, found_.circuit, found_.warnings);
     if (found_.converged()) require_eigenstate();
     return found_;
   }
 
  private:
+  [[nodiscard]] bool has_usual_pool() const { return adapt_.pool == Pool::uccsd && adapt_.own_pool.empty(); }
+
   // One that every ansatz from the pool keeps. On average, an ansatz has half of its final length.
   [[nodiscard]] detail::SharedSpace choose_space(const Options& options) const {
     const double searches = 1 + (kSearchesPerPoolMember * static_cast<double>(pool_.size()));
@@ -111,16 +115,32 @@ class AdaptRun {
       run.runs = searches * kEvaluationsPerSearch;
       return run;
     };
-    const detail::Job job = {.observables = {&hamiltonian_, 1},
-                             .needs_all_qubits = true,
-                             .vectors = 2,
-                             .demand = demand,
-                             .sector = detail::SectorJob{.backward = true}};
-    return detail::prepare(ansatz_of(reference_, pool_), job, options).space;
+    const detail::Job job = {
+        .observables = {&hamiltonian_, 1},
+        .needs_all_qubits = true,
+        .vectors = 2,
+        .demand = demand,
+        .sector = detail::SectorJob{
+            .backward = true,
+            .is_complex = detail::need_complex(adapt_.orthogonal_to, reference_.sector.qubits)}};
+    return detail::prepare(pool_and_ansatz(), job, options).space;
   }
 
-  [[nodiscard]] Batch energy_of(const Circuit& circuit, const EvaluationOptions& use) const {
-    return detail::BatchAccess::make({circuit, {hamiltonian_}, options_, use}, 1, space_);
+  [[nodiscard]] Circuit pool_and_ansatz() const {
+    std::vector<Excitation> excitations = pool_;
+    excitations.insert(excitations.end(), found_.excitations.begin(), found_.excitations.end());
+    return ansatz_of(reference_, excitations);
+  }
+
+  void with_energy_of(const Circuit& circuit, const EvaluationOptions& use,
+                      const std::function<void(detail::SearchLandscape)>& work) {
+    if (deflated_) {
+      const CostFunction cost = deflated_->cost_of(circuit, static_cast<double>(use.evaluations));
+      return work(detail::landscape_of(cost, circuit.parameter_names().size()));
+    }
+    Batch energy = detail::BatchAccess::make({circuit, {hamiltonian_}, options_, use}, 1, space_);
+    work(detail::landscape_of(energy));
+    detail::merge_warnings(found_.warnings, energy.warnings());
   }
 
   [[nodiscard]] State final_state() const {
@@ -130,7 +150,11 @@ class AdaptRun {
   }
 
   [[nodiscard]] std::vector<double> derivatives_at_end() {
-    if (!pool_gradients_) pool_gradients_.emplace(space_, space_->natural_layout(), hamiltonian_, pool_);
+    if (!pool_gradients_) {
+      std::shared_ptr<detail::LinearOperator> energy = deflated_;
+      if (!energy) energy = space_->load_operator(hamiltonian_, space_->natural_layout());
+      pool_gradients_.emplace(space_, space_->natural_layout(), std::move(energy), pool_);
+    }
     const State state = final_state();
     detail::StateHolder& holder = detail::StateAccess::holder(state);
     return pool_gradients_->at(found_.space == Space::sector
@@ -166,15 +190,14 @@ class AdaptRun {
     }
   }
 
-  [[nodiscard]] std::vector<double> derivatives_at_front() const {
-    std::vector<Excitation> excitations = pool_;
-    excitations.insert(excitations.end(), found_.excitations.begin(), found_.excitations.end());
+  [[nodiscard]] std::vector<double> derivatives_at_front() {
     std::vector<double> point(pool_.size());
     point.insert(point.end(), found_.parameters.begin(), found_.parameters.end());
     std::vector<double> gradient(point.size());
     double energy = 0;
-    energy_of(ansatz_of(reference_, excitations), {.evaluations = 1})
-        .jacobians(point, {&energy, 1}, gradient);
+    with_energy_of(pool_and_ansatz(), {.evaluations = 1}, [&](const detail::SearchLandscape& landscape) {
+      landscape.gradients(point, {&energy, 1}, gradient);
+    });
     gradient.resize(pool_.size());
     return gradient;
   }
@@ -199,7 +222,7 @@ class AdaptRun {
       throw Error(ErrorKind::invalid_input, "the checkpoint is damaged: it names no excitation of the pool");
     }
     found_.pool_norm = summary[2];
-    if (found_.excitations.empty()) first_pool_norm_ = found_.pool_norm;
+    if (first_pool_norm_ == 0) first_pool_norm_ = found_.pool_norm;
     if (adapt_.on_pool) adapt_.on_pool(found_.excitations.size(), found_.pool_norm);
     const auto index = static_cast<std::size_t>(summary[0]);
     return {index % pool_.size(), index >= pool_.size(), summary[1], summary[2]};
@@ -216,7 +239,7 @@ class AdaptRun {
   void optimize() {
     const std::uint64_t iterations = found_.iterations;
     const std::uint64_t evaluations = found_.evaluations;
-    const bool is_first = found_.excitations.empty();
+    const bool is_first = found_.excitations.size() == adapt_.start.size();
     MinimizeOptions search = adapt_.search;
     *search.max_iterations -= iterations;
     search.max_evaluations -= evaluations;
@@ -231,15 +254,15 @@ class AdaptRun {
       is_stopped = !adapt_.search.callback(point);
       return !is_stopped;
     };
-    Batch objective = energy_of(
-        found_.circuit, {.gradient = needs_gradient(search.optimizer), .evaluations = kEvaluationsPerSearch});
-    detail::SearchLandscape landscape = detail::landscape_of(objective);
-    landscape.curvature_model = [this] { return learnt_; };
-    static_cast<MinimizeResult&>(found_) = detail::descend(landscape, {found_.parameters}, search);
+    with_energy_of(
+        found_.circuit, {.gradient = needs_gradient(search.optimizer), .evaluations = kEvaluationsPerSearch},
+        [&](detail::SearchLandscape landscape) {
+          landscape.curvature_model = [this] { return learnt_; };
+          static_cast<MinimizeResult&>(found_) = detail::descend(landscape, {found_.parameters}, search);
+        });
     found_.iterations += iterations;
     found_.evaluations += evaluations;
     if (is_stopped) found_.reason = StopReason::callback;
-    detail::merge_warnings(found_.warnings, objective.warnings());
   }
 
   const PauliSum& hamiltonian_;
@@ -251,6 +274,7 @@ class AdaptRun {
   std::shared_ptr<detail::GrowingCurvature> learnt_ = std::make_shared<detail::GrowingCurvature>();
   detail::SharedSpace space_;
   Options options_;
+  std::shared_ptr<detail::DeflatedHamiltonian> deflated_;  // or null
   std::optional<detail::PoolGradients> pool_gradients_;
   AdaptResult found_;
   double first_pool_norm_ = 0;

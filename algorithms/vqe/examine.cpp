@@ -51,8 +51,12 @@ void examine(VqeResult& found, const VqeProblem& problem, const VqeOptions& sett
   }
   if (!settings.compare_exact) return;
   attempt(found, options, "exact energy", [&] {
-    const Eigenstate lowest =
-        std::move(lowest_eigenstates(hamiltonian, {.sector = found.electrons.peers}, options).front());
+    // The states below an excited one may have any total spin.
+    const auto below = static_cast<int>(settings.orthogonal_to.size());
+    if (below > 0) found.electrons.peers = problem.sector;
+    const Eigenstate lowest = std::move(
+        lowest_eigenstates(hamiltonian, {.count = below + 1, .sector = found.electrons.peers}, options)
+            .back());
     if (!lowest.converged)
       found.warnings.push_back(fmt::format("the exact energy is good only to {:.1e}", lowest.residual));
     found.exact_energy = lowest.energy;

@@ -25,7 +25,8 @@ using Names = std::vector<std::string>;
 
 TimeSeriesOptions read_settings(const Arguments& arguments) {
   TimeSeriesOptions settings = {.steps = arguments.integer("--steps", 1, kMostSteps),
-                                .tolerance = arguments.positive("--tolerance")};
+                                .tolerance = arguments.positive("--tolerance"),
+                                .imaginary = arguments.has("--imaginary")};
   if (arguments.has("--trotter")) {
     if (settings.tolerance)
       refuse("--tolerance cannot be used with --trotter, whose accuracy --trotter-steps sets");
@@ -69,7 +70,7 @@ std::string as_json(JsonWriter json, const TimeSeriesOptions& settings, const Na
   json.close();
   json.key("initial_expectations").numbers(found.expectations.front());
   if (settings.trotter_order == 0) {
-    json.key("method").string("krylov");
+    json.key("method").string(settings.drives.empty() ? "krylov" : "extrapolation");
     json.key("tolerance").number(found.tolerance);
     json.key("products").integer(found.products);
   } else {
@@ -83,7 +84,8 @@ std::string as_json(JsonWriter json, const TimeSeriesOptions& settings, const Na
 
 std::string describe_method(const TimeSeriesOptions& settings, const TimeSeries& found) {
   if (settings.trotter_order == 0) {
-    return fmt::format("Krylov steps to a tolerance of {:g}, with {}", found.tolerance,
+    return fmt::format("{} steps to a tolerance of {:g}, with {}",
+                       settings.drives.empty() ? "Krylov" : "Extrapolated", found.tolerance,
                        detail::counted(found.products, "product"));
   }
   return fmt::format("{} of order {}; the energy drifted by {:.1e}",
@@ -129,6 +131,12 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const PauliSum hamiltonian = load_operator(arguments.text("--hamiltonian"), arguments, console, simulation);
   for (const std::string& argument : arguments.all("--observable"))
     settings.observables.push_back(load_operator(argument, arguments, console, simulation));
+  const Names drives = arguments.all("--drive");
+  const Names formulas = arguments.all("--by");
+  if (drives.size() != formulas.size()) refuse("each --drive OBS needs one --by FORMULA");
+  for (std::size_t k = 0; k < drives.size(); ++k)
+    settings.drives.push_back(
+        {load_operator(drives[k], arguments, console, simulation), parse_time_function(formulas[k])});
   console.set_progress_note(settings.trotter_order == 0 ? "Krylov steps" : "Trotter steps");
   const TimeSeries found = evolve(simulation.circuit(), simulation.parameters(), hamiltonian, time, settings,
                                   simulation.options());
@@ -156,6 +164,15 @@ Command evolve_command() {
                     .value = "OBS",
                     .help = "What to follow; by default Z on each qubit",
                     .repeatable = true},
+                   {.name = "--drive",
+                    .value = "OBS",
+                    .help = "A part of H that changes with time",
+                    .repeatable = true},
+                   {.name = "--by",
+                    .value = "FORMULA",
+                    .help = "Its coefficient, such as 'sin(0.8 * t)'",
+                    .repeatable = true},
+                   {"--imaginary", "", "Apply exp(-HT) instead, and normalise"},
                    {"--steps", "N", "How many times to report (default 10; 100 with --plot)"},
                    {"--tolerance", "E", "Error of an expectation (default 1e-9; 1e-4 in single)"},
                    {"--trotter", "ORDER", "Trotter steps of order 1, 2 or 4 in place of Krylov steps"},

@@ -59,6 +59,9 @@ Task read_task(const Arguments& arguments, Console& console) {
   Task task =
       arguments.has("graph") ? read_graph_task(arguments, console) : read_cost_task(arguments, console);
   task.settings = settings;
+  if (const auto ones = arguments.integer("--ones", 0, task.problem.qubits))
+    task.problem.ones = static_cast<int>(*ones);
+  if (arguments.has("--mixer")) check_mixer(arguments.choice("--mixer", kMixers), task.problem.ones);
   return task;
 }
 
@@ -91,7 +94,7 @@ void write_stage(JsonWriter& json, const Simulation& simulation, const Task& tas
 
 std::string as_json(const Simulation& simulation, const Search& search, const Task& task,
                     const QaoaResult& result) {
-  JsonWriter json = simulation.start_json(result.backend);
+  JsonWriter json = simulation.start_json(result.backend, result.space);
   json.key("goal").string(task.problem.goal == Goal::maximize ? "maximize" : "minimize");
   write_stage(json, simulation, task, result, result.stages.back());
   json.key("optimal_" + task.noun).number(result.optimum);
@@ -214,7 +217,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   if (simulation.wants_json()) {
     console.print(as_json(simulation, search, task, result));
   } else {
-    simulation.print_text(as_text(search, task, result), result.backend);
+    simulation.print_text(as_text(search, task, result), result.backend, result.space);
   }
   if (table) table->write(as_csv(task, result.landscape));
   if (plot) plot->write(to_svg(heat_map_of(task, result.landscape)));
@@ -232,6 +235,8 @@ Command qaoa_command() {
                    {"--cost", "OBS", "In place of a graph: a sum of products of Z, to be minimised"},
                    {"--maximize", "", "Maximise the cost instead"},
                    {"--depth", "P", "How many layers (default 1)"},
+                   {"--ones", "K", "Only strings with K ones count, and the mixer is xy"},
+                   {"--mixer", "x|xy", "Implied by --ones"},
                    {"--cvar", "ALPHA", "Improve the mean of this best share of outcomes (default 1)"},
                    {"--shots", "N", "Sample the last state N times (default 1024)"},
                    {"--landscape", "FILE.csv", "Write the expected value at depth 1 on a grid of angles"},

@@ -35,11 +35,11 @@ std::string as_text(const Verification& result, double tolerance, bool agrees) {
 
 ExitStatus run(const Arguments& arguments, Console& console) {
   const Simulation simulation(arguments, console);
-  const double tolerance =
-      arguments.tolerance("--tolerance").value_or(simulation.is_single_precision() ? 1e-5 : 1e-10);
+  const std::optional asked = arguments.tolerance("--tolerance");
   const std::vector<PauliSum> observables = simulation.observables("--observable");
   const Verification result =
       verify(simulation.circuit(), simulation.parameters(), observables, simulation.options());
+  const double tolerance = asked.value_or(result.tolerance);
   const bool agrees = result.max_error <= tolerance;
   simulation.warn(result.warnings);
   if (simulation.wants_json()) {

@@ -1,7 +1,5 @@
 #include "cli/search/search.hpp"
 
-#include <filesystem>
-
 #include <fmt/core.h>
 
 #include "cli/job.hpp"
@@ -11,20 +9,15 @@
 namespace ketwarp::cli {
 namespace {
 
-struct Ending {
-  const char* name;
-  const char* explanation;
-};
-
-Ending ending_of(StopReason reason) {
+const char* explain(StopReason reason) {
   switch (reason) {
-    case StopReason::converged: return {"converged", "yes"};
-    case StopReason::iteration_limit: return {"iteration_limit", "no: the limit on iterations was reached"};
-    case StopReason::evaluation_limit: return {"evaluation_limit", "no: --max-evaluations was reached"};
-    case StopReason::callback: return {"interrupted", "no: interrupted"};
+    case StopReason::converged: return "yes";
+    case StopReason::iteration_limit: return "no: the limit on iterations was reached";
+    case StopReason::evaluation_limit: return "no: --max-evaluations was reached";
+    case StopReason::callback: return "no: interrupted";
     case StopReason::stalled: break;
   }
-  return {"stalled", "no: no step helps; --tolerance may be below the noise"};
+  return "no: no step helps; --tolerance may be below the noise";
 }
 
 }  // namespace
@@ -47,23 +40,9 @@ void Search::open_checkpoint(const Arguments& arguments) {
     if (arguments.has("--resume")) refuse("--resume needs --checkpoint FILE");
     return;
   }
-  const std::string& path = arguments.text("--checkpoint");
-  std::error_code ignored;
-  if (!on_any_rank(is_first_rank() && std::filesystem::exists(path, ignored))) {
-    checkpoint_ = Checkpoint::create(path, simulation_.seed(), simulation_.options());
-    // A run may be killed before its first evaluation is done.
-    if (arguments.has("--resume")) {
-      simulation_.warn({fmt::format("there was no checkpoint '{}', so the search began afresh", path)});
-    }
-  } else if (arguments.has("--resume")) {
-    checkpoint_ = Checkpoint::resume(path, simulation_.options());
-    if (arguments.has("--seed") && simulation_.seed() != checkpoint_->seed()) {
-      refuse(fmt::format("the checkpoint '{}' is of another run: its seed is {}", path, checkpoint_->seed()));
-    }
-    simulation_.keep_seed(checkpoint_->seed());
-  } else {
-    refuse(fmt::format("the checkpoint '{}' exists: add --resume to go on from it, or remove it", path));
-  }
+  checkpoint_ = Checkpoint::open(arguments.text("--checkpoint"), arguments.has("--resume"),
+                                 simulation_.seed_so_far(), simulation_.options());
+  simulation_.keep_seed(checkpoint_->seed());
   options_.checkpoint = &*checkpoint_;
 }
 
@@ -93,7 +72,7 @@ Plot Search::convergence(std::size_t best_start, std::optional<double> exact) co
 void Search::write_ending(JsonWriter& json, const MinimizeResult& result) const {
   json.key("optimizer").string(to_string(optimizer()));
   json.key("converged").boolean(result.converged());
-  json.key("stop_reason").string(ending_of(result.reason).name);
+  json.key("stop_reason").string(to_string(result.reason));
   if (result.largest_derivative) json.key("largest_derivative").number(*result.largest_derivative);
   json.key("iterations").integer(result.iterations);
   json.key("evaluations").integer(result.evaluations);
@@ -101,9 +80,8 @@ void Search::write_ending(JsonWriter& json, const MinimizeResult& result) const 
 
 void Search::add_ending(Table& table, const MinimizeResult& result) const {
   table.add({"optimizer", std::string(to_string(optimizer()))});
-  table.add({"converged", result.converged() && setup_.evaluation.shots != 0
-                              ? "as far as the noise allows"
-                              : ending_of(result.reason).explanation});
+  table.add({"converged", result.converged() && setup_.evaluation.shots != 0 ? "as far as the noise allows"
+                                                                             : explain(result.reason)});
   if (result.largest_derivative) {
     table.add({"largest derivative", fmt::format("{:.2e}", *result.largest_derivative)});
   }

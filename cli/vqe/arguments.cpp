@@ -13,6 +13,7 @@ namespace ketwarp::cli {
 namespace {
 
 constexpr std::uint64_t kMostStarts = 100'000;
+constexpr std::uint64_t kMostLevels = 1000;
 constexpr std::uint64_t kMostLayers = 10'000;
 constexpr std::uint64_t kMostExcitations = 1'000'000;
 
@@ -29,12 +30,12 @@ void refuse_misplaced_options(const Arguments& arguments, std::optional<Ansatz> 
     refuse("--layers applies only to --ansatz hea and lucj");
   if ((!ansatz || ansatz == Ansatz::hea) && arguments.has("--reference"))
     refuse("--reference applies only to --ansatz uccsd, adapt and lucj");
-  for (const char* option : {"--pool-tolerance", "--max-excitations"}) {
+  for (const char* option : {"--pool", "--excitation", "--pool-tolerance", "--max-excitations"}) {
     if (ansatz != Ansatz::adapt && arguments.has(option)) {
       refuse(fmt::format("{} applies only to --ansatz adapt", option));
     }
   }
-  for (const char* option : {"--param", "--params", "--starts", "--shots", "--gradient", "--noise"}) {
+  for (const char* option : {"--starts", "--shots", "--gradient", "--noise"}) {
     if (ansatz == Ansatz::adapt && arguments.has(option)) {
       refuse(
           fmt::format("{} cannot be used with --ansatz adapt, which grows from Hartree-Fock by exact "
@@ -67,6 +68,12 @@ VqeOptions read_settings(const Arguments& arguments, const VqeProblem& problem) 
   VqeOptions settings = {.evaluation = read_estimation(arguments, problem.circuit),
                          .pool_tolerance = arguments.tolerance("--pool-tolerance"),
                          .compare_exact = arguments.has("--compare-exact")};
+  if (arguments.has("--pool") && arguments.has("--excitation"))
+    refuse("--excitation takes the place of --pool");
+  settings.pool = arguments.choice("--pool", kPools);
+  for (const std::string& name : arguments.all("--excitation"))
+    settings.own_pool.push_back(parse_excitation(name));
+  settings.level = arguments.integer("--level", 0, kMostLevels).value_or(0);
   settings.starts = arguments.integer("--starts", 1, kMostStarts).value_or(settings.starts);
   settings.max_excitations =
       arguments.integer("--max-excitations", 0, kMostExcitations).value_or(settings.max_excitations);

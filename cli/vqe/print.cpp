@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <ketwarp/convert.hpp>
 
 #include "cli/estimation.hpp"
 
@@ -33,6 +34,8 @@ std::string as_json(const VqeResult& result, const VqeProblem& problem, const Se
   write_if_known("spin_z", result.electrons.spin_z);
   write_if_known("spin_squared", result.electrons.spin_squared);
   search.write_ending(json, result);
+  if (!result.lower_energies.empty()) json.key("lower_energies").numbers(result.lower_energies);
+  if (problem.ansatz) json.key("cx_count").integer(count_cx(result.circuit));
   write_if_known("pool_norm", result.pool_norm);
   if (result.start_energies.size() > 1) {
     json.key("best_start").integer(result.start + 1);
@@ -51,6 +54,8 @@ std::string as_text(const VqeResult& result, const VqeProblem& problem, const Se
   const std::size_t count = result.parameters.size();
   Table table;
   table.add({"energy", format_estimate({result.energy, result.standard_error}, result.shots > 0)});
+  for (std::size_t level = 0; level < result.lower_energies.size(); ++level)
+    table.add({fmt::format("level {}", level), format_value(result.lower_energies[level])});
   if (result.exact_energy) {
     const std::string sector = to_string(result.electrons.peers);
     table.add(
@@ -75,6 +80,7 @@ std::string as_text(const VqeResult& result, const VqeProblem& problem, const Se
                fmt::format("{} of {}; the worst ended at {}", result.start + 1, result.start_energies.size(),
                            six_decimals(std::ranges::max(result.start_energies)))});
   }
+  if (problem.ansatz) table.add({"cx gates", std::to_string(count_cx(circuit))});
   table.add({"parameters", fmt::format("{}{}", count, count > kMostListed ? " (--json lists them)" : "")});
   if (count == 0 || count > kMostListed) return table.render();
   Table parameters({"parameter", "value"}, {1});

@@ -72,7 +72,10 @@ struct PlacedVector {
   [[nodiscard]] KW_INLINE Complex<double> amplitude(u64 state) const {
     if (is_full())
       return state - first < vector.length ? vector.get(0, state - first) : Complex<double>{0, 0};
-    if (!basis.holds({state & kinds.rows, state & kinds.columns})) return {0, 0};
+    // A small full state is padded with further qubits.
+    if ((state & ~(kinds.rows | kinds.columns)) != 0 ||
+        !basis.holds({state & kinds.rows, state & kinds.columns}))
+      return {0, 0};
     return signed_for(state, vector.get(0, basis.index_of(kinds.split(state))));
   }
 };
@@ -140,13 +143,15 @@ struct DrawShotsJob {
   }
 };
 
-// With E_pq the hop of an electron of either spin from orbital q to p, member p n + q of `out` becomes a
+// With E_pq the hop of an electron of the chosen kinds from orbital q to p, member p n + q of `out` becomes a
 // piece of E_pq `in`, and the last member that piece of `in` itself. Both kinds have n bits.
 struct HopsJob {
   SectorBasis basis;
   SectorVectors in;
   SectorVectors out;
   u64 first = 0;
+  bool in_rows = true;
+  bool in_columns = true;
 
   [[nodiscard]] u64 count() const { return out.length; }
   KW_INLINE void operator()(u64 at) const {
@@ -158,8 +163,8 @@ struct HopsJob {
       const u64 to = u64{1} << (n - 1 - (pq / n));
       const u64 from = u64{1} << (n - 1 - (pq % n));
       Complex<double> sum = {0, 0};
-      add_hop(sum, basis.rows, state.row, to, from, column, basis.columns.count);
-      add_hop(sum, basis.columns, state.column, to, from, index - column, 1);
+      if (in_rows) add_hop(sum, basis.rows, state.row, to, from, column, basis.columns.count);
+      if (in_columns) add_hop(sum, basis.columns, state.column, to, from, index - column, 1);
       out.set(pq, at, sum);
     }
     out.set(n * n, at, in.get(0, index));

@@ -42,7 +42,7 @@ Demand demand_in(const Sector& sector, const ConservingCircuit& circuit, const R
                  const SectorJob& job, Demand demand) {
   constexpr double kBackwardCost = 2;
   constexpr double kStreamedInKrylovStep = 12;
-  const bool is_complex = job.products || !circuit.is_real(job.global_phase);
+  const bool is_complex = job.is_complex || !circuit.is_real(job.global_phase);
   SectorWork work = *sector_demand(sector, is_complex).sector;
   work += (job.backward ? 1 + (kBackwardCost * static_cast<double>(reduced.observables.size())) : 1) *
           work_of(circuit, sector);

@@ -28,9 +28,10 @@ struct SectorJob {
   bool backward = false;
   bool global_phase = true;
   double readings = 1;  // of the observables, in a run
-  // Of the last observable, with vectors beside the state. It must then keep the sector, which is complex.
+  // Of the last observable, with vectors beside the state. It must then keep the sector.
   std::optional<double> products = {};
-  bool may_widen = false;  // Then the back end should suit the full state too.
+  bool is_complex = false;  // even if the circuit is real
+  bool may_widen = false;   // Then the back end should suit the full state too.
 };
 
 // All that will be done with a circuit. A state stays where it is made, so the choices are for the whole.

@@ -87,6 +87,7 @@ Verification verify(const Circuit& circuit, std::span<const double> parameters,
                     std::span<const PauliSum> observables, const Options& options) {
   require_room_for_two_states(circuit.qubits());
   Verification result;
+  result.tolerance = options.precision == Precision::complex64 ? 1e-5 : 1e-10;
   Observed observed = observe(circuit, parameters, observables, options, result);
   compare_states(observed.amplitudes, reference::simulate(circuit, parameters), result);
   observed.amplitudes = Amplitudes();  // Makes room for the two vectors of a gradient.

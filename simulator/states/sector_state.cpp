@@ -18,13 +18,16 @@ Array allocate_one(const SectorSpace& space) {
 
 }  // namespace
 
-PlacedVector placed(ResidentState& full, bool for_writing) {
-  const Array part = full.own_part(for_writing);
+PlacedVector placed_whole(const Array& part, u64 first) {
   return {.vector = {.data = part.data(),
                      .length = static_cast<u64>(part.size()),
                      .is_single = part.dtype() == DType::complex64,
                      .is_complex = true},
-          .first = static_cast<u64>(full.own_range().first)};
+          .first = first};
+}
+
+PlacedVector placed(ResidentState& full, bool for_writing) {
+  return placed_whole(full.own_part(for_writing), full.own_range().first);
 }
 
 SharedSector SectorState::space_for(const Sector& sector, bool is_complex) const {

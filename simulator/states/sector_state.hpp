@@ -50,6 +50,8 @@ class SectorState final : public StoredState {
   bool is_zero_ = true;
 };
 
+// Amplitudes of the full space, from the basis state `first` on.
+[[nodiscard]] PlacedVector placed_whole(const Array& part, u64 first);
 // The vector of a state in the full space, or this rank's part of it.
 [[nodiscard]] PlacedVector placed(ResidentState& full, bool for_writing);
 

@@ -115,6 +115,8 @@ Backend State::backend() const { return alive(impl_, "state").options().backend;
 Space State::space() const { return alive(impl_, "state").stored().space()->kind(); }
 std::vector<std::string> State::warnings() const { return alive(impl_, "state").warnings(); }
 
+State State::copy() const { return StateAccess::adopt(alive(impl_, "state").copy()); }
+
 void State::reset() { alive(impl_, "state").reset(); }
 
 void State::assign(std::span<const std::complex<double>> amplitudes) {

@@ -7,6 +7,7 @@
 #include "circuits/text/warnings.hpp"
 #include "simulator/placement/watch.hpp"
 #include "simulator/prepare/choose_space.hpp"
+#include "simulator/spaces/full/full_space.hpp"
 #include "simulator/spaces/sector/gates/recognise.hpp"
 #include "simulator/spaces/sector/operators/string_terms.hpp"
 
@@ -45,6 +46,29 @@ void StateHolder::add_idle_qubits(const ActiveQubits& active, const Circuit& cir
   circuit_ = circuit;
   parameters_.assign(parameters.begin(), parameters.end());
   active_ = active;
+}
+
+StateHolder StateHolder::copy() {
+  const VectorInSpace held = stored().vector(false);
+  require_memory(options(), held.space->demand(1, {}));
+  // States may go to different threads, so they share no space.
+  const auto make = [&]() -> StateHolder {
+    if (full_) {
+      StateHolder whole(make_space(options(), active_.size()), distribution_);
+      whole.full_->stored(held.layout, true).assign(held.vector);
+      return whole;
+    }
+    const SectorStorage& storage = *static_cast<const SectorSpace&>(*held.space).storage();
+    const SharedSector space =
+        make_sector_space(make_placement(options()), storage.sector(), storage.is_complex());
+    return {sector_->is_zero() ? SectorState(space) : SectorState(space, held.vector.copy()), distribution_};
+  };
+  StateHolder other = make();
+  other.active_ = active_;
+  other.warnings_ = warnings_;
+  other.circuit_ = circuit_;
+  other.parameters_ = parameters_;
+  return other;
 }
 
 void StateHolder::reset() {
@@ -94,6 +118,40 @@ ResidentState& StateHolder::full() {
 PlacedVector StateHolder::placed() {
   take_on_idle_qubits(options().space);
   return sector_ ? sector_->placed() : detail::placed(*full_, false);
+}
+
+Array StateHolder::projected_on(const StateSpace& space) {
+  PlacedVector from = placed();
+  require_whole_state(options(), "moving a state to another space");
+  require_whole_state(space.options(), "moving a state to another space");
+  const auto* const target = dynamic_cast<const SectorSpace*>(&space);
+  Array held = full_ ? full_->own_part(false) : sector_->vector(false).vector;
+  if (held.device() != space.backend().device()) held = held.to(space.backend().device());
+  from.vector.data = held.data();
+
+  SharedSector source;  // for its tables, on that device
+  if (sector_) {
+    const Sector& own = static_cast<const SectorSpace&>(*sector_->space()).sector();
+    if (target != nullptr && target->sector() == own &&
+        target->storage()->is_complex() == from.vector.is_complex &&
+        space.options().precision == options().precision)
+      return held;
+    source = make_sector_space(space.placement(), own, from.vector.is_complex);
+    from.basis = source->storage()->basis();
+  }
+  require_memory(space.options(), space.demand(1, {}));
+  Array out = space.allocate({});
+  if (target == nullptr && !source) {
+    space.backend().set_zero(amplitudes_of(out));
+    space.backend().synchronize();
+    out.slice(0, 0, held.size()).assign(held);
+    return out;
+  }
+  const SectorStorage& storage = *(target != nullptr ? *target : *source).storage();
+  storage.kernels().run_elements(
+      TransferJob{from, target != nullptr ? storage.placed(out) : placed_whole(out, 0)});
+  storage.synchronize();
+  return out;
 }
 
 bool StateHolder::apply_in_sector(const Circuit& circuit, std::span<const double> parameters,

@@ -42,6 +42,7 @@ class StateHolder {
   [[nodiscard]] const Options& options() { return stored().options(); }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
+  [[nodiscard]] StateHolder copy();
   void reset();
   void apply(const Circuit& circuit, std::span<const double> parameters);
   // False, with nothing done, if that needs the full space. `load` is empty, or from a call with this
@@ -52,6 +53,11 @@ class StateHolder {
   // These have all qubits.
   [[nodiscard]] ResidentState& full();
   [[nodiscard]] PlacedVector placed();
+  // Its amplitudes on the basis states of a space of as many qubits, on any device, in the natural layout. A
+  // real sector gets their real parts. The vector may be the state's own, and must not be written to.
+  [[nodiscard]] Array projected_on(const StateSpace& space);
+  // Whether any amplitude may have an imaginary part.
+  [[nodiscard]] bool is_complex() { return placed().vector.is_complex; }
   // In a space that the moves keep, or the Hamiltonian.
   [[nodiscard]] VectorInSpace vector_under(const std::function<std::optional<std::vector<Move>>()>& moves,
                                            bool is_complex, bool for_writing);

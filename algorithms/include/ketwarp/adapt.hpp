@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <ketwarp/chemistry.hpp>
@@ -15,6 +18,17 @@
 namespace ketwarp {
 
 inline constexpr double kPoolTolerance = 1e-3;
+
+enum class Pool : std::uint8_t {
+  uccsd,        ///< singles_and_doubles()
+  generalized,  ///< generalized_singles_and_doubles()
+  qubit,        ///< The same as excitations of qubits, which take fewer cx.
+};
+inline constexpr Choices<Pool, 3> kPools = {
+    {{"uccsd", Pool::uccsd}, {"generalized", Pool::generalized}, {"qubit", Pool::qubit}}};
+
+/// From names such as "t_0_1_4_5", as to_string() gives them.
+[[nodiscard]] Excitation parse_excitation(std::string_view name);
 
 /// Set fields by name: later releases add more.
 struct AdaptOptions {
@@ -28,6 +42,12 @@ struct AdaptOptions {
   MinimizeOptions search = {};
   /// Called whenever the pool has been measured, with the size of the ansatz and that norm.
   std::function<void(std::size_t excitations, double pool_norm)> on_pool = nullptr;
+  Pool pool = Pool::uccsd;
+  std::vector<Excitation> own_pool = {};  ///< In place of that, unless it is empty.
+  /// The parameters of an earlier result by name, which gives its excitations. The ansatz grows on from
+  /// those.
+  std::map<std::string, double> start = {};
+  std::vector<const State*> orthogonal_to = {};  ///< As in VqeOptions.
 };
 
 /// At `max_excitations`, the reason is StopReason::iteration_limit. If no excitation helps but the state is
@@ -41,7 +61,7 @@ struct AdaptResult : MinimizeResult {
   std::vector<std::string> warnings;
 };
 
-/// ADAPT-VQE: from the reference, appends whichever of singles_and_doubles() has the steepest derivative,
+/// ADAPT-VQE: from the reference, appends whichever of the pool has the steepest derivative,
 /// even if it was used before, and optimises all parameters again from where they were. Where all are flat at
 /// the circuit's end but one is steep at its front, it goes there. Values are exact.
 [[nodiscard]] AdaptResult adapt_vqe(const PauliSum& hamiltonian, const Reference& reference,

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,6 +38,10 @@ class Checkpoint {
                                          const Options& options = {});
   /// Refuses a file that is damaged, or of a later version.
   [[nodiscard]] static Checkpoint resume(const std::filesystem::path& path, const Options& options = {});
+  /// As the commands do: resumes if that is asked for and the file exists, and otherwise creates. A `seed`
+  /// must be the file's; without either, one is drawn.
+  [[nodiscard]] static Checkpoint open(const std::filesystem::path& path, bool resumes,
+                                       std::optional<std::uint64_t> seed = {}, const Options& options = {});
   Checkpoint(Checkpoint&&) noexcept;
   Checkpoint& operator=(Checkpoint&&) noexcept;
   ~Checkpoint();
@@ -64,6 +69,7 @@ class Checkpoint {
   friend struct detail::CheckpointAccess;
   explicit Checkpoint(std::unique_ptr<detail::Journal> journal);
   std::unique_ptr<detail::Journal> journal_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace ketwarp

@@ -18,18 +18,35 @@ namespace ketwarp {
 struct Excitation {
   std::vector<int> from;
   std::vector<int> to;
+  bool is_fermionic = true;  ///< Otherwise it moves the ones of qubits, with no string of Z between them.
 
   bool operator==(const Excitation&) const = default;
 };
 
-/// Such as "t_0_1_4_5".
+/// Such as "t_0_1_4_5", or "q_0_1_4_5" for one of qubits.
 [[nodiscard]] std::string to_string(const Excitation& excitation);
+/// Appends exp(t (T - T^)).
+void append_excitation(Circuit& circuit, const Excitation& excitation, const Expression& t);
 
 /// Those out of the reference that keep its sector: doubles, then singles, each in lexicographic order.
 [[nodiscard]] std::vector<Excitation> singles_and_doubles(const Reference& reference);
+/// The same between any modes, occupied or not, each in one direction.
+[[nodiscard]] std::vector<Excitation> generalized_singles_and_doubles(const Reference& reference);
 [[nodiscard]] Circuit hartree_fock(const Reference& reference);
 /// hartree_fock(), then exp(t (T - T^)) for each of singles_and_doubles(). Each t is named by to_string().
 [[nodiscard]] Circuit uccsd(const Reference& reference);
+
+/// Those of coupled cluster, as PySCF has them: t1[i][a] and t2[i][j][a][b], over the occupied and the empty
+/// orbitals in their order. There is one of each, or t1 for up and down and t2 for up-up, up-down and
+/// down-down.
+struct ClusterAmplitudes {
+  std::vector<Array> singles;
+  std::vector<Array> doubles;
+};
+
+/// As parameters of uccsd().
+[[nodiscard]] std::vector<double> uccsd_parameters(const Reference& reference,
+                                                   const ClusterAmplitudes& amplitudes);
 
 /// The local unitary cluster Jastrow ansatz: hartree_fock(), then `layers` times U exp(i J) U^, then one more
 /// U. Each U is a general rotation of the orbitals, the same for both spins, made of Givens rotations between
@@ -55,17 +72,6 @@ struct Excitation {
 [[nodiscard]] double energy_spread(const State& state, const PauliSum& hamiltonian);
 /// A warning, if a search from `reference` ended with so large an energy_spread().
 [[nodiscard]] std::optional<std::string> check_eigenstate(double spread, const Reference& reference);
-
-/// Summed over spins, on the CPU, in complex128. In PySCF's conventions, so that the energy is
-/// core + sum h[p][q] one[q][p] + sum (pq|rs) two[p][q][r][s] / 2.
-struct DensityMatrices {
-  Array one;  ///< [p][q] is <a^(q) a(p)>.
-  Array two;  ///< [p][q][r][s] is <a^(p) a^(r) a(s) a(q)>.
-};
-
-/// The state has two qubits for each orbital, and is not spread over ranks. It needs one further vector,
-/// unless it is in a sector of these spins.
-[[nodiscard]] DensityMatrices density_matrices(const State& state, SpinOrder order = SpinOrder::interleaved);
 
 struct ElectronReport {
   double electrons = 0;

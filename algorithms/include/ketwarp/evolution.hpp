@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <ketwarp/pauli_sum.hpp>
@@ -11,10 +13,23 @@
 
 namespace ketwarp {
 
+/// A part of a Hamiltonian that changes with time. The coefficient may jump, but a pulse that is shorter than
+/// 1 / 4,096 of a call's time may be missed.
+struct Drive {
+  PauliSum sum;
+  std::function<double(double time)> coefficient;
+};
+
+/// From a formula of `t`, such as "sin(0.8 * t)", with the functions of circuit JSON.
+[[nodiscard]] std::function<double(double)> parse_time_function(std::string_view formula);
+
 /// Set fields by name: later releases add more.
 struct EvolutionOptions {
   /// On the distance of the result from the exact state. By default 1e-10, or 1e-5 in single precision.
   std::optional<double> tolerance = {};
+  bool imaginary = false;          ///< Multiplies by exp(-time H) instead, and keeps the norm.
+  std::vector<Drive> drives = {};  ///< Added to H.
+  double start_time = 0;           ///< At which the drives begin.
 };
 
 struct EvolutionReport {
@@ -38,6 +53,8 @@ struct TimeSeriesOptions {
   std::optional<double> tolerance = {};
   int trotter_order = 0;              ///< 1, 2 or 4 takes Trotter steps in place of those.
   std::uint64_t trotter_steps = 100;  ///< Over the whole time.
+  bool imaginary = false;             ///< These two are as in EvolutionOptions, and take no Trotter steps.
+  std::vector<Drive> drives = {};
 };
 
 struct TimeSeries {
@@ -56,5 +73,8 @@ struct TimeSeries {
 [[nodiscard]] TimeSeries evolve(const Circuit& start, std::span<const double> parameters,
                                 const PauliSum& hamiltonian, double time,
                                 const TimeSeriesOptions& settings = {}, const Options& options = {});
+/// The same from a state, which is left at the last time.
+[[nodiscard]] TimeSeries follow(State& state, const PauliSum& hamiltonian, double time,
+                                const TimeSeriesOptions& settings = {});
 
 }  // namespace ketwarp

@@ -13,6 +13,7 @@
 #include <ketwarp/data_table.hpp>
 #include <ketwarp/decompositions.hpp>
 #include <ketwarp/device.hpp>
+#include <ketwarp/electron_states.hpp>
 #include <ketwarp/electrons.hpp>
 #include <ketwarp/entanglement.hpp>
 #include <ketwarp/error.hpp>

@@ -55,6 +55,9 @@ enum class StopReason : std::uint8_t {
   callback,  ///< The callback asked to stop.
 };
 
+/// Such as "iteration_limit"; "interrupted" for `callback`.
+[[nodiscard]] std::string_view to_string(StopReason reason);
+
 /// Where a search stands. The energy and the gradient always belong to `parameters`.
 struct SearchPoint {
   double energy = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,11 @@
 
 namespace ketwarp {
 
+enum class Mixer : std::uint8_t { x, xy };
+inline constexpr Choices<Mixer, 2> kMixers = {{{"x", Mixer::x}, {"xy", Mixer::xy}}};
+/// For front ends, which may name a mixer too: throws unless it is `xy` just where the problem has `ones`.
+void check_mixer(std::optional<Mixer> mixer, std::optional<int> ones);
+
 enum class Goal : std::uint8_t { minimize, maximize };
 
 /// A cost C on bit strings. Z is +1 where a bit is 0, and -1 where it is 1.
@@ -19,13 +25,17 @@ struct QaoaProblem {
   PauliSum cost = {};  ///< Only products of Z, and a constant.
   Goal goal = Goal::minimize;
   int qubits = 0;  ///< 0 takes as many as the cost names.
+  /// Only strings with so many ones count. The start is then an even mix of those, and the mixer is
+  /// (XX + YY) / 2 around the ring of the qubits, which keeps their number.
+  std::optional<int> ones = {};
 };
 
 /// Maximises C = sum of weight (1 - Zu Zv) / 2 over the edges. Vertex k is qubit k.
 [[nodiscard]] QaoaProblem max_cut(const Graph& graph);
 
-/// |+>, then `depth` times exp(-i gamma C) and exp(-i beta sum X). The parameters are gamma1, beta1, gamma2
-/// and so on. A `mixer` replaces sum X; its terms are applied one after the other, in their order.
+/// |+>, then `depth` times exp(-i gamma C) and exp(-i beta sum X), or those of `ones`. The parameters are
+/// gamma1, beta1, gamma2 and so on. A `mixer` replaces sum X; its terms are applied one after the other, in
+/// their order.
 [[nodiscard]] Circuit qaoa_circuit(const QaoaProblem& problem, int depth, const PauliSum& mixer = {});
 
 /// The mean cost at depth 1.
@@ -72,12 +82,13 @@ struct QaoaStage {
 struct QaoaResult {
   /// From depth 1 up; fewer than were asked for if the callback ended the search. Never empty.
   std::vector<QaoaStage> stages = {};
-  double optimum = 0;              ///< Over all strings.
+  double optimum = 0;              ///< Over all strings that count.
   std::uint64_t optimum_bits = 0;  ///< The least string that has it.
   double best_sampled = 0;
   std::uint64_t best_bits = 0;
   QaoaLandscape landscape = {};
   Backend backend = Backend::cpu;
+  Space space = Space::full;
   std::vector<std::string> warnings = {};
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,20 +47,34 @@ struct VqeOptions {
   std::optional<double> pool_tolerance = {};  ///< These two are as in AdaptOptions.
   std::size_t max_excitations = AdaptOptions().max_excitations;
   bool compare_exact = false;  ///< Also finds the lowest energy of the states of the same kind.
+  /// In place of `start`, such as the parameters of an earlier result. ADAPT-VQE takes only these.
+  std::optional<std::map<std::string, double>> named_start = {};
+  Pool pool = Pool::uccsd;  ///< These two are as in AdaptOptions.
+  std::vector<Excitation> own_pool = {};
+  /// For an excited state: the search sees the energy plus a penalty on its overlap with each of these. It
+  /// takes exact values and derivatives.
+  std::vector<const State*> orthogonal_to = {};
+  /// First finds so many lower states, each orthogonal to those before. It takes no checkpoint.
+  std::size_t level = 0;
 };
 
 struct VqeResult : MinimizeResult {
-  Circuit circuit = Circuit(1);            ///< At `parameters`, it makes the state that was found.
-  Optimizer optimizer = Optimizer::lbfgs;  ///< The one that ran.
-  Backend backend = Backend::cpu;          ///< Likewise.
-  Space space = Space::full;               ///< Likewise.
-  std::uint64_t shots = 0;                 ///< Behind each value; 0 if they are exact.
-  std::optional<std::uint64_t> seed = {};  ///< If anything was random.
-  std::optional<double> pool_norm = {};    ///< Of ADAPT-VQE.
+  Circuit circuit = Circuit(1);              ///< At `parameters`, it makes the state that was found.
+  Optimizer optimizer = Optimizer::lbfgs;    ///< The one that ran.
+  Backend backend = Backend::cpu;            ///< Likewise.
+  Space space = Space::full;                 ///< Likewise.
+  std::uint64_t shots = 0;                   ///< Behind each value; 0 if they are exact.
+  std::optional<std::uint64_t> seed = {};    ///< If anything was random.
+  std::optional<double> pool_norm = {};      ///< Of ADAPT-VQE.
+  std::vector<double> lower_energies = {};   ///< Of the states that `level` asked for.
+  std::vector<Excitation> excitations = {};  ///< Of ADAPT-VQE, in the order applied.
   ElectronReport electrons = {};
   std::optional<double> exact_energy = {};
   std::vector<std::string> warnings = {};
 };
+
+/// The state that was found, without any noise.
+[[nodiscard]] State final_state(const VqeResult& result, Options options = {});
 
 /// Searches, and then checks that the state is of the kind that was meant. The search reports to
 /// `settings.search.callback`, and the checks to `options.progress`. A check that fails or is cancelled

@@ -68,6 +68,31 @@ Checkpoint Checkpoint::resume(const fs::path& path, const Options& options) {
   return Checkpoint(std::make_unique<detail::Journal>(path, std::move(contents), std::move(claim)));
 }
 
+Checkpoint Checkpoint::open(const fs::path& path, bool resumes, std::optional<std::uint64_t> seed,
+                            const Options& options) {
+  const auto look = [&path] {
+    std::error_code ignored;
+    return std::string(fs::exists(path, ignored) ? "exists" : "");
+  };
+  if (detail::from_first_rank(options.communicator.get(), look).empty()) {
+    Checkpoint fresh = create(path, seed ? *seed : draw_seed(options), options);
+    // A run may be killed before its first evaluation is done.
+    if (resumes)
+      fresh.warnings_ = {
+          fmt::format("there was no checkpoint '{}', so the search began afresh", path.string())};
+    return fresh;
+  }
+  if (!resumes) {
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("the checkpoint '{}' exists: add --resume to go on from it, or remove it",
+                            path.string()));
+  }
+  Checkpoint earlier = resume(path, options);
+  if (seed.value_or(earlier.seed()) == earlier.seed()) return earlier;
+  throw Error(ErrorKind::invalid_input, fmt::format("the checkpoint '{}' is of another run: its seed is {}",
+                                                    path.string(), earlier.seed()));
+}
+
 std::uint64_t Checkpoint::seed() const { return detail::alive(journal_, "checkpoint").seed(); }
 
 Checkpoint& Checkpoint::identify(std::string_view name, const Circuit& circuit) {
@@ -100,7 +125,9 @@ std::vector<double> Checkpoint::remember(const std::function<std::vector<double>
 }
 
 std::vector<std::string> Checkpoint::warnings() const {
-  return detail::alive(journal_, "checkpoint").warnings();
+  std::vector<std::string> all = detail::alive(journal_, "checkpoint").warnings();
+  all.insert(all.begin(), warnings_.begin(), warnings_.end());
+  return all;
 }
 
 }  // namespace ketwarp

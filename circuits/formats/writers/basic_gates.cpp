@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numbers>
 #include <utility>
 
@@ -32,11 +33,29 @@ void invert(BasicGates& list) {
 }
 
 // The change of basis undoes itself where the controls do not hold, so it needs none.
-void append_in_basis(BasicGates& list, BasicGates basis, BasicGate core) {
+void append_all_in_basis(BasicGates& list, BasicGates basis, const BasicGates& core) {
   list.insert(list.end(), basis.begin(), basis.end());
-  list.push_back(std::move(core));
+  list.insert(list.end(), core.begin(), core.end());
   invert(basis);
   list.insert(list.end(), basis.begin(), basis.end());
+}
+
+void append_in_basis(BasicGates& list, BasicGates basis, BasicGate core) {
+  append_all_in_basis(list, std::move(basis), {std::move(core)});
+}
+
+// An ry with k controls is a turn for each of their subsets. In Gray's order, those are one cx apart.
+BasicGates without_controls(const BasicGate& turn) {
+  const unsigned subsets = 1U << turn.controls.size();
+  BasicGates list;
+  double weight = 1.0 / subsets;
+  for (unsigned step = 1; step <= subsets; ++step) {
+    list.push_back({.name = turn.name, .target = turn.target, .angle = turn.angle.times(weight)});
+    const Control& changed = turn.controls[std::countr_zero(step | (subsets / 2))];
+    list.push_back(cx(changed.qubit, turn.target));
+    if (changed.value) weight = -weight;
+  }
+  return list;
 }
 
 // `letters` are those of a Factor.
@@ -75,6 +94,7 @@ void append_excitation(BasicGates& list, const ListedGate& gate, Controls contro
   const std::string_view letters = gate.paulis;
   const std::size_t first = letters.find_first_of("+-");
   const int pivot = gate.targets[first];
+  const bool is_controlled = !controls.empty();
   BasicGates basis;
   for (std::size_t k = 0; k < letters.size(); ++k) {
     if (letters[k] == 'Z') {
@@ -84,11 +104,13 @@ void append_excitation(BasicGates& list, const ListedGate& gate, Controls contro
       controls.push_back({.qubit = gate.targets[k], .value = letters[k] != letters[first]});
     }
   }
-  append_in_basis(list, std::move(basis),
-                  {.name = "ry",
-                   .target = pivot,
-                   .angle = gate.angles[0].times(letters[first] == '+' ? 1 : -1),
-                   .controls = std::move(controls)});
+  constexpr std::size_t kMostSpreadOut = 5;
+  const bool spreads = !is_controlled && controls.size() > 1 && controls.size() <= kMostSpreadOut;
+  const BasicGate turn = {.name = "ry",
+                          .target = pivot,
+                          .angle = gate.angles[0].times(letters[first] == '+' ? 1 : -1),
+                          .controls = std::move(controls)};
+  append_all_in_basis(list, std::move(basis), spreads ? without_controls(turn) : BasicGates{turn});
 }
 
 // The matrix of a gate of the table that has no factors.

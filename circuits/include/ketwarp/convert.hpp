@@ -29,6 +29,10 @@ struct WrittenCircuit {
 [[nodiscard]] WrittenCircuit write_circuit(const Circuit& circuit, CircuitFormat format,
                                            const WriteOptions& options = {});
 
+/// How many cx the circuit takes, with all pairs of qubits connected, once each of its gates is broken into
+/// cx and gates on one qubit. The body of a loop or a branch that rests on measurements counts once.
+[[nodiscard]] std::uint64_t count_cx(const Circuit& circuit);
+
 /// Set fields by name: later releases add more.
 struct DrawOptions {
   int width = 100;  ///< Characters in a line, at least 40. A longer drawing is folded.

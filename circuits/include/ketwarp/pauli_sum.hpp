@@ -51,6 +51,15 @@ class PauliSum {
   std::map<PauliString, std::size_t> index_;
 };
 
+/// real + i imaginary. The second has no terms if the factors commute.
+struct PauliProduct {
+  PauliSum real;
+  PauliSum imaginary;
+};
+
+/// Leaves out the terms that cancel but for rounding.
+[[nodiscard]] PauliProduct multiply(const PauliSum& left, const PauliSum& right);
+
 /// Reads Pauli text, such as `0.5 Z0 Z1 - X2 + 1.25`, and the other formats of parse_hamiltonian.
 /// `source_name` is the FILE of messages. Throws InputError.
 [[nodiscard]] PauliSum parse_pauli_sum(std::string_view text, std::string_view source_name = "<observable>");

@@ -47,6 +47,9 @@ class State {
   /// Trouble that did not stop the work, such as a missing NVRTC.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
+  /// Another with the same amplitudes, in the same place.
+  [[nodiscard]] State copy() const;
+
   /// Returns to |0...0>.
   void reset();
   /// Replaces all 2^n amplitudes. Their norm must be within 1e-6 of 1, or within 0.08 if all are numbers of

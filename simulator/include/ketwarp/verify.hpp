@@ -22,6 +22,7 @@ struct Verification {
   /// divided by the observable's largest coefficient where that is above 1, so that its unit does not matter.
   std::optional<double> value_error;
   std::optional<double> gradient_error;
+  double tolerance = 0;  ///< What `max_error` should be within: 1e-10, or 1e-5 in single precision.
   std::vector<std::string> warnings;
 };
 

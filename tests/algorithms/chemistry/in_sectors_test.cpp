@@ -154,8 +154,8 @@ TEST_P(InSector, DensityMatricesFollowTheirDefinition) {
       Circuit circuit = inputs.circuit(kind == 0 ? spins : Filling::of_chain(2 * kOrbitals, 3), 30, false);
       if (kind == 2) circuit.gate("h", {1}).gate("rx", {4}, {1});
       const std::vector<double> point = inputs.parameters();
-      const DensityMatrices found =
-          density_matrices(simulate(circuit, point, kind == 2 ? options() : in_sector()), order);
+      const DensityMatrices found = density_matrices(
+          simulate(circuit, point, kind == 2 ? options() : in_sector()), {.spin_order = order});
       const Vector state = run_reference(circuit, point);
       Vector one(kOrbitals * kOrbitals);
       Vector two(one.size() * one.size());
