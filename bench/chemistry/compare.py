@@ -11,7 +11,6 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 import peers
 
@@ -36,9 +35,9 @@ class Bench:
             path.write_text("".join(f"1 {p}{i} {p}{(i + 1) % SPINS}\n" for i in range(SPINS) for p in "XYZ"))
         return path
 
-    def evaluation(self, atoms: int, ansatz: str) -> Any:
+    def evaluation(self, atoms: int, ansatz: str) -> dict[str, float]:
         words = [self.programs / "ketwarp_chemistry_bench", self.chain(atoms), ansatz, self.backend]
-        return json.loads(subprocess.check_output(list(map(str, words))))
+        return dict(json.loads(subprocess.check_output(list(map(str, words)))))
 
     def command(self, words: str, file: Path, program: Path | None = None) -> tuple[float, float]:
         """The seconds of the whole process, and its energy."""
@@ -56,7 +55,9 @@ class Bench:
         wanted = "" if goal is None else f"goal {goal:.4g} {unit}{' MISSED' if is_missed else ''}"
         print(f"{name:<32}{figure:>10.4g} {unit:<3}{wanted:<24}{beside}", flush=True)
 
-    def compare(self, name: str, ours: tuple[float, float], theirs: tuple[float, float], times: float) -> None:
+    def compare(
+        self, name: str, ours: tuple[float, float], theirs: tuple[float, float], times: float
+    ) -> None:
         if abs(ours[1] - theirs[1]) > SAME_ENERGY:
             raise SystemExit(f"{name}: the energy is {ours[1]}, and the peer's {theirs[1]}")
         beside = f"peer {theirs[0]:.4g} s, {theirs[0] / ours[0]:.1f} times; energy {ours[1]:.10f}"
@@ -96,9 +97,13 @@ def on_gpu(bench: Bench, probe: Path | None) -> None:
 def on_cpu(bench: Bench, earlier: Path | None) -> None:
     for atoms, repeats in ((10, 5), (12, 1)):
         ours = min(bench.command("exact", bench.chain(atoms)) for _ in range(repeats))
-        bench.compare(f"exact, h{atoms}", ours, min(peers.pyscf_fci(bench.chain(atoms)) for _ in range(repeats)), 1.5)
+        bench.compare(
+            f"exact, h{atoms}", ours, min(peers.pyscf_fci(bench.chain(atoms)) for _ in range(repeats)), 1.5
+        )
     found = bench.evaluation(12, "lucj")
-    bench.compare("LUCJ energy, h12", (found["seconds"], found["energy"]), peers.ffsim_lucj(bench.chain(12)), 3)
+    bench.compare(
+        "LUCJ energy, h12", (found["seconds"], found["energy"]), peers.ffsim_lucj(bench.chain(12)), 3
+    )
     search = ("vqe --ansatz uccsd", bench.chain(10))
     if earlier:
         bench.compare("vqe --ansatz uccsd, h10", bench.command(*search), bench.command(*search, earlier), 20)
@@ -107,9 +112,15 @@ def on_cpu(bench: Bench, earlier: Path | None) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backend", choices=["gpu", "cpu"])
-    parser.add_argument("--bin", type=Path, default=Path("build/bin"), help="the folder of ketwarp's programs")
-    parser.add_argument("--files", type=Path, default=Path("build/molecules"), help="of hN.fcidump, made if missing")
-    parser.add_argument("--probe", type=Path, help="a Python program that times the same UCCSD gradient on a GPU")
+    parser.add_argument(
+        "--bin", type=Path, default=Path("build/bin"), help="the folder of ketwarp's programs"
+    )
+    parser.add_argument(
+        "--files", type=Path, default=Path("build/molecules"), help="of hN.fcidump, made if missing"
+    )
+    parser.add_argument(
+        "--probe", type=Path, help="a Python program that times the same UCCSD gradient on a GPU"
+    )
     parser.add_argument("--earlier", type=Path, help="the ketwarp program of 0.1.0")
     arguments = parser.parse_args()
     arguments.files.mkdir(parents=True, exist_ok=True)

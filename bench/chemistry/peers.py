@@ -40,7 +40,9 @@ def _rotation(orbitals: int, angles: Iterator[float]) -> NDArray[np.complex128]:
         for p in range(row % 2, orbitals - 1, 2):
             theta, phi = next(angles), next(angles)
             sine = np.sin(theta) * np.exp(1j * phi)
-            product[p : p + 2] = np.array([[np.cos(theta), -sine.conjugate()], [sine, np.cos(theta)]]) @ product[p : p + 2]
+            product[p : p + 2] = (
+                np.array([[np.cos(theta), -sine.conjugate()], [sine, np.cos(theta)]]) @ product[p : p + 2]
+            )
     return product
 
 

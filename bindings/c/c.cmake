@@ -1,6 +1,7 @@
 # The C interface: objects for the other libraries to hold, a static library, and libketwarp.so.
 ketwarp_sources(sources bindings/c)
-add_library(ketwarp_c_objects OBJECT ${sources})
+ketwarp_sources(workflows bindings/workflows)
+add_library(ketwarp_c_objects OBJECT ${sources} ${workflows})
 ketwarp_configure(ketwarp_c_objects)
 # Nothing here is hot.
 target_compile_options(ketwarp_c_objects PRIVATE $<$<CONFIG:Release>:-O1>)

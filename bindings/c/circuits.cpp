@@ -30,10 +30,6 @@ HamiltonianConventions read_conventions(const char* options) {
   return conventions;
 }
 
-Observable observable_of(Hamiltonian read) {
-  return {.sum = std::move(read.sum), .warnings = std::move(read.warnings)};
-}
-
 std::vector<int> qubit_list(const int32_t* qubits, int64_t count) {
   const auto given = list(qubits, count, "qubits", detail::kMaxQubits);
   return {given.begin(), given.end()};
@@ -144,7 +140,7 @@ kw_status kw_circuit_append(kw_circuit* circuit, const kw_circuit* other, const 
 }
 
 kw_status kw_observable_create(kw_observable** observable) {
-  return made(observable, [] { return Observable(); });
+  return made(observable, [] { return Hamiltonian(); });
 }
 
 kw_status kw_observable_parse(const char* text, kw_observable** observable) {
@@ -157,18 +153,20 @@ kw_status kw_observable_read(const char* path, kw_observable** observable) {
 
 kw_status kw_observable_parse_with(const char* text, const char* options, kw_observable** observable) {
   return made(observable, [&] {
-    return observable_of(parse_hamiltonian(text_in(text, "text"), "<observable>", read_conventions(options)));
+    return parse_hamiltonian(text_in(text, "text"), "<observable>", read_conventions(options));
   });
 }
 
 kw_status kw_observable_read_with(const char* path, const char* options, kw_observable** observable) {
-  return made(observable, [&] {
-    return observable_of(read_hamiltonian(text_in(path, "path"), read_conventions(options)));
-  });
+  return made(observable, [&] { return read_hamiltonian(text_in(path, "path"), read_conventions(options)); });
 }
 
 kw_status kw_observable_add_term(kw_observable* observable, double coefficient, const char* factors) {
-  return guarded([&] { Held(observable, "observable")->sum.add(coefficient, text_in(factors, "factors")); });
+  return guarded([&] {
+    const Held held(observable, "observable");
+    held->sum.add(coefficient, text_in(factors, "factors"));
+    held->qubits = std::max(held->qubits, PauliSum().add(1, factors).qubits());
+  });
 }
 
 kw_status kw_observable_qubits(const kw_observable* observable, int32_t* qubits) {
@@ -181,4 +179,33 @@ kw_status kw_noise_parse(const char* text, kw_noise** noise) {
 
 kw_status kw_noise_read(const char* path, kw_noise** noise) {
   return made(noise, [&] { return read_noise_model(text_in(path, "path")); });
+}
+
+kw_status kw_circuit_draw(const kw_circuit* circuit, const char* options, char* text, int64_t capacity,
+                          int64_t* length) {
+  return guarded([&] {
+    Settings settings(options);
+    DrawOptions how;
+    settings.read("width", how.width);
+    settings.read("max_operations", how.max_operations);
+    settings.read("max_qubits", how.max_qubits);
+    settings.read("ascii", how.ascii);
+    settings.finish();
+    give_text(draw_circuit(copy_of(circuit, "circuit"), how), text, capacity, length);
+  });
+}
+
+kw_status kw_circuit_cx_count(const kw_circuit* circuit, int64_t* count) {
+  return computed(count, "count", [&] { return count_cx(copy_of(circuit, "circuit")); });
+}
+
+kw_status kw_observable_of_cut(const char* edges, const char* options, kw_observable** observable) {
+  return made(observable, [&] {
+    Settings settings(options);
+    GraphOptions how;
+    settings.read("first_vertex", how.first_vertex);
+    settings.finish();
+    const Graph graph = parse_graph(text_in(edges, "edges"), "<graph>", how);
+    return Hamiltonian{.sum = max_cut(graph).cost, .qubits = graph.vertices, .warnings = graph.warnings};
+  });
 }

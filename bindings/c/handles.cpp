@@ -119,9 +119,9 @@ Id id_of(const void* handle) { return reinterpret_cast<Id>(handle); }
 void* handle_of(Id id) { return reinterpret_cast<void*>(id); }  // NOLINT(performance-no-int-to-ptr)
 
 std::string_view name_of(Kind kind) {
-  static constexpr std::array kNames = {"a scope",       "a circuit",      "an observable",
-                                        "a noise model", "a state",        "an objective",
-                                        "a batch",       "a run of shots", "an array"};
+  static constexpr std::array kNames = {"a scope",  "a circuit",    "an observable", "a noise model",
+                                        "a state",  "an objective", "a batch",       "a run of shots",
+                                        "an array", "a result"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

@@ -10,7 +10,18 @@
 
 namespace ketwarp::c {
 
-enum class Kind : std::uint8_t { scope, circuit, observable, noise, state, objective, batch, shots, array };
+enum class Kind : std::uint8_t {
+  scope,
+  circuit,
+  observable,
+  noise,
+  state,
+  objective,
+  batch,
+  shots,
+  array,
+  result
+};
 
 // Becomes KW_INVALID_HANDLE.
 struct HandleError : std::runtime_error {

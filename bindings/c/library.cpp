@@ -21,7 +21,9 @@ std::vector<std::string> warnings_of(const void* handle) {
     case Kind::objective: return held_as<kw_objective>(handle)->warnings();
     case Kind::batch: return held_as<kw_batch>(handle)->warnings();
     case Kind::shots: return held_as<kw_shots>(handle)->results.warnings;
-    default: refuse_kind("handle", kind, "a circuit, observable, state, objective, batch or run of shots");
+    case Kind::result: return held_as<kw_result>(handle)->report.warnings;
+    default:
+      refuse_kind("handle", kind, "a circuit, observable, state, objective, batch, result or run of shots");
   }
 }
 
@@ -31,7 +33,8 @@ Backend backend_of(const void* handle) {
     case Kind::objective: return held_as<kw_objective>(handle)->backend();
     case Kind::batch: return held_as<kw_batch>(handle)->backend();
     case Kind::shots: return held_as<kw_shots>(handle)->results.backend;
-    default: refuse_kind("handle", kind, "a state, objective, batch or run of shots");
+    case Kind::result: return held_as<kw_result>(handle)->report.backend;
+    default: refuse_kind("handle", kind, "a state, objective, batch, result or run of shots");
   }
 }
 
@@ -39,6 +42,13 @@ Backend backend_of(const void* handle) {
 
 const char* kw_version() { return KETWARP_VERSION; }
 int32_t kw_version_number() { return KETWARP_VERSION_NUMBER; }
+
+kw_status kw_device_count(int32_t* gpus) {
+  return computed(gpus, "gpus", [] {
+    const Device last = list_devices().usable.back().device;
+    return last.is_gpu() ? last.index() + 1 : 0;
+  });
+}
 
 kw_status kw_device_name(int32_t device, char* text, int64_t capacity, int64_t* length) {
   return guarded([&] { give_text(describe(device_of(device)).name, text, capacity, length); });

@@ -16,12 +16,15 @@
 #include <ketwarp/state.hpp>
 
 #include "bindings/c/guard.hpp"
+#include "bindings/workflows/report.hpp"
 
 namespace ketwarp::c {
 
-struct Observable {
-  PauliSum sum;
-  std::vector<std::string> warnings;  // of its reader
+struct Result {
+  bindings::Report report;
+  std::optional<Circuit> circuit = {};  // At the report's "parameters", it makes the state that was found.
+  Options options = {};
+  std::vector<State> states = {};
 };
 
 struct Shots {
@@ -44,13 +47,14 @@ template <class Handle>
 struct Object;
 // clang-format off
 template <> struct Object<kw_circuit> : Behind<Circuit, Kind::circuit> { using Behind::Behind; };
-template <> struct Object<kw_observable> : Behind<Observable, Kind::observable> { using Behind::Behind; };
+template <> struct Object<kw_observable> : Behind<Hamiltonian, Kind::observable> { using Behind::Behind; };
 template <> struct Object<kw_noise> : Behind<NoiseModel, Kind::noise> { using Behind::Behind; };
 template <> struct Object<kw_state> : Behind<State, Kind::state> { using Behind::Behind; };
 template <> struct Object<kw_objective> : Behind<Objective, Kind::objective> { using Behind::Behind; };
 template <> struct Object<kw_batch> : Behind<Batch, Kind::batch> { using Behind::Behind; };
 template <> struct Object<kw_shots> : Behind<Shots, Kind::shots> { using Behind::Behind; };
 template <> struct Object<kw_array> : Behind<Array, Kind::array> { using Behind::Behind; };
+template <> struct Object<kw_result> : Behind<Result, Kind::result> { using Behind::Behind; };
 // clang-format on
 
 // Keeps an object alive and to itself. The wait for its turn can be cancelled.

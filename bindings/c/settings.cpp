@@ -1,6 +1,7 @@
 #include "bindings/c/settings.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <climits>
 
@@ -9,6 +10,16 @@
 #include "bindings/c/guard.hpp"
 
 namespace ketwarp::c {
+namespace {
+
+template <class Number>
+void parse_number(std::string_view name, std::string_view word, Number& field, std::string_view kind) {
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), field);
+  if (error != std::errc() || stop != word.data() + word.size())
+    refuse(name, fmt::format("must be {}, not '{}'", kind, word));
+}
+
+}  // namespace
 
 std::size_t place_among(std::span<const std::string_view> words, std::string_view word,
                         std::string_view name) {
@@ -23,12 +34,17 @@ Settings::Settings(const char* text) {
   std::string_view rest = text == nullptr ? "" : text;
   for (std::size_t start = 0; (start = rest.find_first_not_of(kSpaces)) != std::string_view::npos;) {
     rest.remove_prefix(start);
-    const std::string_view pair = rest.substr(0, rest.find_first_of(kSpaces));
-    rest.remove_prefix(pair.size());
+    std::string_view pair = rest.substr(0, rest.find_first_of(kSpaces));
     const std::size_t equals = pair.find('=');
-    if (equals == 0 || equals >= pair.size() - 1)
+    // A value in quotes, such as a path, may hold spaces.
+    const bool is_quoted = equals < pair.size() - 1 && pair[equals + 1] == '"';
+    if (is_quoted) pair = rest.substr(0, rest.find('"', equals + 2));
+    if (is_quoted && pair.size() == rest.size()) refuse("options", "has a quote that is not closed");
+    rest.remove_prefix(pair.size() + (is_quoted ? 1 : 0));
+    const std::size_t value = equals + (is_quoted ? 2 : 1);
+    if (equals == 0 || equals == std::string_view::npos || value >= pair.size())
       refuse("options", fmt::format("holds '{}', which is not of the form name=value", pair));
-    if (!given_.emplace(pair.substr(0, equals), pair.substr(equals + 1)).second)
+    if (!given_.emplace(pair.substr(0, equals), pair.substr(value)).second)
       refuse("options", fmt::format("sets '{}' twice", pair.substr(0, equals)));
   }
 }
@@ -47,6 +63,24 @@ std::uint64_t Settings::number(std::string_view name, std::uint64_t otherwise, s
   if (error != std::errc() || stop != word.data() + word.size() || value > most)
     refuse(name, fmt::format("must be a whole number from 0 to {}, not '{}'", most, word));
   return value;
+}
+
+void Settings::parse(std::string_view name, std::string_view word, bool& field) {
+  field = place_among(std::array<std::string_view, 2>{"yes", "no"}, word, name) == 0;
+}
+void Settings::parse(std::string_view name, std::string_view word, int& field) {
+  parse_number(name, word, field, "a whole number");
+}
+void Settings::parse(std::string_view name, std::string_view word, std::uint64_t& field) {
+  parse_number(name, word, field, "a whole number from 0");
+}
+void Settings::parse(std::string_view name, std::string_view word, double& field) {
+  parse_number(name, word, field, "a number");
+}
+
+bool Settings::is_any(std::string_view name) {
+  const auto found = given_.find(name);
+  return found != given_.end() && found->second == "any" && !take(name).empty();
 }
 
 void Settings::finish() const {

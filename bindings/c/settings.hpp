@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -35,6 +38,17 @@ class Settings {
   bool is_wanted(std::string_view name) { return choice<bool>(name, {{"yes", true}, {"no", false}}); }
   std::uint64_t number(std::string_view name, std::uint64_t otherwise, std::uint64_t most = UINT64_MAX);
 
+  // These leave the field alone if the name is absent. A list has commas.
+  template <class Value>
+  void read(std::string_view name, Value& field) {
+    if (const std::string_view word = take(name); !word.empty()) parse(name, word, field);
+  }
+  void choose(std::string_view name, const auto& choices, auto& field) {
+    given_.contains(name) ? void(field = choice(name, choices)) : void(take(name));
+  }
+  // Takes the name only if its value is "any".
+  bool is_any(std::string_view name);
+
   // Refuses the names that nothing has asked for.
   void finish() const;
   // Takes the options of every simulation, and finishes.
@@ -42,6 +56,26 @@ class Settings {
 
  private:
   std::string_view take(std::string_view name);
+
+  static void parse(std::string_view name, std::string_view word, bool& field);
+  static void parse(std::string_view name, std::string_view word, int& field);
+  static void parse(std::string_view name, std::string_view word, std::uint64_t& field);
+  static void parse(std::string_view name, std::string_view word, double& field);
+  static void parse(std::string_view /*name*/, std::string_view word, std::string& field) { field = word; }
+  static void parse(std::string_view /*name*/, std::string_view word, std::filesystem::path& field) {
+    field = word;
+  }
+  template <class Value>
+  static void parse(std::string_view name, std::string_view word, std::optional<Value>& field) {
+    parse(name, word, field.emplace());
+  }
+  template <class Value>
+  static void parse(std::string_view name, std::string_view word, std::vector<Value>& field) {
+    for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+      end = word.find(',', start);
+      parse(name, word.substr(start, end - start), field.emplace_back());
+    }
+  }
 
   std::map<std::string_view, std::string_view> given_;
   std::vector<std::string_view> known_;

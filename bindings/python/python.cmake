@@ -10,12 +10,13 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 ketwarp_sources(sources bindings/python/core)
-nanobind_add_module(ketwarp_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN ketwarp ${sources})
+ketwarp_sources(workflows bindings/workflows)
+nanobind_add_module(ketwarp_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN ketwarp ${sources} ${workflows})
 ketwarp_configure(ketwarp_python)
 set_target_properties(ketwarp_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python)
 set_source_files_properties(bindings/python/core/module.cpp PROPERTIES COMPILE_DEFINITIONS
   KETWARP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ketwarp_python PRIVATE ketwarp_algorithms)
+target_link_libraries(ketwarp_python PRIVATE ketwarp_algorithms fmt::fmt)
 # Other modules of the same process bring their own Eigen, fmt and CUDA runtime.
 target_link_options(ketwarp_python PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -1,9 +1,10 @@
-;; Drives ketwarp from Clojure through JNA: a variational loop on a QClojure circuit, then complex linear algebra.
+;; Drives ketwarp from Clojure through JNA: a variational loop on a QClojure circuit, a molecule, and complex linear algebra.
 ;; With Debian's clojure, libjna-java and libdata-json-clojure, and libketwarp.so where the loader finds it:
 ;;
 ;;   clojure -cp /usr/share/java/jna.jar:/usr/share/java/data.json.jar variational_loop.clj
 (ns variational-loop
-  (:require [clojure.data.json :as json])
+  (:require [clojure.data.json :as json]
+            [clojure.java.io :as io])
   (:import (com.sun.jna Library Memory NativeLibrary)
            (com.sun.jna.ptr PointerByReference)))
 
@@ -103,6 +104,16 @@
         best (nth (iterate (partial descend objective) start) 300)
         state (handle "state_simulate" ansatz (double-array best) (long (count best)) nil)]
     (check "ground energy" [(number "state_expectation" state observable)] [-8])))
+
+;;; A molecule's ground state
+
+(with-scope
+  (let [molecule (handle "observable_read" (str (io/file (.getParent (.getAbsoluteFile (io/file *file*))) "../h2.fcidump")))
+        found (handle "vqe" molecule nil nil nil nil 0 "ansatz=uccsd")
+        lowest (number "result_number" (handle "exact" molecule nil) "energy")]
+    (check "H2 by UCCSD, and in the state that it found"
+           [(number "result_number" found "energy") (number "state_expectation" (handle "result_state" found 0) molecule)]
+           [lowest lowest])))
 
 ;;; Complex arrays
 

@@ -13,14 +13,14 @@ namespace ketwarp::test {
 namespace {
 
 constexpr std::size_t kMostArguments = 10;
-constexpr std::size_t kKinds = 9;
+constexpr std::size_t kKinds = 10;
 
 template <class T>
 constexpr std::size_t kind_of() {
   constexpr std::array<bool, kKinds> kIs = {
       std::is_same_v<T, kw_scope>, std::is_same_v<T, kw_circuit>, std::is_same_v<T, kw_observable>,
       std::is_same_v<T, kw_noise>, std::is_same_v<T, kw_state>,   std::is_same_v<T, kw_objective>,
-      std::is_same_v<T, kw_batch>, std::is_same_v<T, kw_shots>,   std::is_same_v<T, kw_array>};
+      std::is_same_v<T, kw_batch>, std::is_same_v<T, kw_shots>,   std::is_same_v<T, kw_array>, std::is_same_v<T, kw_result>};
   std::size_t kind = 0;
   while (kind < kKinds && !kIs[kind]) ++kind;
   return kind;
@@ -127,6 +127,9 @@ struct World::Values {
   kw_batch* batch = get(kw_batch_create, circuit, &observable, 1, 2, nullptr, kOneThread);
   kw_shots* shots =
       get(kw_shots_run, circuit, angles.data(), 1, &observable, 1, nullptr, nullptr, kOneThread);
+  kw_observable* cost = get(kw_observable_parse, "Z0");
+  const char* briefly = "backend=cpu threads=1 seed=1 max_iterations=1";
+  kw_result* result = get(kw_vqe, observable, circuit, nullptr, nullptr, nullptr, 0, briefly);
   kw_array* matrix = array_of({2, 2}, {2, 1, 1, 2});
   kw_array* matrices = array_of({1, 2, 2}, {2, 1, 1, 2});
   kw_array* scratch = array_of({2, 2}, {0, 0, 0, 0});
@@ -150,12 +153,14 @@ struct World::Values {
   kw_objective* new_objective = nullptr;
   kw_batch* new_batch = nullptr;
   kw_shots* new_shots = nullptr;
+  kw_result* new_result = nullptr;
   kw_array* x = nullptr;
   kw_array* y = nullptr;
   kw_array* z = nullptr;
 
   std::vector<Call> library_calls() {
     return {
+        CALL(kw_device_count, &narrow),
         CALL(kw_device_name, KW_CPU, text.data(), 1024, &length),
         CALL(kw_device_memory, KW_CPU, wide.data(), &length),
         CALL(kw_device_trim, KW_CPU),
@@ -175,6 +180,9 @@ struct World::Values {
         CALL(kw_circuit_parse, kRotation, Lenient{"includes=no"}, &new_circuit),
         CALL(kw_circuit_read, circuit_path.c_str(), Lenient{"includes=no"}, &new_circuit),
         CALL(kw_circuit_write, circuit, "qasm3", text.data(), 1024, &length),
+        CALL(kw_circuit_draw, circuit, Lenient{"width=40"}, text.data(), 1024, &length),
+        CALL(kw_circuit_cx_count, circuit, &length),
+        CALL(kw_observable_of_cut, "0 1", Lenient{"first_vertex=0"}, &new_observable),
         CALL(kw_circuit_inverse, circuit, &new_circuit),
         CALL(kw_circuit_qubits, circuit, &narrow),
         CALL(kw_circuit_parameter_count, circuit, &length),
@@ -224,6 +232,32 @@ struct World::Values {
         CALL(kw_shots_outcome_count, shots, &length),
         CALL(kw_shots_outcome, shots, 0, wide.data(), text.data(), 1024, &length),
         CALL(kw_shots_expectations, shots, first.data(), Lenient{second.data()}, 1),
+    };
+  }
+
+  std::vector<Call> command_calls() {
+    const double* at = angles.data();
+    const Lenient formulas = {names.data()};
+    return {
+        CALL(kw_state_evolve, state, &cost, formulas, 1, 1e-3, Lenient{"tolerance=1e-3"}),
+        CALL(kw_state_density_matrices, Lenient{state}, state, Lenient{"spin_order=blocked"}, &x, &y),
+        CALL(kw_run, circuit, at, 1, &observable, 1, Lenient{noise}, options, &new_result),
+        CALL(kw_verify, circuit, at, 1, &cost, 1, options, &new_result),
+        CALL(kw_gradient, circuit, at, 1, cost, Lenient<kw_noise*>{nullptr}, options, &new_result),
+        CALL(kw_sweep, circuit, at, 2, &cost, 1, Lenient<kw_noise*>{nullptr}, options, &new_result),
+        CALL(kw_kernel, circuit, at, 2, at, 1, options, &new_result),
+        CALL(kw_vqe, cost, Lenient{circuit}, Lenient<kw_noise*>{nullptr}, Lenient{result}, &state, 1, Lenient{briefly}, &new_result),
+        CALL(kw_qaoa, cost, Lenient{briefly}, &new_result),
+        CALL(kw_exact, cost, options, &new_result),
+        CALL(kw_evolve, Lenient<kw_circuit*>{nullptr}, &cost, Lenient<const char* const*>{nullptr}, 1, 0.1, &cost, 1, options, &new_result),
+        CALL(kw_entropy, circuit, at, 1, options, &new_result),
+        CALL(kw_plan, circuit, options, &new_result),
+        CALL(kw_result_number, result, "energy", first.data()),
+        CALL(kw_result_count, result, "parameters", &length),
+        CALL(kw_result_numbers, result, "parameters", first.data(), 1),
+        CALL(kw_result_text, result, "stop_reason", text.data(), 1024, &length),
+        CALL(kw_result_circuit, result, &new_circuit),
+        CALL(kw_result_state, result, 0, &new_state),
     };
   }
 
@@ -313,8 +347,8 @@ struct World::Values {
 World::World() : values_(std::make_unique<Values>()) {
   Values& v = *values_;
   of_each_kind = {v.scope,     v.circuit, v.observable, v.noise, v.state,
-                  v.objective, v.batch,   v.shots,      v.matrix};
-  for (const auto& more : {v.library_calls(), v.circuit_calls(), v.simulation_calls(), v.array_calls(),
+                  v.objective, v.batch,   v.shots,      v.matrix, v.result};
+  for (const auto& more : {v.library_calls(), v.circuit_calls(), v.simulation_calls(), v.command_calls(), v.array_calls(),
                            v.linear_algebra_calls()})
     calls.insert(calls.end(), more.begin(), more.end());
 }

@@ -103,7 +103,9 @@ TEST_F(Misuse, NullReleasedForgedAndWrongKindHandles) {
       return is_refused(attempt(call, place, word), KW_INVALID_HANDLE, words);
     };
     if (argument.is_lenient) {
-      EXPECT_EQ(attempt(call, place, 0), KW_OK);
+      // Without a circuit, that call needs the name of an ansatz.
+      const bool lacks_ansatz = call.name == "kw_vqe" && place == 1;
+      EXPECT_EQ(attempt(call, place, 0), lacks_ansatz ? KW_INVALID_INPUT : KW_OK);
     } else {
       EXPECT_TRUE(is_bad(nullptr, "is null"));
     }

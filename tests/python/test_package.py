@@ -34,7 +34,7 @@ def declared(body):
         if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
             members[node.name] = declared(node.body)
         elif isinstance(node, ast.FunctionDef):
-            result = ast.unparse(node.returns).replace("ketwarp._core.", "")
+            result = ast.unparse(node.returns).replace("ketwarp._core.", "").replace("_Keywords", "dict")
             is_array = re.match(r"_[A-Z]|NDArray|numpy\.|ArrayLike", result)
             members[node.name] = (
                 len(node.args.posonlyargs + node.args.args),

@@ -10,7 +10,8 @@
  * Text     It is UTF-8, and ends in a zero byte. A function that gives text sets `*length` to its bytes
  *          without that zero, and fills `text` unless `capacity` is 0. Too small a capacity is
  *          KW_INVALID_INPUT.
- * Options  Null, or pairs such as "backend=cpu threads=4". An unknown name is KW_INVALID_INPUT. Every
+ * Options  Null, or pairs such as "backend=cpu threads=4". A value with spaces goes in double quotes, and a
+ *          list has commas. An unknown name is KW_INVALID_INPUT. Every
  *          function that simulates takes these, of which the first value is the default:
  *            backend=auto|gpu|cpu|reference   precision=double|single   compile=auto|never|always
  *            space=auto|full|sector
@@ -39,6 +40,7 @@ typedef struct kw_objective kw_objective;
 typedef struct kw_batch kw_batch;
 typedef struct kw_shots kw_shots;
 typedef struct kw_array kw_array;
+typedef struct kw_result kw_result;
 /* NOLINTEND(modernize-use-using) */
 
 /* Later releases may add more. */
@@ -67,6 +69,8 @@ const char* kw_last_error(void);
 /* A device is KW_CPU, or the number of a GPU from 0. */
 enum { KW_CPU = -1 };
 
+/* No GPU from this number on can be used. */
+kw_status kw_device_count(int32_t* gpus);
 /* Fails with KW_NO_DEVICE, and the reason, if the device cannot be used. */
 kw_status kw_device_name(int32_t device, char* text, int64_t capacity, int64_t* length);
 /* The bytes that ketwarp's states and arrays hold there, and how many more could be allocated. */
@@ -74,9 +78,10 @@ kw_status kw_device_memory(int32_t device, int64_t* in_use, int64_t* available);
 /* Hands the memory that is kept for reuse back to the driver. */
 kw_status kw_device_trim(int32_t device);
 
-/* Trouble that did not stop a circuit, observable, state, objective, batch or run of shots, a line each. */
+/* Trouble that did not stop a circuit, observable, state, objective, batch, result or run of shots, a line
+ * each. */
 kw_status kw_warnings(const void* handle, char* text, int64_t capacity, int64_t* length);
-/* "gpu", "cpu" or "reference": where a state, objective, batch or run of shots is computed. */
+/* "gpu", "cpu" or "reference": where a state, objective, batch, result or run of shots is computed. */
 kw_status kw_backend(const void* handle, char* text, int64_t capacity, int64_t* length);
 
 /* ---- Lifetimes and cancelling ---- */
@@ -104,6 +109,11 @@ kw_status kw_circuit_read(const char* path, const char* options, kw_circuit** ci
 /* `format` is "json", "qasm2" or "qasm3". */
 kw_status kw_circuit_write(const kw_circuit* circuit, const char* format, char* text, int64_t capacity,
                            int64_t* length);
+/* Options: width=100 max_operations=1000 max_qubits=64 ascii=no|yes */
+kw_status kw_circuit_draw(const kw_circuit* circuit, const char* options, char* text, int64_t capacity,
+                          int64_t* length);
+/* Once each gate is broken into cx and gates on one qubit. */
+kw_status kw_circuit_cx_count(const kw_circuit* circuit, int64_t* count);
 kw_status kw_circuit_inverse(const kw_circuit* circuit, kw_circuit** inverse);
 
 kw_status kw_circuit_qubits(const kw_circuit* circuit, int32_t* qubits);
@@ -143,6 +153,8 @@ kw_status kw_observable_read(const char* path, kw_observable** observable);
  *   spin_order=interleaved|blocked    the qubits of an FCIDUMP's spin orbitals */
 kw_status kw_observable_parse_with(const char* text, const char* options, kw_observable** observable);
 kw_status kw_observable_read_with(const char* path, const char* options, kw_observable** observable);
+/* The size of the cut, from the text of an edge list. Options: first_vertex=0|1 */
+kw_status kw_observable_of_cut(const char* edges, const char* options, kw_observable** observable);
 /* `factors` is like "X0 Z3", or empty for a constant. */
 kw_status kw_observable_add_term(kw_observable* observable, double coefficient, const char* factors);
 /* The highest qubit that it acts on, plus 1. */
@@ -179,6 +191,67 @@ kw_status kw_state_sample(const kw_state* state, uint64_t seed, uint64_t* indice
 /* The amplitudes in index order, without a copy. The view keeps the memory alive, and shows the state until
  * that is next changed. */
 kw_status kw_state_view(kw_state* state, kw_array** view);
+
+/* Multiplies the state by exp(-i time H). H is the sum of the terms, each times its formula of t, such as
+ * "sin(0.8 * t)". A formula may be null, which is 1, and so may `formulas`. Cancelling leaves the state at
+ * some time on the way. Options: tolerance= imaginary=no|yes start_time=0 */
+kw_status kw_state_evolve(kw_state* state, const kw_observable* const* terms, const char* const* formulas,
+                          int64_t term_count, double time, const char* options);
+/* Of one and two electrons, in PySCF's conventions. `bra` may be null, which is `ket`.
+ * Options: spin_order=interleaved|blocked by_spin=no|yes two_body=yes|no */
+kw_status kw_state_density_matrices(const kw_state* bra, const kw_state* ket, const char* options,
+                                    kw_array** one, kw_array** two);
+
+/* ---- The commands, each in one call ----
+ *
+ * An option has the name that the command gives it, with _ for -, and the same default. A flag is =yes or
+ * =no. docs/c.md lists them, and the fields of each result. `noise` may be null.
+ */
+
+kw_status kw_run(const kw_circuit* circuit, const double* parameters, int64_t parameter_count,
+                 const kw_observable* const* observables, int64_t observable_count, const kw_noise* noise,
+                 const char* options, kw_result** result);
+kw_status kw_verify(const kw_circuit* circuit, const double* parameters, int64_t parameter_count,
+                    const kw_observable* const* observables, int64_t observable_count, const char* options,
+                    kw_result** result);
+kw_status kw_gradient(const kw_circuit* circuit, const double* parameters, int64_t parameter_count,
+                      const kw_observable* observable, const kw_noise* noise, const char* options,
+                      kw_result** result);
+/* `points`, `data` and `against` are [row][parameter]. With no rows `against`, the data are taken against
+ * themselves. */
+kw_status kw_sweep(const kw_circuit* circuit, const double* points, int64_t rows,
+                   const kw_observable* const* observables, int64_t observable_count, const kw_noise* noise,
+                   const char* options, kw_result** result);
+kw_status kw_kernel(const kw_circuit* circuit, const double* data, int64_t rows, const double* against,
+                    int64_t against_rows, const char* options, kw_result** result);
+/* `circuit` is null if the options name an ansatz. `start`, an earlier result, may be null. */
+kw_status kw_vqe(const kw_observable* hamiltonian, const kw_circuit* circuit, const kw_noise* noise,
+                 const kw_result* start, const kw_state* const* orthogonal_to, int64_t state_count,
+                 const char* options, kw_result** result);
+/* For the cut of kw_observable_of_cut, give maximize=yes. */
+kw_status kw_qaoa(const kw_observable* cost, const char* options, kw_result** result);
+kw_status kw_exact(const kw_observable* hamiltonian, const char* options, kw_result** result);
+/* The terms are as in kw_state_evolve. A null `circuit` starts from |0...0>. */
+kw_status kw_evolve(const kw_circuit* circuit, const kw_observable* const* terms, const char* const* formulas,
+                    int64_t term_count, double time, const kw_observable* const* observables,
+                    int64_t observable_count, const char* options, kw_result** result);
+kw_status kw_entropy(const kw_circuit* circuit, const double* parameters, int64_t parameter_count,
+                     const char* options, kw_result** result);
+kw_status kw_plan(const kw_circuit* circuit, const char* options, kw_result** result);
+
+/* A field that is one number. True is 1. An unknown name is KW_INVALID_INPUT, whose message lists the fields.
+ */
+kw_status kw_result_number(const kw_result* result, const char* name, double* value);
+/* How many numbers a field has, and all of them. */
+kw_status kw_result_count(const kw_result* result, const char* name, int64_t* count);
+kw_status kw_result_numbers(const kw_result* result, const char* name, double* values, int64_t count);
+/* Any field, with a line for each item of a list. This keeps all digits of a seed or an index. */
+kw_status kw_result_text(const kw_result* result, const char* name, char* text, int64_t capacity,
+                         int64_t* length);
+/* Of kw_vqe or kw_qaoa. At the field "parameters", it makes the state that was found. */
+kw_status kw_result_circuit(const kw_result* result, kw_circuit** circuit);
+/* A new state: that one, for index 0, or a level of kw_exact. */
+kw_status kw_result_state(const kw_result* result, int64_t index, kw_state** state);
 
 /* ---- Expectation values as functions of the parameters. Creating one plans and allocates. ----
  *

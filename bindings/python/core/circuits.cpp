@@ -1,5 +1,4 @@
-// Circuits, observables and noise. Only the GIL guards them, so work without it is on a copy. Pauli sums
-// need none: nothing here changes one.
+// Circuits and noise. Only the GIL guards them, so work without it is on a copy.
 #include <complex>
 #include <cstdint>
 #include <filesystem>
@@ -12,16 +11,13 @@
 #include <nanobind/stl/map.h>
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/convert.hpp>
-#include <ketwarp/hamiltonian.hpp>
 #include <ketwarp/noise.hpp>
-#include <ketwarp/pauli_sum.hpp>
 #include <ketwarp/shots.hpp>
 
 #include "bindings/python/core/module.hpp"
 #include "bindings/python/core/threads.hpp"
 #include "circuits/model/snapshot.hpp"
 #include "circuits/model/tree.hpp"
-#include "linalg/runtime/interruption.hpp"
 
 namespace ketwarp::python {
 namespace {
@@ -29,7 +25,6 @@ namespace {
 using Qubits = std::vector<int>;
 using Strings = std::vector<std::string>;
 using Paths = std::vector<std::filesystem::path>;
-using NamedTerms = std::vector<std::pair<std::string, double>>;
 
 constexpr const char* kExpressionDoc =
     "A real function of named parameters, which come from `Circuit.parameter`.\n\n"
@@ -80,16 +75,6 @@ auto adding(Circuit& (Circuit::*method)(Arguments...)) {
   return [method](Circuit& circuit, Arguments... arguments) { (circuit.*method)(std::move(arguments)...); };
 }
 
-// As released(), for calls that expand a circuit's loops, which may take long, but have no Options.
-template <class Work>
-auto watched(const Work& work) {
-  return released([&] {
-    const std::function<bool(double)> progress = keep_going;
-    const detail::ProgressWatch watch(&progress);
-    return work();
-  });
-}
-
 // Returns work(a copy of the circuit), without the GIL.
 template <class Work>
 auto on_copy(const Circuit& circuit, const Work& work) {
@@ -99,11 +84,6 @@ auto on_copy(const Circuit& circuit, const Work& work) {
 Circuit warned(Circuit read) {
   emit_warnings(read.warnings());
   return read;
-}
-
-PauliSum warned(Hamiltonian read) {
-  emit_warnings(read.warnings);
-  return std::move(read.sum);
 }
 
 void bind_circuit(nb::module_& module) {
@@ -168,6 +148,7 @@ void bind_circuit(nb::module_& module) {
             emit_warnings(warnings);
             return std::string(std::move(text));
           })
+      .def("cx_count", [](const Circuit& circuit) { return on_copy(circuit, count_cx); })
       .def("draw", [](const Circuit& circuit, int width) {
         return on_copy(circuit, [&](const Circuit& copy) { return draw_circuit(copy, {.width = width}); });
       });
@@ -199,53 +180,6 @@ void bind_circuit(nb::module_& module) {
       gates.emplace_back(gate.name, gate.aliases, gate.qubits, gate.parameters, gate.definition);
     return gates;
   });
-}
-
-void bind_pauli_sum(nb::module_& module) {
-  bind_choices(module, "FirstQubit", kFirstQubits);
-  bind_choices(module, "SpinOrder", kSpinOrders);
-  nb::class_<HamiltonianConventions>(module, "Conventions")
-      .def("__init__",
-           [](HamiltonianConventions* self, const std::optional<FirstQubit>& first, SpinOrder order) {
-             new (self) HamiltonianConventions{.spin_order = order};
-             if (first) self->first_qubit = first;
-           });
-  nb::class_<PauliSum>(module, "PauliSum")
-      .def("size", [](const PauliSum& sum) { return sum.terms().size(); })
-      .def("qubits", &PauliSum::qubits)
-      .def("terms", [](const PauliSum& sum) {
-        NamedTerms terms;
-        for (const auto& [string, coefficient] : sum.terms())
-          terms.emplace_back(to_string(string), coefficient);
-        return terms;
-      });
-  // Letter k of a label is on qubit k.
-  module.def("sum_of_labels", [](const NamedTerms& terms) {
-    PauliSum sum;
-    for (const auto& [label, coefficient] : terms) {
-      PauliString string;
-      for (int qubit = 0; qubit < std::ssize(label); ++qubit) string.set({qubit, label[qubit]});
-      sum.add(string, coefficient);
-    }
-    return sum;
-  });
-  module.def("sum_of_factors", [](const NamedTerms& terms) {
-    PauliSum sum;
-    for (const auto& [factors, coefficient] : terms) sum.add(coefficient, factors);
-    return sum;
-  });
-  module.def("scaled_sum", [](const std::vector<const PauliSum*>& parts, double scale) {
-    PauliSum sum;
-    for (const PauliSum* part : parts) sum.add(*part, scale);
-    return sum;
-  });
-  module.def("parse_pauli_sum", [](std::string_view text, const HamiltonianConventions& conventions) {
-    return warned(released([&] { return parse_hamiltonian(text, "<observable>", conventions); }));
-  });
-  module.def("read_pauli_sum",
-             [](const std::filesystem::path& path, const HamiltonianConventions& conventions) {
-               return warned(released([&] { return read_hamiltonian(path, conventions); }));
-             });
 }
 
 void bind_noise(nb::module_& module) {
@@ -293,7 +227,6 @@ void bind_noise(nb::module_& module) {
 void bind_circuits(nb::module_& module) {
   bind_expression(module);
   bind_circuit(module);
-  bind_pauli_sum(module);
   bind_noise(module);
 }
 

@@ -61,5 +61,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   module.attr("__version__") = KETWARP_VERSION;
   python::bind_arrays(module);
   python::bind_circuits(module);
+  python::bind_observables(module);
   python::bind_simulation(module);
+  python::bind_workflows(module);
 }

@@ -13,9 +13,8 @@
 #include <ketwarp/shots.hpp>
 #include <ketwarp/state.hpp>
 
-#include "bindings/python/core/default_stream.hpp"
 #include "bindings/python/core/module.hpp"
-#include "bindings/python/core/threads.hpp"
+#include "bindings/python/core/shared_state.hpp"
 
 namespace ketwarp::python {
 namespace {
@@ -23,30 +22,6 @@ namespace {
 using Input = const Packed<const double>&;
 using Output = const Packed<double>&;
 using Amplitudes = Packed<const std::complex<double>>;
-
-// A state whose memory other libraries may be working on, once it has been viewed.
-struct ViewedState {
-  State state;
-  Device viewed_on = Device::cpu();
-
-  State& settled() {
-    wait_for_default_stream(viewed_on);
-    return state;
-  }
-  [[nodiscard]] std::vector<std::string> warnings() const { return state.warnings(); }
-};
-
-using SharedState = Shared<ViewedState>;
-
-template <class Work>
-auto use(SharedState& shared, const Work& work) {
-  return shared.use([&](ViewedState& viewed) { return std::invoke(work, viewed.settled()); });
-}
-
-template <class Object, class Work>
-auto use(Shared<Object>& shared, const Work& work) {
-  return shared.use(work);
-}
 
 // Runs work(object), and emits the warnings that are new. Some, such as that NVRTC is missing, come only
 // after many calls.
@@ -118,9 +93,8 @@ void bind_states(nb::module_& module) {
              construct(self, released([&, copy = circuit] { return Plan(copy, options); }));
            })
       .def("warnings", shared_method<Plan>(&Plan::warnings))
-      .def("new_state", [](Shared<Plan>& self) {
-        return std::make_unique<SharedState>(self.use([](Plan& plan) { return ViewedState{State(plan)}; }));
-      });
+      .def("new_state",
+           [](Shared<Plan>& self) { return shared(self.use([](Plan& plan) { return State(plan); })); });
 
   nb::class_<SharedState>(module, "State")
       .def("__init__",
@@ -171,6 +145,12 @@ void bind_states(nb::module_& module) {
              return to_numpy(use(self, [&](State& state) { return state.sample(shots, seed); }));
            })
       .def("overlap", overlap_of)
+      .def("copy", [](SharedState& self) { return shared(use(self, &State::copy)); })
+      .def("entropy",
+           [](SharedState& self, const std::vector<int>& part, double order) {
+             return use(self,
+                        [&](State& state) { return renyi_entropy(schmidt_spectrum(state, part), order); });
+           })
       .def("reduced_density_matrix",
            [](SharedState& self, const std::vector<int>& part) {
              return use(self,

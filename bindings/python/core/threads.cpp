@@ -6,7 +6,7 @@
 #include <exception>
 #include <stdexcept>
 
-#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
 #include <ketwarp/error.hpp>
 
 namespace ketwarp::python {
@@ -30,27 +30,56 @@ void take_gil(PyThreadState* thread) {
 struct ReleasedCall {
   PyThreadState* thread = nullptr;
   Clock::time_point next_look;
+  nanobind::handle bar;
   std::exception_ptr raised = nullptr;
+  std::optional<double> note = {};
+  bool notes_interrupt = false;
+  bool is_interrupted = false;
 };
 
 thread_local ReleasedCall* current_call = nullptr;
 
 }  // namespace
 
-bool keep_going(double /*done*/) {
+bool with_gil(const std::function<void()>& work) {
+  ReleasedCall& call = *current_call;
+  if (call.raised) return false;
+  take_gil(call.thread);
+  try {
+    work();
+  } catch (const nanobind::python_error& error) {
+    const bool is_noted = call.notes_interrupt && error.matches(PyExc_KeyboardInterrupt) &&
+                          !std::exchange(call.is_interrupted, true);
+    if (!is_noted) call.raised = std::current_exception();
+  } catch (const std::exception&) {
+    call.raised = std::current_exception();
+  }
+  PyEval_SaveThread();
+  return !call.raised;
+}
+
+bool keep_going(double done) {
   ReleasedCall* const call = current_call;
   if (call == nullptr) return true;
   if (!call->raised && Clock::now() >= call->next_look) {
-    take_gil(call->thread);
-    if (PyErr_CheckSignals() != 0) call->raised = std::make_exception_ptr(nanobind::python_error());
-    PyEval_SaveThread();
+    with_gil([=] {
+      if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
+      if (call->bar.is_valid()) call->bar(done, call->note);
+    });
     call->next_look = Clock::now() + kBetweenLooks;
   }
   return !call->raised;
 }
 
-void run_released(const std::function<void()>& work) {
-  ReleasedCall call{.thread = PyEval_SaveThread(), .next_look = Clock::now() + kBetweenLooks};
+bool note_interrupt() {
+  current_call->notes_interrupt = true;
+  return current_call->is_interrupted;
+}
+
+void set_progress_note(double value) { current_call->note = value; }
+
+void run_released(const std::function<void()>& work, nanobind::handle bar) {
+  ReleasedCall call{.thread = PyEval_SaveThread(), .next_look = Clock::now() + kBetweenLooks, .bar = bar};
   ReleasedCall* const outer = std::exchange(current_call, &call);  // A signal handler may call in again.
   std::exception_ptr failure;
   try {

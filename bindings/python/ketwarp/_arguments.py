@@ -1,9 +1,11 @@
 """Turns what callers pass into what the compiled module takes, which converts nothing itself."""
 
+import numbers
 import operator
 import os
 import pathlib
 import secrets
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -45,13 +47,44 @@ class Inputs(NamedTuple):
 
 def bound(parameters: Parameters, inputs: Inputs) -> Reals:
     """The values in order of declaration. The library checks their number."""
-    if type(parameters) is not np.ndarray and isinstance(parameters, Mapping):
-        values = _core.bind_parameters(inputs.parameters, inputs.durations, _by_element(parameters))
-        return np.array(values, np.float64)
+    if type(parameters) is not np.ndarray:
+        if isinstance(parameters, Mapping):
+            values = _core.bind_parameters(inputs.parameters, inputs.durations, by_element(parameters))
+            return np.array(values, np.float64)
+        if is_foreign(parameters, "pandas", "Series"):
+            parameters = _by_label(parameters, inputs.parameters)
     return packed(parameters, np.float64, 1, "the parameters")
 
 
-def _by_element(parameters: Mapping[str, Any]) -> dict[str, float]:
+def bound_rows(points: ArrayLike, inputs: Inputs, what: str = "the points") -> Reals:
+    """[row][parameter]."""
+    if is_foreign(points, "pandas", "DataFrame"):
+        points = _by_label(points, inputs.parameters)
+    table = packed(points, np.float64, 2, what)
+    if table.shape[1] != len(inputs.parameters):
+        raise ValueError(
+            f"the circuit has {len(inputs.parameters)} parameters, but a point has {table.shape[1]}"
+        )
+    return table
+
+
+def is_foreign(value: object, module: str, *classes: str) -> bool:
+    """Whether it is of one of another library's classes, which it cannot be unless that is imported already."""
+    library = sys.modules.get(module)
+    return library is not None and isinstance(value, tuple(getattr(library, name, ()) for name in classes))
+
+
+def _by_label(labelled: Any, names: Sequence[str]) -> Any:
+    """A pandas row or table goes by position only if no label is a parameter's name."""
+    missing = [name for name in names if name not in labelled]
+    if len(missing) == len(names):
+        return labelled
+    if missing:
+        raise ValueError(f"some labels are names of parameters, but none is {missing[0]!r}")
+    return labelled[list(names)].infer_objects()
+
+
+def by_element(parameters: Mapping[str, Any]) -> dict[str, float]:
     """An array under the name t gives t[0], t[1] and so on."""
     arrays = {name for name, value in parameters.items() if not isinstance(value, float) and np.ndim(value)}
     values = {name: value for name, value in parameters.items() if name not in arrays}
@@ -84,6 +117,12 @@ def unsigned(value: int, what: str) -> int:
     if not 0 <= value < 1 << 64:
         raise ValueError(f"{what} must be from 0 to 2**64 - 1, not {value}")
     return value
+
+
+def real(value: object, what: str) -> float:
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{what} must be a real number, not {value!r}")
+    return float(value)
 
 
 def chosen_seed(seed: int | None) -> int:

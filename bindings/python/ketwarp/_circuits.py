@@ -7,7 +7,19 @@ from typing import Any, Literal, Self, TypeAlias, TypedDict, Unpack
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Inputs, Parameters, Path, bound, checked, chosen, existing, square, unsigned
+from ._arguments import (
+    Inputs,
+    Parameters,
+    Path,
+    Reals,
+    bound,
+    checked,
+    chosen,
+    existing,
+    is_foreign,
+    square,
+    unsigned,
+)
 from ._core import Expression
 from ._noise import Channel
 
@@ -86,10 +98,30 @@ class Circuit:
         """As `parse`, from a file."""
         return cls._of(_core.read_circuit(existing(path), allow_includes, include_paths))
 
+    @classmethod
+    def from_qiskit(cls, circuit: Any) -> Self:
+        """From a QuantumCircuit, with its parameters in Qiskit's order. Its bits form one register, named c."""
+        if not is_foreign(circuit, "qiskit", "QuantumCircuit"):
+            raise TypeError(f"expected a qiskit.QuantumCircuit, not {type(circuit).__name__}")
+        from .qiskit._convert import from_qiskit
+
+        return cls._of(from_qiskit(circuit)._native)
+
+    def to_qiskit(self, parameters: Parameters | None = None) -> Any:
+        """A QuantumCircuit, by way of OpenQASM 3. `parameters` replace the names, which Qiskit would sort."""
+        from qiskit import qasm3
+
+        return qasm3.loads(self.to_text("openqasm3", parameters))
+
     @property
     def qubits(self) -> int:
         """How many there are."""
         return self._native.qubits()
+
+    @property
+    def cx_count(self) -> int:
+        """How many cx it takes, once each gate is broken into those and gates on one qubit."""
+        return self._native.cx_count()
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -269,8 +301,23 @@ class Circuit:
         return f"<ketwarp.Circuit of {self.qubits} qubits and {len(self.parameters)} parameters>"
 
 
-def native_circuit(circuit: Circuit) -> _core.Circuit:
-    return checked(circuit, Circuit)._native
+# A Circuit, or one of Qiskit's.
+AnyCircuit: TypeAlias = Circuit | Any
+
+
+def as_circuit(circuit: AnyCircuit) -> Circuit:
+    if not isinstance(circuit, Circuit) and is_foreign(circuit, "qiskit", "QuantumCircuit"):
+        return Circuit.from_qiskit(circuit)
+    return checked(circuit, Circuit)
+
+
+def native_circuit(circuit: AnyCircuit) -> _core.Circuit:
+    return as_circuit(circuit)._native
+
+
+def with_values(circuit: AnyCircuit, parameters: Parameters) -> tuple[_core.Circuit, Reals]:
+    own = as_circuit(circuit)
+    return own._native, bound(parameters, inputs_of(own))
 
 
 def inputs_of(circuit: Circuit) -> Inputs:

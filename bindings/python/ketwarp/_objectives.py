@@ -7,11 +7,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Complexes, Inputs, Parameters, Reals, bound, chosen, chosen_seed, packed, unsigned
-from ._circuits import Circuit, inputs_of, native_circuit
+from ._arguments import (
+    Complexes,
+    Inputs,
+    Parameters,
+    Reals,
+    bound,
+    bound_rows,
+    chosen,
+    chosen_seed,
+    packed,
+    unsigned,
+)
+from ._circuits import AnyCircuit, as_circuit, inputs_of
 from ._devices import Options, Resident, native_options
 from ._noise import NoiseMethod, NoiseModel, native_noise
-from ._observables import Observable, native_observable, native_observables
+from ._observables import Observable, check_spin_order, listed, native_observable, native_observables
 
 _Native = TypeVar("_Native", _core.Objective, _core.Batch)
 
@@ -28,7 +39,7 @@ class Use(Options, total=False):
     noise_method: NoiseMethod
 
 
-def _split(
+def split_use(
     gradient: bool = True,
     evaluations: int = 1000,
     differentiation: str = "auto",
@@ -97,9 +108,11 @@ class Objective(_Evaluator[_core.Objective]):
 
     __slots__ = ()
 
-    def __init__(self, circuit: Circuit, observable: Observable, **use: Unpack[Use]) -> None:
-        self._native = _core.Objective(native_circuit(circuit), native_observable(observable), *_split(**use))
-        self._inputs = inputs_of(circuit)
+    def __init__(self, circuit: AnyCircuit, observable: Observable, **use: Unpack[Use]) -> None:
+        own, (options, purpose) = as_circuit(circuit), split_use(**use)
+        self._native = _core.Objective(own._native, native_observable(observable), options, purpose)
+        self._inputs = inputs_of(own)
+        check_spin_order(own._native, observable, options)
 
     def __call__(self, parameters: Parameters = ()) -> float:
         """The value. `parameters` are in order of declaration, or a mapping from names."""
@@ -129,12 +142,16 @@ class Batch(_Evaluator[_core.Batch]):
     __slots__ = ("_observables",)
 
     def __init__(
-        self, circuit: Circuit, observables: Iterable[Observable], rows: int, **use: Unpack[Use]
+        self, circuit: AnyCircuit, observables: Iterable[Observable], rows: int, **use: Unpack[Use]
     ) -> None:
-        sums = native_observables(observables)
-        self._native = _core.Batch(native_circuit(circuit), sums, unsigned(rows, "rows"), *_split(**use))
-        self._inputs = inputs_of(circuit)
+        own, sums, (options, purpose) = as_circuit(circuit), listed(observables), split_use(**use)
+        self._native = _core.Batch(
+            own._native, native_observables(sums), unsigned(rows, "rows"), options, purpose
+        )
+        self._inputs = inputs_of(own)
         self._observables = len(sums)
+        for observable in sums:
+            check_spin_order(own._native, observable, options)
 
     def values(self, points: ArrayLike) -> Reals:
         """The value of each observable at each point."""
@@ -170,9 +187,5 @@ class Batch(_Evaluator[_core.Batch]):
         return values, products
 
     def _tables(self, points: ArrayLike) -> tuple[Reals, Reals]:
-        table = packed(points, np.float64, 2, "the points")
-        if table.shape[1] != len(self.parameters):
-            raise ValueError(
-                f"the circuit has {len(self.parameters)} parameters, but a point has {table.shape[1]}"
-            )
+        table = bound_rows(points, self._inputs)
         return table, np.empty((len(table), self._observables))

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Parameters, Reals, bound, chosen_seed, packed, unsigned
-from ._circuits import Circuit, inputs_of, native_circuit
+from ._arguments import Parameters, Reals, chosen_seed, packed, unsigned
+from ._circuits import AnyCircuit, native_circuit, with_values
 from ._devices import Options, native_options
 from ._noise import NoiseMethod, NoiseModel, native_noise
 from ._observables import Observable, native_observables
@@ -31,7 +31,7 @@ class ShotResults:
 
 
 def run_shots(
-    circuit: Circuit,
+    circuit: AnyCircuit,
     parameters: Parameters = (),
     *,
     shots: int = 1024,
@@ -53,8 +53,7 @@ def run_shots(
     seed = chosen_seed(seed)
     start = None if initial_state is None else packed(initial_state, np.complex128, 1, "the initial state")
     seen, estimates, backend = _core.run_shots(
-        native_circuit(circuit),
-        bound(parameters, inputs_of(circuit)),
+        *with_values(circuit, parameters),
         unsigned(shots, "shots"),
         seed,
         bool(counts),
@@ -67,6 +66,6 @@ def run_shots(
     return ShotResults(seen, values, errors, backend.name, seed)
 
 
-def has_final_state(circuit: Circuit, noise: NoiseModel | None = None) -> bool:
+def has_final_state(circuit: AnyCircuit, noise: NoiseModel | None = None) -> bool:
     """Whether all shots from |0...0> end in one and the same state, so that `simulate` serves."""
     return _core.has_final_state(native_circuit(circuit), native_noise(noise, "trajectories")[0])

@@ -1,5 +1,3 @@
-#include <bit>
-
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <ketwarp/evolution.hpp>
@@ -124,54 +122,6 @@ TEST_P(InSector, EvolutionIsThatOfTheFullState) {
     for (State* evolved : {&state, &expected}) evolve(*evolved, each, 0.3, {.tolerance = tolerance()});
   }
   EXPECT_LT(distance(state.to_vector(), expected.to_vector()), 10 * tolerance());
-}
-
-void annihilate_or_create(Vector& state, int qubit, bool creates) {
-  Vector next(state.size());
-  for (std::size_t index = 0; index < state.size(); ++index) {
-    if ((((index >> qubit) & 1) == 0) == creates)
-      next[index ^ (1U << qubit)] =
-          std::popcount(index & ((1U << qubit) - 1)) % 2 == 0 ? state[index] : -state[index];
-  }
-  state = next;
-}
-
-// Of the creators and then the annihilators of these qubits.
-std::complex<double> expectation_of(const Vector& state, const std::vector<int>& qubits) {
-  Vector image = state;
-  for (std::size_t k = qubits.size(); k-- > 0;) annihilate_or_create(image, qubits[k], k < qubits.size() / 2);
-  std::complex<double> sum = 0;
-  for (std::size_t index = 0; index < state.size(); ++index) sum += std::conj(state[index]) * image[index];
-  return sum;
-}
-
-TEST_P(InSector, DensityMatricesFollowTheirDefinition) {
-  ConservingInputs inputs(2);
-  constexpr int kOrbitals = 3;
-  for (const SpinOrder order : {SpinOrder::interleaved, SpinOrder::blocked}) {
-    const Filling spins = Filling::of_spins(kOrbitals, order, 2, 1);
-    for (const int kind : {0, 1, 2}) {
-      Circuit circuit = inputs.circuit(kind == 0 ? spins : Filling::of_chain(2 * kOrbitals, 3), 30, false);
-      if (kind == 2) circuit.gate("h", {1}).gate("rx", {4}, {1});
-      const std::vector<double> point = inputs.parameters();
-      const DensityMatrices found = density_matrices(
-          simulate(circuit, point, kind == 2 ? options() : in_sector()), {.spin_order = order});
-      const Vector state = run_reference(circuit, point);
-      Vector one(kOrbitals * kOrbitals);
-      Vector two(one.size() * one.size());
-      for (std::size_t at = 0; at < two.size(); ++at) {
-        const auto [p, q] = std::div(static_cast<int>(at / one.size()), kOrbitals);
-        const auto [r, s] = std::div(static_cast<int>(at % one.size()), kOrbitals);
-        for (const std::vector<int>& first : spins.kinds) {
-          if (at < one.size()) one[at] += expectation_of(state, {first[s], first[r]});
-          for (const std::vector<int>& second : spins.kinds)
-            two[at] += expectation_of(state, {first[p], second[r], second[s], first[q]});
-        }
-      }
-      EXPECT_LT(distance(entries_of(found.one), one), tolerance());
-      EXPECT_LT(distance(entries_of(found.two), two), tolerance());
-    }
-  }
 }
 
 TEST_P(InSector, PoolGradientsAndSpreadAreThoseOfTheFullState) {

@@ -51,6 +51,9 @@ class Recipe(NamedTuple):
         angles = [name if number is None else number for name, number in zip(names, constants, strict=True)]
         return self._filled(circuit, self.steps, angles)
 
+    def with_angles(self, angles: Sequence[Expression | float]) -> Circuit:
+        return self._filled(self._blank(), self.steps, angles)
+
     def _blank(self) -> Circuit:
         circuit = Circuit(self.qubits)
         if self.bits:
