@@ -25,6 +25,7 @@ namespace ketwarp::detail {
 namespace {
 
 constexpr int kLevels = 7;
+constexpr int kMostJumps = 100'000;
 constexpr double kLooks = 4096;  // at each coefficient, over the whole time
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 
@@ -91,6 +92,7 @@ class DrivenEvolution {
     const double rounding =
         32 *
         (dtype_of(space_->options()) == DType::complex64 ? std::numeric_limits<float>::epsilon() : kEpsilon);
+    int jumps = 0;
     double share = 1;  // of the whole time, in a step
     for (double done = 0; done < 1;) {
       poll_progress();
@@ -102,9 +104,11 @@ class DrivenEvolution {
       const auto is_rough = [&](const Part& part) {
         return std::abs(step) * part.roughness(now, step, 8 + static_cast<int>(share * kLooks)) > allowed;
       };
-      const int levels =
-          !is_shortest && std::ranges::any_of(parts_, is_rough) ? 0 : try_step(now, step, allowed * length);
-      if (levels == 0 && is_shortest)
+      // A jump ends up within a step that time's rounding cannot shorten.
+      const int levels = is_shortest ? try_step(now, step, std::numeric_limits<double>::max())
+                         : std::ranges::any_of(parts_, is_rough) ? 0
+                                                                 : try_step(now, step, allowed * length);
+      if (is_shortest && (levels == 0 || ++jumps > kMostJumps))
         throw Error(ErrorKind::numerical, fmt::format("a drive changes too wildly at the time {}", now));
       if (levels != 0) {
         linalg::scale_in_place(state_, length / norm(state_));

@@ -1,6 +1,7 @@
 #include "circuits/chemistry/determinants.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 #include <utility>
@@ -53,6 +54,26 @@ std::optional<std::uint64_t> filled_in_order(const ElectronSector& sector) {
   const std::optional down =
       first_of(layout.down_qubits(), static_cast<int>(*sector.electrons - (twice_up / 2)));
   return up && down ? std::optional(*up | *down) : std::nullopt;
+}
+
+// Whether the orbitals are those of a closed-shell mean field of this determinant, in order of energy: no
+// single excitation couples to it, and each orbital's energy is at least that of the one before.
+bool is_own_mean_field(const PauliSum& hamiltonian, const ElectronSector& sector, std::uint64_t occupied) {
+  if (!sector.conserves_total_spin || sector.spin != 0) return false;
+  const double slack = 1e-3 * energy_unit(hamiltonian);
+  const std::vector<MaskedTerm> terms = hamiltonian.masks();
+  for (const auto& [flips, coupling] : couplings_of(terms, occupied)) {
+    if (std::popcount(flips) == 2 && std::abs(coupling) > slack) return false;
+  }
+  const SpinLayout layout = {sector.qubits, *sector.spin_order};
+  double before = -HUGE_VAL;
+  for (int orbital = 0; orbital < layout.orbitals(); ++orbital) {
+    const std::uint64_t mode = bit(layout.qubit(orbital, 0));
+    const double energy =
+        determinant_energy(terms, occupied | mode) - determinant_energy(terms, occupied & ~mode);
+    if (energy < std::exchange(before, energy) - slack) return false;
+  }
+  return true;
 }
 
 class DeterminantSearch {
@@ -163,8 +184,22 @@ double determinant_energy(std::span<const MaskedTerm> hamiltonian, std::uint64_t
   return energy;
 }
 
+std::map<std::uint64_t, std::complex<double>> couplings_of(std::span<const MaskedTerm> hamiltonian,
+                                                           std::uint64_t occupied) {
+  constexpr std::array<std::complex<double>, 4> kPowersOfI = {{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}};
+  std::map<std::uint64_t, std::complex<double>> couplings;
+  for (const MaskedTerm& term : hamiltonian) {
+    const int power = std::popcount(term.x & term.z) + (2 * std::popcount(term.z & occupied));
+    if (term.x != 0) couplings[term.x] += term.coefficient * kPowersOfI[power % 4];
+  }
+  return couplings;
+}
+
 std::optional<std::uint64_t> lowest_determinant(const PauliSum& hamiltonian, const ElectronSector& sector) {
   const std::optional start = filled_in_order(sector);
+  // Where a bond is stretched, another determinant of those orbitals may lie lower, but is a worse start.
+  if (start && sector.symmetry.value_or(1) == 1 && is_own_mean_field(hamiltonian, sector, *start))
+    return start;
   return start ? DeterminantSearch(hamiltonian, sector).run(*start) : std::nullopt;
 }
 

@@ -1,7 +1,9 @@
 // A determinant is the mask of its occupied qubits.
 #pragma once
 
+#include <complex>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -27,9 +29,13 @@ struct Parity {
 [[nodiscard]] std::uint64_t mask_of(std::span<const int> qubits);
 
 [[nodiscard]] double determinant_energy(std::span<const MaskedTerm> hamiltonian, std::uint64_t occupied);
+// What the Hamiltonian takes the determinant to, by the qubits that differ.
+[[nodiscard]] std::map<std::uint64_t, std::complex<double>> couplings_of(
+    std::span<const MaskedTerm> hamiltonian, std::uint64_t occupied);
 
-// By descent from several starts, among determinants whose electrons are paired if the total spin is
-// conserved. The sector must have electrons, and a spin if it has a spin order. Nothing, if none was found.
+// The first orbitals, if all are those of their own mean field and in order of energy. Otherwise by descent
+// from several starts, among determinants whose electrons are paired if the total spin is conserved. The
+// sector must have electrons, and a spin if it has a spin order. Nothing, if none was found.
 [[nodiscard]] std::optional<std::uint64_t> lowest_determinant(const PauliSum& hamiltonian,
                                                               const ElectronSector& sector);
 

@@ -1,6 +1,4 @@
 #include <cmath>
-#include <complex>
-#include <map>
 
 #include <fmt/core.h>
 
@@ -15,14 +13,9 @@ using namespace detail;
 
 // The norm of what the Hamiltonian takes out of the determinant.
 double energy_spread(const PauliSum& hamiltonian, std::uint64_t occupied) {
-  constexpr std::array<std::complex<double>, 4> kPowersOfI = {{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}};
-  std::map<std::uint64_t, std::complex<double>> amplitudes;
-  for (const MaskedTerm& term : hamiltonian.masks()) {
-    const int power = std::popcount(term.x & term.z) + (2 * std::popcount(term.z & occupied));
-    if (term.x != 0) amplitudes[term.x] += term.coefficient * kPowersOfI[power % 4];
-  }
   double norm = 0;
-  for (const auto& [flips, amplitude] : amplitudes) norm = std::hypot(norm, std::abs(amplitude));
+  for (const auto& [flips, coupling] : couplings_of(hamiltonian.masks(), occupied))
+    norm = std::hypot(norm, std::abs(coupling));
   return norm;
 }
 

@@ -7,7 +7,7 @@ from pyscf import gto, mcscf, scf
 
 import ketwarp as kw
 
-lengths = np.arange(0.9, 2.05, 0.1)
+lengths = np.linspace(0.9, 2.2, 14)
 curves: dict[str, list[float]] = {
     "Hartree-Fock": [],
     "UCCSD": [],

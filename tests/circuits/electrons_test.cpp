@@ -100,6 +100,15 @@ TEST(Reference, IsFoundInAnyOrderOfOrbitalsAndSpins) {
   }
 }
 
+// Two electrons repel each other less in the second orbital, as where a bond is stretched.
+TEST(Reference, IsThatOfTheMeanFieldWhichMadeTheOrbitals) {
+  const std::string text =
+      "&FCI NORB=2, NELEC=2 /\n0.6 1 1 1 1\n0.6 2 2 1 1\n0.2 2 1 2 1\n0.4 2 2 2 2\n-1 1 1 0 0\n-0.95 2 2 0 "
+      "0\n0 0 0 0 0\n";
+  EXPECT_THAT(find_reference(parse_hamiltonian(text)).occupied, ElementsAre(0, 1));
+  EXPECT_THAT(find_reference(parse_hamiltonian(text + "0.05 2 1 0 0\n")).occupied, ElementsAre(2, 3));
+}
+
 TEST(Reference, PairsAsManyElectronsAsTheSpinAllows) {
   const Hamiltonian molecule = parse_hamiltonian(diradical("MS2=0"));
   EXPECT_THAT(find_reference(molecule).occupied, ElementsAre(0, 1));

@@ -6,6 +6,8 @@ import subprocess
 from importlib import metadata
 from pathlib import Path
 
+import pytest
+
 import ketwarp as kw
 
 ROOT = Path(__file__).parents[2]
@@ -80,9 +82,10 @@ def test_every_public_name_has_a_docstring():
     assert [thing for thing in public + members if not thing.__doc__] == []
 
 
-def test_the_manuals_examples_run(monkeypatch):
+@pytest.mark.parametrize("page", ["python.md", "algorithms-in-python.md"])
+def test_the_manuals_examples_run(monkeypatch, page):
     monkeypatch.chdir(ROOT)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     assert blocks
     names = {}
     for block in blocks:

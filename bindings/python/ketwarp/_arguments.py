@@ -69,7 +69,7 @@ def bound_rows(points: ArrayLike, inputs: Inputs, what: str = "the points") -> R
 
 
 def is_foreign(value: object, module: str, *classes: str) -> bool:
-    """Whether it is of one of another library's classes, which it cannot be unless that is imported already."""
+    """Whether it is of one of another library's classes. That library would be imported already."""
     library = sys.modules.get(module)
     return library is not None and isinstance(value, tuple(getattr(library, name, ()) for name in classes))
 

@@ -100,7 +100,10 @@ class Circuit:
 
     @classmethod
     def from_qiskit(cls, circuit: Any) -> Self:
-        """From a QuantumCircuit, with its parameters in Qiskit's order. Its bits form one register, named c."""
+        """From a QuantumCircuit, with its parameters in Qiskit's order.
+
+        Its bits form one register, named c.
+        """
         if not is_foreign(circuit, "qiskit", "QuantumCircuit"):
             raise TypeError(f"expected a qiskit.QuantumCircuit, not {type(circuit).__name__}")
         from .qiskit._convert import from_qiskit

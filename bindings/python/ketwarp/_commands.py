@@ -62,7 +62,8 @@ def run(
 ) -> RunResult:
     """Runs any circuit, as `ketwarp run` does. `amplitudes` are indices.
 
-    The keywords are those of Options, and as the command's options: shots, seed, top, initial_state and save_state.
+    The keywords are those of Options, and as the command's options: shots, seed, top, initial_state and
+    save_state.
     """
     options, given = take_options(keywords)
     native, values = with_values(circuit, parameters)
@@ -127,14 +128,17 @@ def verify(
 def gradient(
     circuit: AnyCircuit, observable: Observable, parameters: Parameters = (), **use: Unpack[Use]
 ) -> tuple[float, Reals]:
-    """An expectation value and its derivatives, once. For a loop, make an Objective, whose keywords these are."""
+    """An expectation value and its derivatives, once.
+
+    For a loop, make an Objective, whose keywords these are.
+    """
     use.setdefault("evaluations", 1)
     return Objective(circuit, observable, **use).value_and_gradient(parameters)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Sweep(Result):
-    """`expectations` and `standard_errors` are [row][observable], and `gradients` [row][observable][parameter]."""
+    """Values and their errors are [row][observable], and `gradients` [row][observable][parameter]."""
 
     expectations: Reals
     standard_errors: Reals = field(repr=False)
@@ -155,7 +159,10 @@ def sweep(
     derivatives: bool = False,
     **use: Unpack[Use],
 ) -> Sweep:
-    """Expectation values at each row of `points`, once. For a loop, make a Batch, whose keywords these are."""
+    """Expectation values at each row of `points`, once.
+
+    For a loop, make a Batch, whose keywords these are.
+    """
     own = as_circuit(circuit)
     table = bound_rows(points, inputs_of(own))
     use.setdefault("evaluations", 1)

@@ -16,8 +16,8 @@ class Options(TypedDict, total=False):
     device: which GPU.
     threads: how many CPU threads; 0 takes OpenMP's default. Results do not depend on it.
     compilation: whether GPU passes are compiled at run time. Results do not depend on it.
-    space: "auto" (the default) stores only a sector's amplitudes where the circuit conserves the number of ones and
-        that is cheaper. "full" never does, and "sector" never falls back.
+    space: "auto" (the default) stores only a sector's amplitudes where the circuit conserves the number of
+        ones and that is cheaper. "full" never does, and "sector" never falls back.
     """
 
     backend: Literal["auto", "gpu", "cpu", "reference"]

@@ -69,8 +69,8 @@ def evolve(
 ) -> State:
     """A new state: this one after `time`.
 
-    hamiltonian: an observable, or a list of its parts. A part may be (observable, coefficient), where the coefficient
-        is a function of time or a formula such as "sin(0.8 * t)".
+    hamiltonian: an observable, or a list of its parts. A part may be (observable, coefficient), where the
+        coefficient is a function of time or a formula such as "sin(0.8 * t)".
     imaginary: applies exp(-time H) instead, and normalises.
     start_time: at which the coefficients begin.
     tolerance: on the distance from the exact state; 1e-10, or 1e-5 in single precision.
@@ -104,8 +104,8 @@ def time_series(
     start: a state, which stays as it is; a circuit, with its `parameters`; or None for |0...0>.
     hamiltonian: as in `evolve`.
 
-    The keywords are as the command's options: steps, tolerance, imaginary, trotter and trotter_steps. Without a state,
-    there are those of Options too.
+    The keywords are as the command's options: steps, tolerance, imaginary, trotter and trotter_steps. Without
+    a state, there are those of Options too.
     """
     constant, drives = _parts_of(hamiltonian)
     followed = listed(observables)

@@ -42,9 +42,7 @@ class Molecule(PauliSum):
         n = one.shape[-1]
         shapes = ((2, n, n), (3, n, n, n, n)) if is_unrestricted else ((n, n), (n, n, n, n))
         if (one.shape, two.shape) != shapes:
-            raise ValueError(
-                f"the integrals must have the shapes {shapes[0]} and {shapes[1]}, not {one.shape} and {two.shape}"
-            )
+            raise ValueError(f"the integrals must have the shapes {shapes}, not {one.shape, two.shape}")
         self._keep(
             _core.jordan_wigner(
                 n,
@@ -71,7 +69,7 @@ class Molecule(PauliSum):
 
     @classmethod
     def from_pyscf(cls, method: Any, *, spin_order: SpinOrder = "interleaved") -> Self:
-        """From a mean field that has run, with all its orbitals, or from the active space of a CASCI or CASSCF."""
+        """From all orbitals of a mean field that has run, or from a CASCI's or CASSCF's active space."""
         if not (
             is_foreign(method, "pyscf.scf.hf", "SCF") or is_foreign(method, "pyscf.mcscf.casci", "CASBase")
         ):
@@ -133,7 +131,8 @@ class Molecule(PauliSum):
         return self._integrals("two_body", 4)
 
     def __repr__(self) -> str:
-        return f"<ketwarp.Molecule of {self.electrons} electrons with spin {self.spin} in {self.orbitals} orbitals, {self.spin_order}>"
+        electrons = f"{self.electrons} electrons with spin {self.spin}"
+        return f"<ketwarp.Molecule of {electrons} in {self.orbitals} orbitals, {self.spin_order}>"
 
 
 def _count_and_spin(electrons: Any, spin: int | None) -> tuple[int, int]:

@@ -52,11 +52,11 @@ def _alone(native: _core.PauliSum) -> _Addition:
 class PauliSum:
     """A combination of Pauli strings. It never changes.
 
-    `source` is Pauli text, such as "0.5 Z0 Z1 - X2 + 1.25", or another of the formats that the command reads; or an
-    operator of Qiskit, OpenFermion or PennyLane. Every call that takes a PauliSum also takes those.
+    `source` is Pauli text, such as "0.5 Z0 Z1 - X2 + 1.25", or another of the formats that the command reads;
+    or an operator of Qiskit, OpenFermion or PennyLane. Every call that takes a PauliSum also takes those.
 
-    Sums have + - * / ** and ==, and @ is *. On the way they may have complex coefficients, but only a Hermitian
-    sum is an observable.
+    Sums have + - * / ** and ==, and @ is *. On the way they may have complex coefficients, but only a
+    Hermitian sum is an observable.
 
     first_qubit: the end of a label such as XZI that is qubit 0, where the format does not say.
     spin_order: orbital p of n in an FCIDUMP is on qubits 2p and 2p + 1, or if "blocked" on p and n + p.
@@ -133,7 +133,10 @@ class PauliSum:
 
     @property
     def terms(self) -> list[tuple[str, float]]:
-        """What `from_terms` takes: each string once, in order of first appearance. The sum must be Hermitian."""
+        """What `from_terms` takes: each string once, in order of first appearance.
+
+        The sum must be Hermitian.
+        """
         return native_observable(self).terms()
 
     def adjoint(self) -> "PauliSum":
@@ -259,8 +262,8 @@ def _of_foreign(source: object, spin_order: SpinOrder) -> PauliSum:
 
         return Molecule.from_pyscf(source, spin_order=spin_order)
     raise TypeError(
-        "expected a ketwarp.PauliSum or Molecule, Pauli text, or an operator of Qiskit, OpenFermion or PennyLane, "
-        f"not {type(source).__module__}.{type(source).__name__}"
+        "expected a ketwarp.PauliSum or Molecule, Pauli text, or an operator of Qiskit, OpenFermion or "
+        f"PennyLane, not {type(source).__module__}.{type(source).__name__}"
     )
 
 
@@ -279,7 +282,7 @@ def native_observable(observable: Observable) -> _core.PauliSum:
         for factors, weight in observable._imaginary.terms:
             if abs(weight) > _ROUNDING * largest:
                 raise ValueError(
-                    f"an observable is Hermitian, but the coefficient of [{factors}] has the imaginary part {weight}"
+                    f"an observable is Hermitian, but [{factors}] has the imaginary weight {weight}"
                 )
     return observable._native
 

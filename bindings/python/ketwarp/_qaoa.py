@@ -33,10 +33,10 @@ class _Values:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class QaoaResult(SearchResult, _Values):
-    """What `qaoa` found: the `expected` value, the `best` of the shots, and the `optimal` one over all strings.
+    """What `qaoa` found: the `expected` value, the `best` of the shots, and the `optimal` one of all.
 
-    Bits have qubit 0 on the right, and qubit k is `vertices[k]`. The `circuit`, at the `parameters`, makes the last
-    state. `landscape` is [gamma][beta], at depth 1.
+    Bits have qubit 0 on the right, and qubit k is `vertices[k]`. The `circuit`, at the `parameters`, makes
+    the last state. `landscape` is [gamma][beta], at depth 1.
     """
 
     optimal_probability: float
@@ -73,11 +73,12 @@ def qaoa(
 ) -> QaoaResult:
     """As `ketwarp qaoa`. Ctrl-C ends it with the depths so far, and a warning.
 
-    problem: a graph, whose cut is maximised: NetworkX's, a list of (u, v) or (u, v, weight), or the pathlib.Path of a
-        file. Or a cost of products of Z, which is minimised unless `maximize` is True.
+    problem: a graph, whose cut is maximised: NetworkX's, a list of (u, v) or (u, v, weight), or the
+        pathlib.Path of a file. Or a cost of products of Z, which is minimised unless `maximize` is True.
     ones: only strings with so many ones count, and the mixer is "xy".
 
-    Other keywords are those of `vqe`'s search, of Options, and as the command's options: cvar, shots and seed.
+    Other keywords are those of `vqe`'s search, of Options, and as the command's options: cvar, shots and
+    seed.
     """
     options, given = take_options(keywords)
     graph = _cut_of(problem)

@@ -154,14 +154,18 @@ class State(Resident, Exporter):
 
         bra: for a matrix between two states.
         by_spin: adds a first axis, for up and down.
-        spin_order: by default that of the state's molecule, or else the one in which the state has a definite spin.
+        spin_order: by default that of the state's molecule, or else the one in which the state has a definite
+            spin.
         """
         return self._rdms(bra, by_spin, spin_order, two_body=False)[0]
 
     def rdm2(
         self, bra: "State | None" = None, *, by_spin: bool = False, spin_order: SpinOrder | None = None
     ) -> NDArray[Any]:
-        """[p][q][r][s] is <a^(p) a^(r) a(s) a(q)>, as `rdm1`. By spin, there are up-up, up-down and down-down."""
+        """[p][q][r][s] is <a^(p) a^(r) a(s) a(q)>, as `rdm1`.
+
+        By spin, there are up-up, up-down and down-down.
+        """
         return self._rdms(bra, by_spin, spin_order, two_body=True)[1]
 
     def _rdms(

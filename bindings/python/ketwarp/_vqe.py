@@ -60,7 +60,10 @@ class _Energy:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class VqeResult(SearchResult, _Energy):
-    """What `vqe` found. The `circuit`, at the `parameters`, makes the `state`. Other fields are the command's."""
+    """What `vqe` found.
+
+    The `circuit`, at the `parameters`, makes the `state`. Other fields are the command's.
+    """
 
     exact_energy: float | None = None
     parameters: Reals
@@ -137,8 +140,8 @@ def vqe(
     callback: gets a SearchPoint after each iteration, and ends the search by returning False.
     progress: whether to show a bar; by default, in a terminal or a notebook.
 
-    Other keywords are those of Options, Sector and Search, and as the command's options: starts, seed, level, layers,
-    reference, compare_exact, pool_tolerance and max_excitations.
+    Other keywords are those of Options, Sector and Search, and as the command's options: starts, seed, level,
+    layers, reference, compare_exact, pool_tolerance and max_excitations.
     """
     options, given = take_options(keywords)
     circuit = None if isinstance(ansatz, str) else as_circuit(ansatz)
@@ -275,8 +278,8 @@ def exact(
 ) -> Levels:
     """The `count` lowest eigenvalues and their states, as `ketwarp exact` finds them.
 
-    The keywords are those of Options and Sector, and as the command's options: spin_squared, tolerance, max_products
-    and seed.
+    The keywords are those of Options and Sector, and as the command's options: spin_squared, tolerance,
+    max_products and seed.
     """
     options, given = take_options(keywords)
     with working("exact", progress) as bar:

@@ -1,4 +1,4 @@
-"""What the functions that stand for commands share: a progress bar, messages, and results that print briefly."""
+"""What the commands' functions share: a progress bar, messages, and results that print briefly."""
 
 import re
 import sys

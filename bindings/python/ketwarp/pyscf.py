@@ -69,8 +69,9 @@ def _symmetry(mol: Any, of_orbitals: Any, wanted: Any) -> dict[str, Any]:
 class Solver(direct_spin1.FCISolver):  # type: ignore[misc]
     """Solves an active space exactly or, with an `ansatz` of `ketwarp.vqe`, variationally.
 
-    The keywords go to `ketwarp.exact` or `ketwarp.vqe`. PySCF's `nroots`, `spin`, `wfnsym` and `fix_spin_` are heeded.
-    Its CI vectors are PySCF's. `results` holds what the last call found; a search starts from the one before.
+    The keywords go to `ketwarp.exact` or `ketwarp.vqe`. PySCF's `nroots`, `spin`, `wfnsym` and `fix_spin_`
+    are heeded. Its CI vectors are PySCF's. `results` holds what the last call found; a search starts from the
+    one before.
     """
 
     _keys = frozenset(("ansatz", "keywords", "results"))

@@ -62,8 +62,9 @@ struct Reference {
   bool needs_symmetry = false;
 };
 
-/// The lowest determinant that a search finds in the sector, with as many electrons paired as the spin
-/// allows. Without a spin from the request or the file it has the least; with kAny, whichever is lowest.
+/// The first orbitals, if they are a closed-shell mean field's and in order of energy. Otherwise the lowest
+/// determinant that a search finds in the sector, with as many electrons paired as the spin allows. Without a
+/// spin from the request or the file it has the least; with kAny, whichever is lowest.
 [[nodiscard]] Reference find_reference(const Hamiltonian& hamiltonian, const SectorRequest& request = {});
 
 [[nodiscard]] PauliSum electron_number(int qubits);

@@ -31,7 +31,7 @@ struct Molecule {
   std::optional<int> symmetry = {};  ///< The state's irreducible representation, in Molpro's numbering.
   /// From 1 to 8 for each orbital, or empty. The blocks are up and down.
   std::vector<int> orbital_symmetries = {};
-  /// The lowest determinant found with those electrons and that spin, whatever its symmetry.
+  /// As find_reference() gives it for those electrons and that spin, whatever its symmetry.
   std::optional<Determinant> reference = {};
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <vector>
 
@@ -154,8 +155,13 @@ class CpuSectorKernels final : public SectorKernels {
         for (u64 item = first; item < end; ++item) work(item, scratch);
         continue;
       }
-#pragma omp parallel for schedule(dynamic, at_once) num_threads(threads)
-      for (u64 item = first; item < end; ++item) work(item, scratch + (omp_get_thread_num() * each));
+      // OpenMP's own dynamic schedule needs a runtime as new as the compiler.
+      std::atomic<u64> next = first;
+#pragma omp parallel num_threads(threads)
+      for (u64 taken = 0; (taken = next.fetch_add(at_once, std::memory_order_relaxed)) < end;) {
+        for (u64 item = taken; item < std::min(taken + at_once, end); ++item)
+          work(item, scratch + (omp_get_thread_num() * each));
+      }
     }
   }
 

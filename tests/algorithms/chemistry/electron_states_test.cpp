@@ -39,18 +39,21 @@ std::complex<double> element_of(const Vector& bra, Vector ket, const std::vector
 }
 
 // Each block is a list of spins, or of pairs of them, to sum over.
-Vector one_body(const Vector& bra, const Vector& ket, const Filling& spins, const std::vector<std::vector<int>>& blocks) {
+Vector one_body(const Vector& bra, const Vector& ket, const Filling& spins,
+                const std::vector<std::vector<int>>& blocks) {
   Vector entries;
   for (const std::vector<int>& block : blocks) {
     for (int pq = 0; pq < kOrbitals * kOrbitals; ++pq) {
       std::complex<double>& sum = entries.emplace_back();
-      for (const int spin : block) sum += element_of(bra, ket, {spins.kinds[spin][pq % kOrbitals], spins.kinds[spin][pq / kOrbitals]});
+      for (const int spin : block)
+        sum += element_of(bra, ket, {spins.kinds[spin][pq % kOrbitals], spins.kinds[spin][pq / kOrbitals]});
     }
   }
   return entries;
 }
 
-Vector two_body(const Vector& bra, const Vector& ket, const Filling& spins, const std::vector<std::vector<int>>& blocks) {
+Vector two_body(const Vector& bra, const Vector& ket, const Filling& spins,
+                const std::vector<std::vector<int>>& blocks) {
   constexpr int kPairs = kOrbitals * kOrbitals;
   Vector entries;
   for (const std::vector<int>& block : blocks) {
@@ -95,10 +98,13 @@ TEST_P(InSector, DensityMatricesAndOverlapsFollowTheirDefinition) {
       for (auto& [ket, right] : states) {
         const DensityMatrices summed = density_matrices(bra, ket, {.spin_order = order});
         EXPECT_LT(distance(entries_of(summed.one), one_body(left, right, spins, {{0, 1}})), tolerance());
-        EXPECT_LT(distance(entries_of(summed.two), two_body(left, right, spins, {{0, 1, 2, 3}})), tolerance());
+        EXPECT_LT(distance(entries_of(summed.two), two_body(left, right, spins, {{0, 1, 2, 3}})),
+                  tolerance());
         const DensityMatrices apart = density_matrices(bra, ket, {.spin_order = order, .by_spin = true});
-        EXPECT_LT(distance(entries_of(apart.two), two_body(left, right, spins, {{0}, {1}, {3}})), tolerance());
-        const Array alone = density_matrices(bra, ket, {.spin_order = order, .by_spin = true, .two_body = false}).one;
+        EXPECT_LT(distance(entries_of(apart.two), two_body(left, right, spins, {{0}, {1}, {3}})),
+                  tolerance());
+        const Array alone =
+            density_matrices(bra, ket, {.spin_order = order, .by_spin = true, .two_body = false}).one;
         EXPECT_LT(distance(entries_of(alone), one_body(left, right, spins, {{0}, {1}})), tolerance());
         EXPECT_LT(std::abs(overlap(bra, ket) - overlap_of(left, right)), tolerance());
       }
@@ -111,7 +117,8 @@ TEST_P(InSector, ACopyOfAStateGoesItsOwnWay) {
   ConservingInputs inputs(3);
   std::vector<std::uint64_t> all(1 << (2 * kOrbitals));
   std::iota(all.begin(), all.end(), 0);
-  for (auto& [state, expected] : states_of_each_kind(inputs, Filling::of_spins(kOrbitals, SpinOrder::blocked, 2, 1), options())) {
+  for (auto& [state, expected] :
+       states_of_each_kind(inputs, Filling::of_spins(kOrbitals, SpinOrder::blocked, 2, 1), options())) {
     const State copy = state.copy();
     state.apply(Circuit(2).gate("swap", {0, 1}).gate("s", {0}));
     EXPECT_LT(distance(copy.amplitudes(all), expected), tolerance());
@@ -127,7 +134,8 @@ Vector coefficients_of(const Vector& state, const Filling& spins) {
     Vector determinant(state.size());
     determinant[0] = 1;
     for (int mode = (2 * kOrbitals) - 1; mode >= 0; --mode) {
-      if (((each[mode / kOrbitals] >> (mode % kOrbitals)) & 1) != 0) annihilate_or_create(determinant, spins.kinds[mode / kOrbitals][mode % kOrbitals], true);
+      if (((each[mode / kOrbitals] >> (mode % kOrbitals)) & 1) != 0)
+        annihilate_or_create(determinant, spins.kinds[mode / kOrbitals][mode % kOrbitals], true);
     }
     coefficients.push_back(overlap_of(determinant, state));
   }
@@ -146,7 +154,8 @@ TEST_P(InSector, CiVectorsGoBothWays) {
         const CiVector ci = to_ci(simulate(circuit, point, where), order);
         EXPECT_EQ(std::pair(ci.up, ci.down), std::pair(up, down));
         EXPECT_LT(distance(entries_of(ci.coefficients), coefficients_of(expected, spins)), tolerance());
-        if (!single()) EXPECT_LT(distance(from_ci(ci, order, where).to_vector(), expected), tolerance());
+        if (single()) continue;
+        EXPECT_LT(distance(from_ci(ci, order, where).to_vector(), expected), tolerance());
       }
     }
   }
@@ -156,9 +165,12 @@ TEST(CiVectors, NeedADefiniteSpinAndTheirOwnShape) {
   const Circuit in_blocks = Circuit(4).gate("x", {0}).gate("x", {2}).excitation({0}, {1}, 1);
   EXPECT_EQ(guess_spin_order(simulate(in_blocks)), SpinOrder::blocked);
   EXPECT_EQ(guess_spin_order(simulate(Circuit(4).gate("x", {0}).gate("x", {1}))), SpinOrder::interleaved);
-  EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "definite number of each spin", [&] { return to_ci(simulate(in_blocks), SpinOrder::interleaved); }));
-  EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "of shape (3, 3), not (2, 2)", [] { return from_ci({3, 1, 1, Array::identity(2, DType::float64)}); }));
-  EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "norm", [] { return from_ci({2, 1, 1, Array::identity(2, DType::float64)}); }));
+  EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "definite number of each spin",
+                         [&] { return to_ci(simulate(in_blocks), SpinOrder::interleaved); }));
+  EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "of shape (3, 3), not (2, 2)",
+                         [] { return from_ci({3, 1, 1, Array::identity(2, DType::float64)}); }));
+  EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "norm",
+                         [] { return from_ci({2, 1, 1, Array::identity(2, DType::float64)}); }));
 }
 
 TEST(Excitation, OfAnyRankFollowsItsDefinition) {

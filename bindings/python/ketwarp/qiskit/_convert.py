@@ -40,9 +40,12 @@ def from_qiskit(theirs: QuantumCircuit) -> Circuit:
     ordered = theirs.copy_empty_like()
     ordered.id(ordered.qubits)
     ordered.compose(theirs, inplace=True, copy=False)
+    ordered.global_phase = 0
     reader = Reader(ordered, None)
     circuit = Circuit(theirs.num_qubits)
     own = {parameter: circuit.parameter(parameter.name) for parameter in theirs.parameters}
+    if theirs.global_phase != 0:
+        circuit.global_phase(_angle(theirs.global_phase, own))
     recipe = reader.recipe._replace(steps=reader.recipe.steps[theirs.num_qubits :])
     return circuit.append(recipe.with_angles([_angle(angle, own) for angle in reader.angles]))
 

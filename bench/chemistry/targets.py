@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-import peers
+import cpu_peers
 
 SAME_ENERGY = 1e-7
 SPINS = 28
@@ -26,7 +26,7 @@ class Bench:
     def chain(self, atoms: int) -> Path:
         path = self.files / f"h{atoms}.fcidump"
         if not path.exists():
-            peers.write_hydrogen_chain(atoms, path)
+            cpu_peers.write_hydrogen_chain(atoms, path)
         return path
 
     def spin_ring(self) -> Path:
@@ -71,8 +71,8 @@ def run_probe(probe: Path, file: Path) -> tuple[float, float]:
     return min((float(taken) / 1e3, float(energy)) for taken, energy in forms)
 
 
-def on_gpu(bench: Bench, probe: Path | None) -> None:
-    for atoms in (10, 12, 14, 16):
+def on_gpu(bench: Bench, probe: Path | None, match: str) -> None:
+    for atoms in [each for each in (10, 12, 14, 16) if re.search(match, f"UCCSD gradient, h{each}")]:
         name, found = f"UCCSD gradient, h{atoms}", bench.evaluation(atoms, "uccsd")
         if probe:
             bench.compare(name, (found["seconds"], found["energy"]), run_probe(probe, bench.chain(atoms)), 1)
@@ -87,8 +87,11 @@ def on_gpu(bench: Bench, probe: Path | None) -> None:
         ("vqe --ansatz adapt", bench.chain(8), 1.5),
         ("vqe --ansatz adapt --max-excitations 2000", bench.chain(12), None),
     ]:
-        seconds, energy = bench.command(words, file)
-        bench.report(f"{' '.join(words.split()[:3])}, {file.stem}", seconds, goal, f"energy {energy:.10f}")
+        if re.search(match, name := f"{' '.join(words.split()[:3])}, {file.stem}"):
+            seconds, energy = bench.command(words, file)
+            bench.report(name, seconds, goal, f"energy {energy:.10f}")
+    if not re.search(match, "UCCSD gradient, h18"):
+        return
     found = bench.evaluation(18, "uccsd")
     beside = f"in {found['seconds']:.3g} s; energy {found['energy']:.10f}"
     bench.report("UCCSD gradient, h18", found["bytes"] / 1e9, 80, beside, "GB")
@@ -98,11 +101,14 @@ def on_cpu(bench: Bench, earlier: Path | None) -> None:
     for atoms, repeats in ((10, 5), (12, 1)):
         ours = min(bench.command("exact", bench.chain(atoms)) for _ in range(repeats))
         bench.compare(
-            f"exact, h{atoms}", ours, min(peers.pyscf_fci(bench.chain(atoms)) for _ in range(repeats)), 1.5
+            f"exact, h{atoms}",
+            ours,
+            min(cpu_peers.pyscf_fci(bench.chain(atoms)) for _ in range(repeats)),
+            1.5,
         )
     found = bench.evaluation(12, "lucj")
     bench.compare(
-        "LUCJ energy, h12", (found["seconds"], found["energy"]), peers.ffsim_lucj(bench.chain(12)), 3
+        "LUCJ energy, h12", (found["seconds"], found["energy"]), cpu_peers.ffsim_lucj(bench.chain(12)), 3
     )
     search = ("vqe --ansatz uccsd", bench.chain(10))
     if earlier:
@@ -122,11 +128,12 @@ def main() -> int:
         "--probe", type=Path, help="a Python program that times the same UCCSD gradient on a GPU"
     )
     parser.add_argument("--earlier", type=Path, help="the ketwarp program of 0.1.0")
+    parser.add_argument("--match", default="", metavar="PATTERN", help="on a GPU, only the rows that match")
     arguments = parser.parse_args()
     arguments.files.mkdir(parents=True, exist_ok=True)
     bench = Bench(arguments.bin, arguments.files, arguments.backend)
     if arguments.backend == "gpu":
-        on_gpu(bench, arguments.probe)
+        on_gpu(bench, arguments.probe, arguments.match)
     else:
         on_cpu(bench, arguments.earlier)
     return int(bench.missed)
