@@ -148,7 +148,7 @@ TEST_F(Misuse, EachAllocationFailsInTurn) {
   std::int64_t failures = 0;
   for (const Call& call : world_.calls) {
     const auto circuit_text = [&first = call.arguments.front()]() -> std::string {
-      if (first.role != Role::handle || first.kind != 1) return "";
+      if (first.role != Role::handle || first.kind != 1 || first.word == 0) return "";
       return text_of(kw_circuit_write, pointer_of<kw_circuit>(first.word), "qasm3");
     };
     const std::string before = circuit_text();

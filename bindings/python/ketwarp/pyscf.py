@@ -119,7 +119,7 @@ class Solver(direct_spin1.FCISolver):  # type: ignore[misc]
 
     def _solve(self, molecule: Molecule, asked: dict[str, Any], defaults: dict[str, Any]) -> tuple[Any, Any]:
         roots = asked.get("nroots") or self.nroots
-        keywords = {"seed": 0, "progress": False} | defaults | self.keywords
+        keywords: dict[str, Any] = {"seed": 0, "progress": False} | defaults | self.keywords
         if hasattr(self, "ss_value"):
             if self.ansatz is not None:
                 raise NotImplementedError("fix_spin_ needs the exact solver")
@@ -133,9 +133,8 @@ class Solver(direct_spin1.FCISolver):  # type: ignore[misc]
         energies = np.array([found.energy for found in self.results])
         vectors = [_real(found.state.to_ci()).view(direct_spin1.FCIvector) for found in self.results]
         converged = [found.converged for found in self.results]
-        self.eci, self.ci, self.converged = (
-            (energies, vectors, converged) if roots > 1 else (energies[0], vectors[0], converged[0])
-        )
+        solved: Any = (energies, vectors, converged)
+        self.eci, self.ci, self.converged = solved if roots > 1 else [each[0] for each in solved]
         return self.eci, self.ci
 
     def _search(self, molecule: Molecule, roots: int, keywords: dict[str, Any]) -> list[VqeResult]:

@@ -42,6 +42,8 @@ def from_qiskit(theirs: QuantumCircuit) -> Circuit:
     ordered.compose(theirs, inplace=True, copy=False)
     ordered.global_phase = 0
     reader = Reader(ordered, None)
+    if len(reader.physical) > theirs.num_qubits:
+        raise NotImplementedError("a Circuit takes channels on one or two qubits")
     circuit = Circuit(theirs.num_qubits)
     own = {parameter: circuit.parameter(parameter.name) for parameter in theirs.parameters}
     if theirs.global_phase != 0:
