@@ -5,7 +5,7 @@ import pytest
 import qiskit_circuits
 from program import SHOTS, assert_same_distribution
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, transpile
-from qiskit.circuit import library
+from qiskit.circuit import Parameter, library
 from qiskit.circuit.classical import expr, types
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit.quantum_info import DensityMatrix, Kraus, random_quantum_channel, random_statevector
@@ -14,7 +14,7 @@ from qiskit_aer.primitives import EstimatorV2 as AerEstimator
 from qiskit_aer.primitives import SamplerV2 as AerSampler
 from qiskit_cases import evs, on, random_observable
 
-from ketwarp.qiskit import EstimatorV2, SamplerV2
+from ketwarp.qiskit import EstimatorV2, SamplerV2, Simulator
 
 ONE_THREAD = {"max_parallel_threads": 1}
 
@@ -140,15 +140,116 @@ def test_noisy_estimates_are_aers(backend):
         model.add_all_qubit_quantum_error(noise.depolarizing_error(0.3, 1), "spared", warnings=False)
 
 
-@pytest.mark.parametrize("name", ["XY", "pauli"])
-def test_a_pauli_gate_has_the_noise_of_its_letters(name):
-    circuit = QuantumCircuit(2)
-    circuit.pauli("XY", [0, 1])
+def assert_estimates_are_aers(circuit, model=None):
+    options = {"backend_options": {"noise_model": model, "method": "density_matrix"}}
+    observable = random_observable(np.random.default_rng(1), circuit.num_qubits, 200)
+    expected = evs(AerEstimator(options=options), circuit, observable)
+    np.testing.assert_allclose(evs(EstimatorV2(options=options), circuit, observable), expected, atol=1e-7)
+
+
+def spread(qubits):
+    circuit = QuantumCircuit(qubits)
+    for qubit in range(qubits):
+        circuit.u(0.5 + qubit, 1, 2, qubit)
+    return circuit
+
+
+@pytest.mark.parametrize("label", [None, "tagged"])
+@pytest.mark.parametrize("name", ["XY", "pauli", "tagged"])
+def test_a_pauli_gate_has_the_noise_of_its_letters(name, label):
+    gate = library.PauliGate("XY")
+    gate.label = label
+    circuit = spread(2)
+    circuit.append(gate, [0, 1])
     model = noise.NoiseModel()
     model.add_all_qubit_quantum_error(noise.depolarizing_error(0.3, 2), name)
-    options = {"backend_options": {"noise_model": model, "method": "density_matrix"}}
-    expected = evs(AerEstimator(options=options), circuit, "ZZ")
-    np.testing.assert_allclose(evs(EstimatorV2(options=options), circuit, "ZZ"), expected, atol=1e-7)
+    assert_estimates_are_aers(circuit, model)
+
+
+@pytest.mark.parametrize(
+    "gate",
+    [library.CXGate(ctrl_state=0), library.CPhaseGate(0.4, ctrl_state=0), library.CCXGate(ctrl_state=1)],
+)
+def test_open_controls_have_the_noise_of_their_flips(gate):
+    model = noise.NoiseModel()
+    model.add_all_qubit_quantum_error(noise.amplitude_damping_error(0.2), "x")
+    model.add_all_qubit_quantum_error(noise.depolarizing_error(0.3, 2), ["cx", "cp"])
+    model.add_all_qubit_quantum_error(noise.depolarizing_error(0.1, 3), "ccx")
+    circuit = spread(3)
+    circuit.append(gate, [2, 0, 1][: gate.num_qubits])
+    assert_estimates_are_aers(circuit, model)
+
+
+WIDE_CHANNELS = {
+    "kraus": lambda: Kraus(random_quantum_channel(8, rank=5, seed=1)),
+    "unitary": lambda: Kraus(random_quantum_channel(8, rank=1, seed=1)),
+    "product": lambda: noise.amplitude_damping_error(1).tensor(noise.depolarizing_error(0.2, 2)),
+    "paulis": lambda: noise.PauliError(["XYZI", "IIII", "ZIIX"], [0.1, 0.7, 0.2]),
+    "lindblad": lambda: noise.PauliLindbladError(["XYZI", "IIYI", "ZIIX"], [0.1, 0.3, 0.2]),
+}
+
+
+@pytest.mark.parametrize("name", WIDE_CHANNELS)
+def test_channels_on_more_than_two_qubits(name):
+    channel = WIDE_CHANNELS[name]()
+    circuit = spread(4)
+    for qubits in ([3, 0, 2, 1], [0, 1, 3, 2]):
+        circuit.append(channel, qubits[: channel.num_qubits])
+    assert_estimates_are_aers(circuit)
+    circuit.measure_all()
+    expected = counts(AerSampler(seed=1, options={"backend_options": ONE_THREAD}), circuit)
+    assert_same_distribution(counts(SamplerV2(seed=1), circuit), expected)
+
+
+def relaxing_model():
+    device = GenericBackendV2(2, seed=1, control_flow=True)
+    model = noise.NoiseModel.from_backend(device, gate_error=False, readout_error=False)
+    return model, device.qubit_properties(1).t1
+
+
+def test_delays_relax_inside_control_flow_and_for_each_duration():
+    model, t1 = relaxing_model()
+    estimator = EstimatorV2(options={"backend_options": {"noise_model": model, "shots": 20000}})
+    circuit = QuantumCircuit(2, 1)
+    circuit.y(1)  # The device has no such gate, so it takes no time.
+    with circuit.for_loop(range(3)):
+        circuit.delay(Parameter("time"), 1, unit="s")
+    times = np.array([t1 / 10, t1 / 2])
+    expected = 1 - 2 * np.exp(-3 * times / t1)
+    np.testing.assert_allclose(evs(estimator, circuit, "ZI", times[:, None]), expected, atol=1e-7)
+
+    branched = QuantumCircuit(2, 1)
+    with branched.if_test((0, 0)):
+        branched.x(1)
+        branched.delay(t1, 1, unit="s")
+    assert evs(estimator, branched, "ZI") == pytest.approx(1 - 2 / np.e, abs=0.04)
+
+
+def test_a_model_is_translated_once(mocker):
+    model = noise.NoiseModel.from_backend(GenericBackendV2(2, seed=1))
+    circuit = QuantumCircuit(2)
+    circuit.sx(0)
+    circuit.cx(0, 1)
+    circuit.delay(100, 1)
+    estimator = EstimatorV2(options={"backend_options": {"noise_model": model}})
+    translations = mocker.spy(noise.QuantumError, "to_quantumchannel")
+    first = evs(estimator, circuit, "ZZ")
+    count = translations.call_count
+    assert evs(estimator, circuit, "ZZ") == first
+    assert translations.call_count == count > 0
+
+
+@pytest.mark.parametrize("kind", [AerSimulator, Simulator])
+def test_from_backend_follows_a_simulators_options(kind):
+    simulator = kind()
+    estimator = EstimatorV2.from_backend(simulator)
+    model = noise.NoiseModel()
+    model.add_all_qubit_quantum_error(noise.pauli_error([("X", 1)]), "x")
+    circuit = QuantumCircuit(1)
+    circuit.x(0)
+    for each, expected in [(model, 1), (None, -1)]:
+        simulator.set_options(noise_model=each)
+        assert evs(estimator, circuit, "Z") == pytest.approx(expected)
 
 
 def test_noisy_shots_are_aers(backend):
@@ -186,8 +287,9 @@ def test_noise_that_cannot_be_placed_is_refused():
     model = noise.NoiseModel()
     model.add_all_qubit_quantum_error(noise.depolarizing_error(0.1, 3), "ccx")
     estimator = EstimatorV2(options={"backend_options": {"noise_model": model}})
-    for gate, message in [(library.CCXGate(), "1 or 2 qubits"), (library.QFTGate(3), "transpile")]:
-        circuit = QuantumCircuit(3)
-        circuit.append(gate, range(3))
+    wide = noise.pauli_error([("XXXXXX", 0.1), ("IIIIII", 0.9)])
+    for operation, message in [(wide, "at most 5 qubits"), (library.QFTGate(6), "transpile")]:
+        circuit = QuantumCircuit(6)
+        circuit.append(operation, range(6))
         with pytest.raises(NotImplementedError, match=message):
-            evs(estimator, circuit, "ZZZ")
+            evs(estimator, circuit, "ZZZZZZ")

@@ -12,7 +12,7 @@ from qiskit.synthesis import LieTrotter, SuzukiTrotter
 from qiskit_aer.primitives import EstimatorV2 as AerEstimator
 from qiskit_cases import STATIC, assert_estimates_agree, evs, holding, on, random_observable
 
-from ketwarp.qiskit import EstimatorV2
+from ketwarp.qiskit import EstimatorV2, SamplerV2
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -117,6 +117,23 @@ def test_results_are_those_of_aer(shape):
             assert type(ours.data.evs) is type(theirs.data.evs)
             assert type(ours.data.stds) is type(theirs.data.stds)
             assert ours.metadata == theirs.metadata | {"simulator_metadata": {"backend": "cpu"}}
+
+
+def test_the_back_ends_seed_leaves_the_noise_of_a_precision_fresh():
+    estimator = EstimatorV2(options={"default_precision": 0.25, "backend_options": {"seed_simulator": 5}})
+    assert estimator.default_precision == 0.25
+    assert len({float(evs(estimator, QuantumCircuit(1), "Z")) for _ in range(3)}) == 3
+
+
+def test_a_gate_that_is_defined_only_for_numbers_is_read_for_each_binding():
+    circuit = QuantumCircuit(2)
+    circuit.append(
+        library.HamiltonianGate(np.kron([[0, 1], [1, 0]], [[1, 0], [0, 2]]), Parameter("t")), [0, 1]
+    )
+    assert_estimates_agree(EstimatorV2(), circuit, [[["ZI"]], [["YI"]]], [[[0.6], [1.4], [0.1]]] * 2)
+    circuit.measure_all()
+    shots = SamplerV2().run([(circuit, [[0], [np.pi / 2]])], shots=5).result()[0].data.meas
+    assert [shots.get_counts(row) for row in range(2)] == [{"00": 5}, {"10": 5}]
 
 
 def test_single_precision_is_used():

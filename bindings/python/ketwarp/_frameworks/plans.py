@@ -85,15 +85,18 @@ class Plans:
         options: Options,
         gradient: bool = False,
     ) -> Batch:
+        """It runs a noisy recipe as a density matrix."""
         # Any number of rows runs on any plan, but a plan is tuned for about so many.
         rows = 8 ** round(rows.bit_length() / 3)
 
         def make() -> Batch:
             sums = [to_pauli_sum(terms) for terms in observables]
             circuit = recipe.to_circuit()
-            return Batch(circuit, sums, rows, gradient=gradient, evaluations=_EXPECTED_CALLS, **options)
+            use: Any = {"noise_method": "density", **options} if recipe.is_noisy else options
+            return Batch(circuit, sums, rows, gradient=gradient, evaluations=_EXPECTED_CALLS, **use)
 
         one_row = _state_bytes(recipe, options) * (2 if gradient else 1)
+        one_row <<= recipe.qubits if recipe.is_noisy else 0
         size = max(one_row, min(rows * one_row, _MOST_BATCH_BYTES))
         return self._find((recipe, tuple(observables), rows, gradient, *options.items()), recipe, size, make)
 

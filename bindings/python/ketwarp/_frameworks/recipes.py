@@ -11,6 +11,7 @@ from .. import Channel, Circuit, Expression, Modifiers, PauliSum
 from .._arguments import Complexes
 
 MOST_MATRIX_QUBITS = 6
+MOST_UNITARITY_DEFECT = 2e-5
 
 # Pairs such as ("X0 Z3", 0.5).
 Terms: TypeAlias = tuple[tuple[str, float], ...]
@@ -44,6 +45,10 @@ class Recipe(NamedTuple):
     bits: int = 0
     constants: tuple[float | None, ...] = ()
 
+    @property
+    def is_noisy(self) -> bool:
+        return any(step.name == "channel" for step in nested(self.steps))
+
     def to_circuit(self) -> Circuit:
         circuit = self._blank()
         names = [circuit.parameter(f"angle{k}") for k in range(self.angles)]
@@ -73,6 +78,15 @@ class Recipe(NamedTuple):
 def frozen(matrix: ArrayLike) -> bytes:
     """A square matrix whose first qubit is the lowest bit of its indices."""
     return np.asarray(matrix, np.complex128).tobytes()
+
+
+def thawed(matrix: bytes) -> Complexes:
+    entries = np.frombuffer(matrix, np.complex128)
+    return entries.reshape(math.isqrt(entries.size), -1)
+
+
+def unitarity_defect(matrix: Complexes) -> float:
+    return float(np.abs(matrix.conj().swapaxes(-1, -2) @ matrix - np.identity(matrix.shape[-1])).max())
 
 
 def inverted(steps: Sequence[Step]) -> list[Step]:
@@ -116,9 +130,9 @@ def _add(circuit: Circuit, step: Step, angles: Sequence[Expression | float]) -> 
             for qubit in step.qubits:
                 circuit.reset(qubit)
         case "channel":
-            circuit.channel(step.qubits, Channel(map(_thawed, step.detail)))
+            circuit.channel(step.qubits, Channel(map(thawed, step.detail)))
         case "unitary":
-            circuit.unitary(step.qubits, _made_unitary(_thawed(step.detail)), **modifiers)
+            circuit.unitary(step.qubits, _made_unitary(thawed(step.detail)), **modifiers)
         case "pauli_rotation":
             circuit.pauli_rotation(step.detail, step.qubits, angles[0], **modifiers)
         case "excitation":
@@ -127,17 +141,12 @@ def _add(circuit: Circuit, step: Step, angles: Sequence[Expression | float]) -> 
             circuit.gate(step.name, step.qubits, angles, **modifiers)
 
 
-def _thawed(matrix: bytes) -> Complexes:
-    entries = np.frombuffer(matrix, np.complex128)
-    return entries.reshape(math.isqrt(entries.size), -1)
-
-
 def _made_unitary(matrix: Complexes) -> Complexes:
     """Both frameworks accept matrices that were rounded to single precision, and the engine does not."""
-    defect = np.abs(matrix.conj().T @ matrix - np.identity(len(matrix))).max()
+    defect = unitarity_defect(matrix)
     if defect <= 1e-10:
         return matrix
-    if not defect <= 2e-5:
+    if not defect <= MOST_UNITARITY_DEFECT:
         raise ValueError(
             f"a gate's matrix is not unitary: times its adjoint, it is {defect:.2g} off the identity"
         )

@@ -15,7 +15,7 @@ from .._frameworks.plans import draw_seed
 from .._frameworks.recipes import Recipe, Step, Terms, nested, to_pauli_sum
 from ._angles import angle_table
 from ._primitive import FinishedJob, Primitive, PrimitiveOptions, Settings, metadata
-from ._reader import Reader
+from ._reader import NeedsValuesError, Reader
 
 # Up to here a density matrix costs less than the usual 1,024 trajectories.
 _MOST_DENSITY_QUBITS = 10
@@ -56,6 +56,11 @@ class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
         """They are read at each run."""
         return self._options
 
+    @property
+    def default_precision(self) -> float:
+        """For a pub that names none, in a run that names none."""
+        return self._options.default_precision
+
     def run(self, pubs: Iterable[EstimatorPubLike], *, precision: float | None = None) -> FinishedJob:
         """Returns when the job is finished. Its `result` raises what went wrong."""
         precision = self._options.default_precision if precision is None else precision
@@ -63,29 +68,47 @@ class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
         return self._submit(lambda settings: [self._run_pub(pub, settings) for pub in coerced])
 
     def _run_pub(self, pub: EstimatorPub, settings: Settings) -> PubResult:
+        try:
+            values, errors, backend = self._estimates(pub, settings)
+        except NeedsValuesError:
+            values, errors, backend = self._estimates_by_binding(pub, settings)
+        evs = values.reshape(pub.shape)
+        if pub.precision > 0:
+            # As in Aer, the back end's seed does not fix this noise.
+            rng = np.random.default_rng(self._options.run_options.get("seed_simulator"))
+            evs = rng.normal(evs, pub.precision, pub.shape)
+        stds = np.hypot(errors, pub.precision).reshape(pub.shape)
+        return PubResult(
+            DataBin(evs=evs, stds=stds, shape=pub.shape),
+            metadata={"target_precision": pub.precision, **metadata(pub, backend)},
+        )
+
+    def _estimates(self, pub: EstimatorPub, settings: Settings) -> tuple[Reals, Reals, str | None]:
+        """The values and their standard errors, flattened, and the back end that ran."""
         reader = Reader(pub.circuit, settings.noise)
         static = reader.without_measurements()
         measured = set()
         if reader.recipe.bits:
             measured = {step.qubits[0] for step in nested(reader.recipe.steps) if step.name == "measure"}
         request = _request(pub, reader, measured if static else set())
+        zeros = np.zeros(len(request.rows))
+        if len(zeros) == 0:
+            return zeros, zeros, None
+        if not static:
+            return self._averaged(reader, measured, request, settings)
+        values, backend = self._exact(static[0], reader, request, settings)
+        return values, zeros, backend
 
-        errors, backend = np.zeros(len(request.rows)), None
-        if len(request.rows) == 0:
-            values = errors
-        elif static:
-            values, backend = self._exact(static[0], reader, request, settings)
-        else:
-            values, errors, backend = self._averaged(reader, measured, request, settings)
-
-        evs = values.reshape(pub.shape)
-        if pub.precision > 0:
-            evs = np.random.default_rng(settings.seed).normal(evs, pub.precision, pub.shape)
-        stds = np.hypot(errors, pub.precision).reshape(pub.shape)
-        return PubResult(
-            DataBin(evs=evs, stds=stds, shape=pub.shape),
-            metadata={"target_precision": pub.precision, **metadata(pub, backend)},
-        )
+    def _estimates_by_binding(self, pub: EstimatorPub, settings: Settings) -> tuple[Reals, Reals, str | None]:
+        bindings = pub.parameter_values
+        rows = np.broadcast_to(np.arange(bindings.size).reshape(bindings.shape), pub.shape).ravel()
+        observables = np.broadcast_to(pub.observables.sparse_observables_array(), pub.shape).ravel()
+        values, errors = np.empty((2, pub.size))
+        backend = None
+        for row, circuit in enumerate(bindings.bind_all(pub.circuit).flat):
+            single = EstimatorPub.coerce((circuit, observables[rows == row].tolist()))
+            values[rows == row], errors[rows == row], backend = self._estimates(single, settings)
+        return values, errors, backend
 
     def _exact(
         self, recipe: Recipe, reader: Reader, request: _Request, settings: Settings
@@ -111,7 +134,7 @@ class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
         # The engine ignores a measurement that nothing follows, and Aer does not.
         flips = tuple(Step("x", (qubit,)) for qubit in sorted(measured))
         circuit = self._plans.circuit(recipe._replace(steps=recipe.steps + flips + flips))
-        is_small = settings.method == "automatic" and recipe.qubits <= _MOST_DENSITY_QUBITS
+        is_small = settings.method == "automatic" and reader.used_qubits <= _MOST_DENSITY_QUBITS
         has_branches = any(step.name in ("if", "while") for step in recipe.steps)
         is_exact = (is_small or settings.method == "density_matrix") and not has_branches
         readout = settings.noise.readout(reader.physical) if settings.noise and has_branches else None

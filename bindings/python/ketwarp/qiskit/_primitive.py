@@ -47,9 +47,9 @@ class Settings(NamedTuple):
     seed: int | None
 
 
-def read_settings(options: PrimitiveOptions) -> Settings:
-    given = {key: value for key, value in options.backend_options.items() if value is not None}
-    given |= {key: value for key, value in options.run_options.items() if value is not None}
+def read_settings(*layers: Mapping[str, Any]) -> Settings:
+    """Later layers of options win."""
+    given = {key: value for layer in layers for key, value in layer.items() if value is not None}
     for key in given.keys() - _READ:
         if not key.startswith(_IGNORED):
             raise ValueError(f"unknown option {key!r}; ketwarp reads {', '.join(sorted(_READ))}")
@@ -67,6 +67,15 @@ def read_settings(options: PrimitiveOptions) -> Settings:
     model = given.get("noise_model")
     noise = None if model is None or model.is_ideal() else Noise(model)
     return Settings(engine, noise, method, given.get("shots", 1024), given.get("seed_simulator"))
+
+
+def is_simulator(backend: Any) -> bool:
+    """Whether it is ketwarp's or Aer's. A fake device has Aer's options too, but not its noise among them."""
+    return any(kind.__module__.startswith(("ketwarp.", "qiskit_aer.")) for kind in type(backend).__mro__)
+
+
+def simulator_options(simulator: Any) -> dict[str, Any]:
+    return {key: value for key in _READ if (value := getattr(simulator.options, key, None)) is not None}
 
 
 class FinishedJob(BasePrimitiveJob):  # type: ignore[misc]
@@ -105,34 +114,38 @@ class FinishedJob(BasePrimitiveJob):  # type: ignore[misc]
 
 class Primitive:
     def __init__(self, options: PrimitiveOptions) -> None:
-        read_settings(options)
         self._options = options
+        self._simulator: Any = None
         self._plans = Plans()
+        self._settings()
 
     @classmethod
     def from_backend(cls, backend: Any, **arguments: Any) -> Self:
-        """Takes the options of an AerSimulator, or the noise of any other back end. It needs qiskit-aer."""
-        from qiskit_aer import AerSimulator
-        from qiskit_aer.noise import NoiseModel
-
+        """Follows the options of a Simulator or an AerSimulator, or takes the noise of any other back end."""
         primitive = cls(**arguments)
-        if isinstance(backend, AerSimulator):
-            taken = {key: getattr(backend.options, key, None) for key in _READ}
+        own = primitive._options.backend_options
+        if is_simulator(backend):
+            primitive._simulator = backend
+            taken = simulator_options(backend)
+            primitive._options.backend_options = {key: own[key] for key in own.keys() - taken.keys()}
         else:
-            taken = {"noise_model": NoiseModel.from_backend(backend)}
-        primitive._options.backend_options = primitive._options.backend_options | {
-            key: value for key, value in taken.items() if value is not None
-        }
+            from qiskit_aer.noise import NoiseModel
+
+            primitive._options.backend_options = own | {"noise_model": NoiseModel.from_backend(backend)}
         return primitive
 
     def cache_info(self) -> CacheInfo:
         """How many runs found their plan (`hits`) or made it (`misses`), and how many `plans` are kept."""
         return self._plans.info()
 
+    def _settings(self) -> Settings:
+        live = {} if self._simulator is None else simulator_options(self._simulator)
+        return read_settings(live, self._options.backend_options, self._options.run_options)
+
     def _submit(self, work: Callable[[Settings], Sequence[Any]]) -> FinishedJob:
         def locked() -> PrimitiveResult:
             with self._plans.lock:
-                return PrimitiveResult(work(read_settings(self._options)), metadata={"version": 2})
+                return PrimitiveResult(work(self._settings()), metadata={"version": 2})
 
         return FinishedJob(locked)
 

@@ -13,8 +13,9 @@ from qiskit.synthesis import LieTrotter, SuzukiTrotter, synth_permutation_basic
 from .. import list_gates
 from .._arguments import Complexes
 from .._frameworks.recipes import MOST_MATRIX_QUBITS, Recipe, Step, controlled, frozen, inverted
+from ._channels import error_steps, kraus_steps
 from ._conditions import condition_text, value_text
-from ._noise import Noise, channel
+from ._noise import Noise
 
 Numbers: TypeAlias = tuple[int, ...]
 
@@ -24,13 +25,19 @@ _NO_GATES = frozenset(("measure", "reset", "channel", "if", "while"))
 _BREAK = Step("break")
 
 
+class NeedsValuesError(NotImplementedError):
+    """The circuit can be read only once its parameters have been assigned."""
+
+
 class _InOrderOfUse(dict[Any, int]):
+    """A key is a qubit of the circuit, or the number of a spare one."""
+
     def __init__(self, circuit: QuantumCircuit) -> None:
         self._circuit = circuit
         self.physical: list[int] = []
 
     def __missing__(self, qubit: Any) -> int:
-        self.physical.append(self._circuit.find_bit(qubit).index)
+        self.physical.append(qubit if isinstance(qubit, int) else self._circuit.find_bit(qubit).index)
         self[qubit] = len(self)
         return self[qubit]
 
@@ -39,12 +46,13 @@ class Reader:
     """Qubits are numbered as they are first used, so the idle ones of a transpiled circuit cost nothing.
 
     angles: a number or an expression for each column of the table of angles.
-    physical: the circuit's own number for each qubit of the recipe.
+    physical: the circuit's own number for each qubit of the recipe. The two spare qubits of a wide channel
+        have the numbers after the circuit's last.
     start: the amplitudes that an opening `initialize` gives, which are no part of the recipe.
     """
 
     def __init__(self, circuit: QuantumCircuit, noise: Noise | None) -> None:
-        circuit = circuit if noise is None else noise.with_relaxation(circuit)
+        self._width = circuit.num_qubits
         self._active = _InOrderOfUse(circuit)
         self.physical = self._active.physical
         self.angles: list[Any] = []
@@ -63,6 +71,11 @@ class Reader:
         return tuple(
             [None if isinstance(each, qc.ParameterExpression) else float(each) for each in self.angles]
         )
+
+    @property
+    def used_qubits(self) -> int:
+        """Spare ones aside."""
+        return sum(number < self._width for number in self.physical)
 
     def without_measurements(self) -> tuple[Recipe, dict[int, int]] | None:
         """The gates, and the qubit that each bit reads at the end. None if there is no single final state."""
@@ -94,8 +107,11 @@ class Reader:
             is_gate = instruction.is_standard_gate() and name in _GATE_NAMES
             if not is_gate and _does_nothing(instruction, noise):
                 continue
+            if noise is not None and _has_open_controls(instruction):
+                steps += self._inner(_closed(instruction.operation), _on(instruction, wires), (), noise)
+                continue
             is_first = not self._active
-            qubits = tuple([wires[qubit] for qubit in instruction.qubits])
+            qubits = _on(instruction, wires)
             if is_gate:
                 own = [Step(name, qubits, self._columns(instruction.params))]
             elif instruction.is_control_flow():
@@ -108,10 +124,24 @@ class Reader:
                     instruction.operation, qubits, [bits[bit] for bit in instruction.clbits]
                 )
             if noise is not None:
-                errors = noise.errors(instruction, qubits, tuple(self.physical[qubit] for qubit in qubits))
+                errors = self._errors(instruction, qubits, noise)
                 own = errors + own if name == "measure" else own + errors
             steps += own
         return steps
+
+    def _errors(self, instruction: qc.CircuitInstruction, qubits: Numbers, noise: Noise) -> list[Step]:
+        physical = tuple(self.physical[qubit] for qubit in qubits)
+        errors = [noise.error_of(instruction, physical)]
+        if instruction.name == "delay":
+            if _has_parameters(instruction.operation):
+                raise NeedsValuesError("the noise of a delay depends on its duration")
+            errors += noise.relaxation(instruction.operation, physical[0])
+        return [
+            step for error in errors if error is not None for step in error_steps(error, qubits, self._spare)
+        ]
+
+    def _spare(self) -> tuple[int, int]:
+        return self._active[self._width], self._active[self._width + 1]
 
     def _inner(
         self, block: QuantumCircuit, qubits: Numbers, bits: Sequence[int], noise: Noise | None = None
@@ -158,8 +188,10 @@ class Reader:
             case Clifford():
                 return self._inner(operation.to_circuit(), qubits, ())
             case qc.Instruction(name="kraus"):
-                return [channel(tuple(frozen(matrix) for matrix in operation.params), qubits)]
-            case qc.Instruction() if operation.definition is not None:
+                return kraus_steps([frozen(matrix) for matrix in operation.params], qubits, self._spare)
+            case qc.Instruction(name="quantum_channel") if hasattr(operation, "_quantum_error"):
+                return error_steps(operation._quantum_error, qubits, self._spare)
+            case qc.Instruction() if _has_definition(operation):
                 return self._inner(operation.definition, qubits, bits)
             case qc.Gate() if (
                 hasattr(operation, "__array__") or type(operation).to_matrix is not qc.Gate.to_matrix
@@ -241,8 +273,40 @@ class Reader:
 
 def _does_nothing(instruction: qc.CircuitInstruction, noise: Noise | None) -> bool:
     if instruction.name == "delay" and isinstance(instruction.operation, qc.Delay):
-        return noise is None or not noise.has_errors_for("delay")
+        return noise is None or not noise.acts_on_delays
     return instruction.name == "barrier" and isinstance(instruction.operation, qc.Barrier)
+
+
+def _on(instruction: qc.CircuitInstruction, wires: Mapping[Any, int]) -> Numbers:
+    return tuple([wires[qubit] for qubit in instruction.qubits])
+
+
+def _has_open_controls(instruction: qc.CircuitInstruction) -> bool:
+    if "_o" not in instruction.name or not instruction.is_controlled_gate():
+        return False
+    gate = instruction.operation
+    return bool(gate.ctrl_state != (1 << gate.num_ctrl_qubits) - 1)
+
+
+def _closed(gate: qc.ControlledGate) -> QuantumCircuit:
+    """Aer puts X gates around an open control, and each has its noise. A labelled gate spares them."""
+    closed = gate.to_mutable()
+    closed.ctrl_state = None
+    flip = library.XGate(label=gate.label and f"beside {gate.label}")
+    flips = [(flip, [k]) for k in range(gate.num_ctrl_qubits) if not gate.ctrl_state >> k & 1]
+    circuit = QuantumCircuit(gate.num_qubits)
+    for operation, qubits in (*flips, (closed, circuit.qubits), *flips):
+        circuit.append(operation, qubits)
+    return circuit
+
+
+def _has_definition(operation: qc.Instruction) -> bool:
+    try:
+        return operation.definition is not None
+    except TypeError as error:
+        if _has_parameters(operation):
+            raise NeedsValuesError(f"{operation.name!r} is defined only for numbers") from error
+        raise
 
 
 def _prepares_amplitudes(operation: qc.Operation) -> bool:
@@ -277,11 +341,13 @@ def _controlled(steps: list[Step], qubits: Numbers, state: int) -> list[Step]:
 
 
 def _matrix_step(operation: qc.Operation, qubits: Numbers) -> Step:
-    if len(qubits) > MOST_MATRIX_QUBITS or _has_parameters(operation):
+    if len(qubits) > MOST_MATRIX_QUBITS:
         raise NotImplementedError(
-            f"{operation.name!r} is known only by its matrix, so it must have no parameters and at "
+            f"{operation.name!r} is known only by its matrix, so it must have at "
             f"most {MOST_MATRIX_QUBITS} qubits"
         )
+    if _has_parameters(operation):
+        raise NeedsValuesError(f"{operation.name!r} is known only by its matrix, so it needs numbers")
     return Step("unitary", qubits, detail=frozen(Operator(operation).data))
 
 

@@ -2,22 +2,19 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from qiskit.primitives import BaseSamplerV2, BitArray, DataBin, SamplerPubLike, SamplerPubResult
 from qiskit.primitives.containers.sampler_pub import SamplerPub
 
 from .. import run_shots
-from .._frameworks.plans import draw_seed
+from .._frameworks.plans import Plans, draw_seed
 from .._frameworks.recipes import nested
+from .._frameworks.shots import Bits, shuffled
 from ._angles import angle_table
 from ._primitive import FinishedJob, Primitive, PrimitiveOptions, Settings, metadata
-from ._reader import Reader
-
-# [shot][classical bit]
-Bits: TypeAlias = NDArray[np.uint8]
+from ._reader import NeedsValuesError, Reader
 
 
 class SamplerV2(Primitive, BaseSamplerV2):  # type: ignore[misc]
@@ -66,7 +63,7 @@ class SamplerV2(Primitive, BaseSamplerV2):  # type: ignore[misc]
         columns = [[pub.circuit.find_bit(bit).index for bit in register] for register in registers]
         arrays = [np.zeros((pub.size, pub.shots, (len(each) + 7) // 8), np.uint8) for each in columns]
         backend = None
-        for row, (bits, backend) in enumerate(self._rows(pub, settings, rng)):  # noqa: B007
+        for row, (bits, backend) in enumerate(sampled_rows(pub, settings, self._plans, rng)):  # noqa: B007
             for array, each in zip(arrays, columns, strict=True):
                 array[row] = np.packbits(bits[:, each], axis=1, bitorder="little")[:, ::-1]
         data = {
@@ -77,45 +74,47 @@ class SamplerV2(Primitive, BaseSamplerV2):  # type: ignore[misc]
             DataBin(**data, shape=pub.shape), metadata={"shots": pub.shots, **metadata(pub, backend)}
         )
 
-    def _rows(
-        self, pub: SamplerPub, settings: Settings, rng: np.random.Generator
-    ) -> Iterator[tuple[Bits, str]]:
+
+def sampled_rows(
+    pub: SamplerPub, settings: Settings, plans: Plans, rng: np.random.Generator
+) -> Iterator[tuple[Bits, str]]:
+    """For each binding, the shots and the back end that ran. Nothing if the circuit measures nothing."""
+    try:
         reader = Reader(pub.circuit, settings.noise)
-        table = angle_table(reader.angles, pub)
-        # All bits stay 0, whereas the engine would sample every qubit.
-        if not any(step.name == "measure" for step in nested(reader.recipe.steps)):
-            return
-        static = reader.without_measurements()
-        readout = settings.noise.readout(reader.physical) if settings.noise else None
+    except NeedsValuesError:
+        if not pub.circuit.parameters:
+            raise
+        for bound in pub.parameter_values.bind_all(pub.circuit).flat:
+            yield from sampled_rows(SamplerPub(bound, shots=pub.shots), settings, plans, rng)
+        return
+    table = angle_table(reader.angles, pub)
+    # All bits stay 0, whereas the engine would sample every qubit.
+    if not any(step.name == "measure" for step in nested(reader.recipe.steps)):
+        return
+    static = reader.without_measurements()
+    readout = settings.noise.readout(reader.physical) if settings.noise else None
 
-        if static and readout is None:
-            recipe, readings = static
-            runner = self._plans.runner(self._plans.with_constants(recipe, reader.numbers), settings.engine)
-            for angles in table:
-                state = runner.run(angles, reader.start)
-                indices = state.sample(pub.shots, draw_seed(rng))
-                bits = np.zeros((pub.shots, recipe.bits), np.uint8, order="F")
-                for bit, qubit in readings.items():
-                    bits[:, bit] = indices >> qubit & 1
-                yield bits, state.backend
-            return
-
-        circuit = self._plans.circuit(self._plans.with_constants(reader.recipe, reader.numbers))
+    if static and readout is None:
+        recipe, readings = static
+        runner = plans.runner(plans.with_constants(recipe, reader.numbers), settings.engine)
         for angles in table:
-            found = run_shots(
-                circuit,
-                angles,
-                shots=pub.shots,
-                seed=draw_seed(rng),
-                noise=readout,
-                initial_state=reader.start,
-                **settings.engine,
-            )
-            yield _shuffled(found.counts, rng), found.backend
+            state = runner.run(angles, reader.start)
+            indices = state.sample(pub.shots, draw_seed(rng))
+            bits = np.zeros((pub.shots, recipe.bits), np.uint8, order="F")
+            for bit, qubit in readings.items():
+                bits[:, bit] = indices >> qubit & 1
+            yield bits, state.backend
+        return
 
-
-def _shuffled(counts: Mapping[str, int], rng: np.random.Generator) -> Bits:
-    """Shots are independent, so every order of them is as likely."""
-    digits = np.frombuffer("".join(counts).encode(), np.uint8).reshape(len(counts), -1)
-    order = rng.permutation(np.repeat(np.arange(len(counts)), list(counts.values())))
-    return digits[order, ::-1] & np.uint8(1)
+    circuit = plans.circuit(plans.with_constants(reader.recipe, reader.numbers))
+    for angles in table:
+        found = run_shots(
+            circuit,
+            angles,
+            shots=pub.shots,
+            seed=draw_seed(rng),
+            noise=readout,
+            initial_state=reader.start,
+            **settings.engine,
+        )
+        yield shuffled(found.counts, rng), found.backend
