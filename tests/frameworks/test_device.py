@@ -8,6 +8,8 @@ from pennylane.exceptions import DeviceError, QuantumFunctionError
 from scipy.sparse import csr_matrix
 from scipy.stats import unitary_group
 
+from ketwarp import Batch
+
 WIRES = ["a", 3, -1, "z", 0]
 HERMITIAN = np.array([[1, 2j, 0, 1], [-2j, 0, 3, 0], [0, 3, -1, 1j], [1, 0, -1j, 2]])
 
@@ -105,7 +107,7 @@ def test_each_gate_gives_the_same_state_and_derivatives(name, backend):
 @pytest.mark.parametrize("count", [1, 3])
 @pytest.mark.parametrize("rows", [None, 1, 4])
 @pytest.mark.parametrize("by_data", [False, True])
-def test_derivatives_of_a_broadcast_circuit(device_vjp, count, rows, by_data, backend):
+def test_derivatives_of_a_broadcast_circuit(device_vjp, count, rows, by_data, backend, mocker):
     def circuit(weights, data):
         qml.BasisState(np.array([1, 0]), WIRES[:2])
         qml.AngleEmbedding(data, WIRES)
@@ -126,9 +128,9 @@ def test_derivatives_of_a_broadcast_circuit(device_vjp, count, rows, by_data, ba
 
         return qml.grad(loss, argnums=[0, 1] if by_data else [0])(weights, data)
 
-    with qml.Tracker(ours.device) as tracker:
-        assert_same(gradient(ours), gradient(theirs))
-    assert tracker.totals["vjps" if device_vjp else "derivatives"] == ((rows or 1) if by_data else 1)
+    runs_back = mocker.spy(Batch, "vector_jacobian_products" if device_vjp else "jacobians")
+    assert_same(gradient(ours), gradient(theirs))
+    assert runs_back.call_count == 1
     assert ours.device.cache_info().misses == 1
 
 
@@ -144,10 +146,7 @@ def test_derivatives_by_weights_states_and_matrices(device_vjp):
 
     x = traced.array([0.3, 0.7, 1.1, 0.5, 1.5])
     nodes = pair(circuit, wires=2, diff_method="adjoint", device_vjp=device_vjp)
-    with pytest.warns(UserWarning, match="entries of") as warned:
-        assert_same(*(jacobian(node, x) for node in nodes), tolerance=1e-8)
-    for name in ("StatePrep", "QubitUnitary"):
-        assert any(f"entries of {name}" in str(each.message) for each in warned)
+    assert_same(*(jacobian(node, x) for node in nodes))
 
 
 def test_derivatives_after_a_fixed_state_and_a_measurement():
@@ -191,7 +190,7 @@ def test_jacobians_and_products_of_a_tape():
 
 
 @pytest.mark.parametrize("measure", [lambda: qml.probs([1, 0]), lambda: qml.var(qml.X(0))])
-def test_what_the_adjoint_method_cannot_do_goes_to_parameter_shifts(measure):
+def test_what_the_adjoint_method_cannot_do_is_refused_only_if_it_is_named(measure):
     def circuit(x):
         qml.RY(x, 0)
         qml.CRX(2 * x, [0, 1])
@@ -202,18 +201,16 @@ def test_what_the_adjoint_method_cannot_do_goes_to_parameter_shifts(measure):
         pair(circuit, wires=2, diff_method="adjoint")[0](0.4)
 
 
-def test_a_derivative_by_an_observables_matrix_is_refused():
-    node = pair(lambda x: qml.expval(qml.Hermitian(x * HERMITIAN, [0, 1])), wires=2)[0]
-    with pytest.raises(DeviceError, match="entries of Hermitian"):
-        qml.grad(node)(traced.array(0.4))
-
-
-def test_second_derivatives():
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"max_diff": 2}, {"device_vjp": True}, {"diff_method": "parameter-shift", "max_diff": 2}],
+)
+def test_second_derivatives(arguments):
     def circuit(x):
         qml.RY(x, 0)
         return qml.expval(qml.Z(0))
 
-    node = pair(circuit, wires=1, max_diff=2)[0]
+    node = pair(circuit, wires=1, **arguments)[0]
     assert qml.grad(qml.grad(node))(traced.array(0.4)) == pytest.approx(-np.cos(0.4))
 
 
@@ -305,14 +302,11 @@ def test_refuses_what_it_cannot_run():
 
     node = pair(circuit, wires=2)[0]
     for operator, error, message in [
-        (lambda: qml.measure(0, postselect=1), ValueError, "Postselection"),
-        (lambda: qml.DepolarizingChannel(0.1, 0), DeviceError, "not supported"),
+        (lambda: qml.QubitDensityMatrix(np.identity(2) / 2, 0), DeviceError, "not supported"),
         (lambda: qml.QubitUnitary(np.diag([1, 2]), 0), ValueError, "not unitary"),
         (lambda: qml.RX(1j, 0), ValueError, "must be real"),
     ]:
         with pytest.raises(error, match=message):
             node(operator)
-    with pytest.raises(DeviceError, match="one-shot"):
-        qml.set_shots(node.update(mcm_method="one-shot"), 5)(lambda: None)
     with pytest.raises(ValueError, match="backend"):
         qml.device("ketwarp.qubit", backend="tpu")

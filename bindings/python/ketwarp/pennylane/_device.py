@@ -14,18 +14,23 @@ from pennylane.tape import QuantumScript
 from .. import Batch, Options
 from .._devices import native_options
 from .._frameworks.plans import CacheInfo, Plans
-from ._expectations import Expectations, bare, evaluate, values_alone
-from ._measuring import Exact, Sampled
-from ._preprocessing import is_traced, pipeline, suits_adjoint
-from ._reader import Gates, is_differentiable, is_pauli_expectation, opening_amplitudes, opens_with_amplitudes
+from ._dynamic import is_dynamic, run_dynamic
+from ._expectations import Expectations, evaluate, values_alone
+from ._preprocessing import pipeline
+from ._reader import is_differentiable, is_pauli_expectation, opens_with_amplitudes
+from ._shifts import parameter_shift, suits_shifts
+from ._simulation import Simulation, suits_batch
+from ._tracing import traced_in, with_plain_constants
 
-_ADJOINT = ("adjoint", "best", "device")
+_ADJOINT = ("adjoint", "device")
+_OWN_METHODS = ("best", "backprop", *_ADJOINT)
+_MCM_METHODS = (None, "deferred", "one-shot", "tree-traversal", "device")
 
 
 @simulator_tracking
 @single_tape_support
 class Device(qml.devices.Device):  # type: ignore[misc]
-    """`qml.device("ketwarp.qubit")`: a state vector with adjoint derivatives and parameter broadcasting.
+    """`qml.device("ketwarp.qubit")`: a simulator with derivatives, broadcasting and noise.
 
     seed: of the shots; anything that `numpy.random.default_rng` takes. "global" draws it from NumPy's global
         generator, as `default.qubit` does.
@@ -52,36 +57,33 @@ class Device(qml.devices.Device):  # type: ignore[misc]
         self, config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
     ) -> ExecutionConfig:
         config = config or ExecutionConfig()
-        if config.mcm_config.mcm_method not in (None, "deferred"):
+        if config.mcm_config.mcm_method not in _MCM_METHODS:
             raise DeviceError(
-                f"mcm_method {config.mcm_config.mcm_method} is not supported on {self.name}: use deferred"
+                f"mcm_method {config.mcm_config.mcm_method} is not supported on {self.name}: leave it out"
             )
-        changes: dict[str, Any] = {"mcm_config": replace(config.mcm_config, mcm_method="deferred")}
-        if config.gradient_method in _ADJOINT:
-            changes["gradient_method"] = "adjoint"
-            if config.use_device_gradient is None:
-                changes["use_device_gradient"] = True
-            if config.use_device_jacobian_product is None:
-                changes["use_device_jacobian_product"] = True
-            if config.grad_on_execution is None:
-                changes["grad_on_execution"] = circuit is not None and any(
-                    map(is_traced, circuit.get_parameters(trainable_only=False))
-                )
-        return replace(config, **changes)
+        is_shifted = config.gradient_method is qml.gradients.param_shift
+        if is_shifted and (circuit is None or circuit.shots or suits_shifts(circuit)):
+            return replace(config, gradient_method=parameter_shift)
+        if not is_shifted and config.gradient_method not in _OWN_METHODS:
+            return config
+        # Under any other name PennyLane splits batches, and takes second derivatives to be 0. The adjoint
+        # method still runs, as the derivative of an operation in the user's framework.
+        return replace(config, gradient_method="backprop", use_device_gradient=True)
 
     def preprocess_transforms(self, execution_config: ExecutionConfig | None = None) -> Any:
-        adjoint = execution_config is not None and execution_config.gradient_method in _ADJOINT
-        return pipeline(adjoint, self.wires, self.name)
+        return pipeline(self.wires, self.name)
 
     def supports_derivatives(
         self, execution_config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
     ) -> bool:
         if execution_config is None:
             return True
-        is_first_order = (
-            execution_config.gradient_method in _ADJOINT and execution_config.derivative_order == 1
+        method = execution_config.gradient_method
+        if method not in _OWN_METHODS or circuit is None:
+            return method in _OWN_METHODS
+        return not circuit.shots and (
+            method not in _ADJOINT or all(map(is_differentiable, circuit.measurements))
         )
-        return is_first_order and (circuit is None or suits_adjoint(circuit))
 
     def supports_vjp(
         self, execution_config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
@@ -91,20 +93,18 @@ class Device(qml.devices.Device):  # type: ignore[misc]
     def execute(
         self, circuits: Sequence[QuantumScript], execution_config: ExecutionConfig | None = None
     ) -> Any:
-        # The product that follows then finds its plan, even if only one state fits.
-        gradient = execution_config is not None and bool(execution_config.use_device_jacobian_product)
-        batched = {
-            place: Expectations(tape) for place, tape in enumerate(circuits) if _suits_batch(tape, gradient)
-        }
+        config = execution_config or ExecutionConfig()
+        circuits = list(map(with_plain_constants, circuits))
+        batched = {place: Expectations(tape) for place, tape in enumerate(circuits) if _joins_others(tape)}
         with self._plans.lock:
-            found = evaluate(list(batched.values()), self._plans, self._options, gradient, values_alone)
-            results = {
-                place: tape.result(each[0])
-                for (place, tape), each in zip(batched.items(), found, strict=True)
-            }
-            return tuple(
-                results[k] if k in results else self._simulate(tape) for k, tape in enumerate(circuits)
-            )
+            found = evaluate(list(batched.values()), self._plans, self._options, False, values_alone)
+        known = {
+            place: tape.result(each[0]) for (place, tape), each in zip(batched.items(), found, strict=True)
+        }
+        results = tuple(
+            known[k] if k in known else self._run(tape, config) for k, tape in enumerate(circuits)
+        )
+        return _in_interface(results, config.interface) if config.gradient_method == "backprop" else results
 
     def compute_derivatives(
         self, circuits: Sequence[QuantumScript], execution_config: ExecutionConfig | None = None
@@ -153,30 +153,40 @@ class Device(qml.devices.Device):  # type: ignore[misc]
             products.append(tape.product(rows.reshape(*factors.shape[:-1], rows.shape[-1])))
         return tuple(results), tuple(products)
 
-    def _simulate(self, tape: QuantumScript) -> Any:
-        tape = tape.map_to_standard_wires()
-        starts = opening_amplitudes(tape) if opens_with_amplitudes(tape) else None
-        gates = Gates(tape.operations[0 if starts is None else 1 :], tape.num_wires)
-        runner = self._plans.runner(gates.recipe, self._options)
-        measure = Sampled(tape, self._rng) if tape.shots else Exact(tape, gates)
-        rows = [
-            measure(runner.run(angles, None if starts is None else starts[row]))
-            for row, angles in enumerate(gates.table(tape.batch_size or 1))
-        ]
-        if tape.batch_size is None:
-            return bare([bare(results) for results in rows[0]])
-        by_shots = [zip(*results, strict=True) for results in zip(*rows, strict=True)]
-        return bare([bare([_stacked(each) for each in results]) for results in by_shots])
+    def _run(self, tape: QuantumScript, config: ExecutionConfig) -> Any:
+        traced = bool(traced_in(tape))
+        if tape.shots and traced:
+            raise DeviceError(
+                "shots have no derivative by backpropagation; run this circuit by itself, or without shots"
+            )
+        if is_dynamic(tape):
+            # A compiled function needs to know the shapes of its results.
+            fills_shots = (
+                config.mcm_config.postselect_mode == "fill-shots"
+                or config.interface == qml.math.Interface.JAX_JIT
+            )
+            with self._plans.lock:
+                return run_dynamic(tape, self._plans, self._options, self._rng, fills_shots)
+        simulation = Simulation(tape, self._plans, self._options)
+        if tape.shots:
+            return simulation.sampled(self._rng)
+        with qml.QueuingManager.stop_recording():
+            return simulation.exact(traced, by_product=bool(config.use_device_jacobian_product))
 
 
-def _suits_batch(tape: QuantumScript, gradient: bool) -> bool:
+def _joins_others(tape: QuantumScript) -> bool:
+    """Whether it can share a batch with the tapes that differ from it only in angles."""
     return (
-        not tape.shots
+        all(map(is_pauli_expectation, tape.measurements))
         and not opens_with_amplitudes(tape)
-        and len(tape.measurements) > 0
-        and all(map(is_differentiable if gradient else is_pauli_expectation, tape.measurements))
+        and not traced_in(tape)
+        and suits_batch(tape)
     )
 
 
-def _stacked(rows: Sequence[Any]) -> Any:
-    return list(rows) if isinstance(rows[0], dict) else np.stack(rows)
+def _in_interface(result: Any, interface: Any) -> Any:
+    if isinstance(result, tuple):
+        return tuple(_in_interface(each, interface) for each in result)
+    like = qml.math.Interface(interface).get_like()
+    is_plain = isinstance(result, np.ndarray | np.generic)
+    return qml.math.asarray(result, like=like) if is_plain and like not in (None, "numpy") else result

@@ -57,7 +57,7 @@ class Expectations:
         return list(array[:, 0] if self.tape.batch_size is None else array)
 
     def _trainable(self, derivatives: Reals) -> Reals:
-        """NaN stands for what is trainable but is no angle. Preprocessing leaves none that is traced."""
+        """NaN stands for what is trainable but is no angle."""
         known = self._columns
         columns = [known[k] if k < len(known) else None for k in self.tape.trainable_params]
         padded = np.concatenate([derivatives, np.full((*derivatives.shape[:-1], 1), np.nan)], axis=-1)

@@ -85,25 +85,37 @@ TARGET_GATES = {form.format(name) for name in _NAMES for form in ("{}", "C({})",
 }
 
 
-def _innermost(op: Operator) -> Any:
+def innermost(op: Operator) -> Any:
     while type(op) not in _RULES and isinstance(op, qml.ops.Controlled | qml.ops.Adjoint):
         op = op.base
     return op
 
 
+def unwrapped(op: Operator) -> Any:
+    """Without its condition too."""
+    return innermost(op.base if isinstance(op, qml.ops.Conditional) else op)
+
+
 def takes_angles(op: Operator) -> bool:
     """Whether the engine has this gate, and can vary and differentiate all its data."""
-    return type(_innermost(op)) in _RULES
+    return type(innermost(op)) in _RULES
 
 
 def runs_as_matrix(op: Operator) -> bool:
     """A decomposition is preferred, as it may keep the numbers out of the plan."""
-    base = _innermost(op)
-    return (
-        0 < len(base.wires) <= MOST_MATRIX_QUBITS
-        and (base.has_matrix or base.has_sparse_matrix)
-        and (isinstance(base, qml.QubitUnitary | qml.DiagonalQubitUnitary) or not base.has_decomposition)
+    base = innermost(op)
+    return 0 < len(base.wires) <= MOST_MATRIX_QUBITS and is_matrix(base)
+
+
+def is_matrix(op: Operator) -> bool:
+    """Whether its matrix is what defines it."""
+    return (op.has_matrix or op.has_sparse_matrix) and (
+        isinstance(op, qml.QubitUnitary | qml.DiagonalQubitUnitary) or not op.has_decomposition
     )
+
+
+def matrix_of(op: Operator) -> Any:
+    return op.matrix() if op.has_matrix else op.sparse_matrix().toarray()
 
 
 def steps_of(op: Operator, qubit_of: Mapping[Any, int], angles: Numbers) -> list[Step]:
@@ -115,7 +127,6 @@ def steps_of(op: Operator, qubit_of: Mapping[Any, int], angles: Numbers) -> list
     if isinstance(op, qml.ops.Controlled):
         controls = [qubit_of[wire] for wire in op.control_wires]
         return controlled(steps_of(op.base, qubit_of, angles), controls, op.control_values)
-    matrix = op.matrix() if op.has_matrix else op.sparse_matrix().toarray()
     # PennyLane's first wire is the highest bit.
     qubits = tuple(qubit_of[wire] for wire in reversed(op.wires.labels))
-    return [Step("unitary", qubits, detail=frozen(qml.math.toarray(matrix)))]
+    return [Step("unitary", qubits, detail=frozen(qml.math.toarray(matrix_of(op))))]

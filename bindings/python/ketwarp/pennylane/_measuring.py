@@ -15,6 +15,7 @@ from pennylane.tape import QuantumScript
 from .. import State
 from .._frameworks.plans import draw_seed
 from .._frameworks.recipes import inverted, to_pauli_sum
+from ._expectations import bare
 from ._reader import Gates, is_pauli_expectation, terms_of
 
 SHADOWS = (qml.measurements.ClassicalShadowMP, qml.measurements.ShadowExpvalMP)
@@ -48,11 +49,17 @@ class Exact:
 
 
 @dataclass
-class _Group:
+class Group:
     """Measurements that share their shots. `bases` has a Pauli for each wire, unless the group is closed."""
 
     bases: dict[int, type] | None
     places: list[int] = field(default_factory=list)
+
+    def rotations(self, tape: QuantumScript) -> list[Operator]:
+        with qml.QueuingManager.stop_recording():
+            if self.bases is None:
+                return list(tape.measurements[self.places[0]].diagonalizing_gates())
+            return [op for wire, kind in self.bases.items() for op in kind(wire).diagonalizing_gates()]
 
 
 class Sampled:
@@ -62,24 +69,17 @@ class Sampled:
         self._tape = tape
         self._rng = rng
         self._shadows = [place for place, each in enumerate(tape.measurements) if isinstance(each, SHADOWS)]
-        self._groups = _grouped(tape)
+        self._groups = grouped(tape)
 
         self._turns = []
-        with qml.QueuingManager.stop_recording():
-            for group in self._groups:
-                if group.bases is None:
-                    operators = tape.measurements[group.places[0]].diagonalizing_gates()
-                else:
-                    operators = [
-                        op for wire, kind in group.bases.items() for op in kind(wire).diagonalizing_gates()
-                    ]
-                gates = Gates(operators, tape.num_wires)
-                recipe, there, back = gates.recipe, None, None
-                if recipe.steps:
-                    there = recipe.to_circuit()
-                if recipe.steps and group is not self._groups[-1]:
-                    back = recipe._replace(steps=tuple(inverted(recipe.steps))).to_circuit()
-                self._turns.append((there, back, gates.table()[0]))
+        for group in self._groups:
+            gates = Gates(group.rotations(tape), tape.num_wires)
+            recipe, there, back = gates.recipe, None, None
+            if recipe.steps:
+                there = recipe.to_circuit()
+            if recipe.steps and group is not self._groups[-1]:
+                back = recipe._replace(steps=tuple(inverted(recipe.steps))).to_circuit()
+            self._turns.append((there, back, gates.table()[0]))
 
     def __call__(self, state: State) -> list[list[Any]]:
         """[number of shots in the shot vector][measurement]"""
@@ -100,14 +100,26 @@ class Sampled:
                 state.apply(back, angles)
             for place in group.places:
                 measurement = tape.measurements[place]
-                wires = qml.wires.Wires(_wires_of(measurement, tape))
+                wires = qml.wires.Wires(wires_of(measurement, tape))
                 bits = _bits(indices, wires.labels, tape.num_wires)
                 for result, (first, end) in zip(results, tape.shots.bins(), strict=True):
                     result[place] = measurement.process_samples(bits[first:end], wires)
         return results
 
 
-def _wires_of(measurement: MeasurementProcess, tape: QuantumScript) -> list[int]:
+def by_row(rows: Sequence[Sequence[Sequence[Any]]], tape: QuantumScript) -> Any:
+    """From [row][number of shots][measurement] to PennyLane's form."""
+    if tape.batch_size is None:
+        return bare([bare(results) for results in rows[0]])
+    by_shots = [zip(*results, strict=True) for results in zip(*rows, strict=True)]
+    return bare([bare([_stacked(each) for each in results]) for results in by_shots])
+
+
+def _stacked(rows: Sequence[Any]) -> Any:
+    return list(rows) if isinstance(rows[0], dict) else np.stack(rows)
+
+
+def wires_of(measurement: MeasurementProcess, tape: QuantumScript) -> list[int]:
     return sorted(measurement.wires) or list(range(tape.num_wires))
 
 
@@ -115,13 +127,15 @@ def _bits(indices: NDArray[np.int64], wires: Sequence[int], count: int) -> NDArr
     return indices[:, None] >> (count - 1 - np.array(wires, np.int64)) & 1
 
 
-def _grouped(tape: QuantumScript) -> list[_Group]:
-    groups: list[_Group] = []
+def grouped(tape: QuantumScript) -> list[Group]:
+    """Leaves out shadows, and the values of mid-circuit measurements that were not deferred."""
+    has_outcomes = any(isinstance(op, qml.ops.MidMeasure) for op in tape.operations)
+    groups: list[Group] = []
     for place, measurement in enumerate(tape.measurements):
-        if isinstance(measurement, SHADOWS):
+        if isinstance(measurement, SHADOWS) or (has_outcomes and measurement.mv is not None):
             continue
         if measurement.obs is None:
-            bases: dict[int, type] | None = dict.fromkeys(_wires_of(measurement, tape), qml.PauliZ)
+            bases: dict[int, type] | None = dict.fromkeys(wires_of(measurement, tape), qml.PauliZ)
         else:
             bases = _pauli_bases(measurement.obs)
         for group in groups:
@@ -132,7 +146,7 @@ def _grouped(tape: QuantumScript) -> list[_Group]:
                 group.places.append(place)
                 break
         else:
-            groups.append(_Group(bases, [place]))
+            groups.append(Group(bases, [place]))
     return groups
 
 

@@ -1,6 +1,6 @@
 """Reads a tape into a recipe and its angles, and observables into Pauli terms."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,41 +10,59 @@ from pennylane.measurements import MeasurementProcess
 from pennylane.operation import Operator
 from pennylane.tape import QuantumScript
 
-from .._arguments import Complexes, Reals
+from .._arguments import Reals
+from .._frameworks.channels import MOST_ENGINE_QUBITS, pauli_flip, wide_channel
 from .._frameworks.plans import checked_angles
-from .._frameworks.recipes import MOST_MATRIX_QUBITS, Recipe, Step, Terms
-from ._gates import runs_as_matrix, steps_of, takes_angles
+from .._frameworks.recipes import MOST_MATRIX_QUBITS, Recipe, Step, Terms, frozen
+from ._gates import matrix_of, runs_as_matrix, steps_of, takes_angles
 
 
 class Gates:
     """Operators as a recipe. Wire w of `wires` is qubit wires - 1 - w, so states are in PennyLane's order.
 
-    columns: for each entry of the operators' data, its column in the table of angles, if it is an angle.
+    angles: the value of each column in the table of angles.
+    columns: for each entry of the operators' data, its column, if it is an angle.
     """
 
     def __init__(self, operators: Iterable[Operator], wires: int) -> None:
         self.qubit_of = {wire: wires - 1 - wire for wire in range(wires)}
         self.columns: list[int | None] = []
-        self._angles: list[Any] = []
+        self.angles: list[Any] = []
+        self._qubits = max(wires, 1)
         steps = [step for op in operators for step in self._read(op, self.columns)]
-        self.recipe = Recipe(tuple(steps), max(wires, 1), len(self._angles))
+        self.recipe = Recipe(tuple(steps), self._qubits, len(self.angles))
 
-    def table(self, rows: int = 1) -> Reals:
-        table = np.empty((len(self._angles), rows), np.complex128)
-        for column, angle in enumerate(self._angles):
-            table[column] = angle if isinstance(angle, float) else qml.math.toarray(angle)
+    def table(self, rows: int = 1, blank: Container[int] = ()) -> Reals:
+        """The `blank` columns hold 0."""
+        table = np.zeros((len(self.angles), rows), np.complex128)
+        for column, angle in enumerate(self.angles):
+            if column not in blank:
+                table[column] = angle if isinstance(angle, float) else qml.math.toarray(angle)
         if table.imag.any():
             raise ValueError("a gate's angle must be real")
         return checked_angles(np.ascontiguousarray(table.real.T))
 
+    def _channel(self, op: Operator) -> list[Step]:
+        qubits = tuple(self.qubit_of[wire] for wire in op.wires)
+        if isinstance(op, qml.PauliError):
+            return pauli_flip(op.hyperparameters["operators"], qubits, float(op.data[0]))
+        kraus = tuple(frozen(qml.math.toarray(matrix)) for matrix in op.kraus_matrices())
+        if len(qubits) <= MOST_ENGINE_QUBITS:
+            return [Step("channel", qubits[::-1], detail=kraus)]
+        wires = len(self.qubit_of)
+        self._qubits = wires + 2
+        return wide_channel(kraus, qubits[::-1], (wires, wires + 1))
+
     def _read(self, op: Operator, columns: list[int | None]) -> list[Step]:
         if takes_angles(op):
-            first = len(self._angles)
-            self._angles += op.data
-            own = tuple(range(first, len(self._angles)))
+            first = len(self.angles)
+            self.angles += op.data
+            own = tuple(range(first, len(self.angles)))
             columns += own
             return steps_of(op, self.qubit_of, own)
         columns += [None] * len(op.data)
+        if isinstance(op, qml.operation.Channel):
+            return self._channel(op)
         if runs_as_matrix(op):
             if op.batch_size is not None:
                 raise DeviceError(f"{op.name} is not supported with a batch of matrices; preprocess the tape")
@@ -62,14 +80,6 @@ class Gates:
 def opens_with_amplitudes(tape: QuantumScript) -> bool:
     first = tape.operations[0] if tape.operations else None
     return isinstance(first, qml.operation.StatePrepBase) and not isinstance(first, qml.BasisState)
-
-
-def opening_amplitudes(tape: QuantumScript) -> Complexes:
-    """[row][index]"""
-    vector = tape.operations[0].state_vector(wire_order=range(tape.num_wires))
-    vector = vector.toarray() if hasattr(vector, "toarray") else qml.math.toarray(vector)
-    rows = np.asarray(vector, np.complex128).reshape(-1, 1 << tape.num_wires)
-    return np.broadcast_to(rows, (tape.batch_size or 1, rows.shape[1]))
 
 
 def is_pauli_expectation(measurement: MeasurementProcess) -> bool:
@@ -100,8 +110,8 @@ def terms_of(observable: Operator, qubit_of: Mapping[Any, int]) -> Terms:
     if sentence is None and isinstance(observable, qml.ops.Sum):
         return tuple(term for part in observable.operands for term in terms_of(part, qubit_of))
     if sentence is None:
-        matrix = observable.matrix() if observable.has_matrix else observable.sparse_matrix().toarray()
-        return _matrix_terms(qml.math.toarray(matrix), [qubit_of[wire] for wire in observable.wires])
+        matrix = qml.math.toarray(matrix_of(observable))
+        return _matrix_terms(matrix, [qubit_of[wire] for wire in observable.wires])
     return tuple(
         (" ".join([f"{letter}{qubit_of[wire]}" for wire, letter in word.items()]), _real_part(weight))
         for word, weight in sentence.items()
