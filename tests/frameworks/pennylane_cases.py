@@ -71,6 +71,7 @@ LAYERS = {
         qml.dot([x[0], x[1], 0.3], [qml.X(w[0]) @ qml.X(w[1]), qml.Z(w[1]) @ qml.Z(w[0]), qml.I(w[0])]), x[2]
     ),
     "exponential": lambda x, w: qml.exp(mixed_hamiltonian(w), 1j * x[0]),
+    "scaled exponential": lambda x, w: qml.exp(2 * qml.X(w[0]) @ qml.Z(w[1]), -1j * x[0]),
     "trotter": lambda x, w: qml.TrotterProduct(mixed_hamiltonian(w), x[0], n=2, order=2),
 }
 CHANNELS = {

@@ -60,7 +60,7 @@ def random_circuit(seed, *tables, others=tuple(LAYERS)):
 
 
 @each_interface
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", range(2 * len(LAYERS)))
 def test_random_circuits(seed, interface):
     circuit, x = random_circuit(
         seed, OPENINGS if seed % 3 == 0 else {"": OPENINGS["zeros"]}, LAYERS, MEASUREMENTS

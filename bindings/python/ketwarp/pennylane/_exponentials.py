@@ -41,24 +41,29 @@ def exponential_gates(op: Operator) -> list[Operator]:
         parts = exponential_gates(op.base)
         return [qml.ops.Controlled(part, op.control_wires, op.control_values) for part in parts]
     sentence = op.base.pauli_rep
-    if (
-        isinstance(op, qml.ops.Evolution)
-        and sentence is not None
-        and all(first.commutes_with(second) for first, second in itertools.combinations(sentence, 2))
-    ):
-        return [
-            qml.PauliRot(2 * _times(op.param, weight), "".join(word.values()), list(word))
-            if word
-            else qml.GlobalPhase(_times(op.param, weight))
-            for word, weight in sentence.items()
-        ]
-    if not isinstance(op, qml.ops.Evolution) and op.has_decomposition:
-        return list(op.decomposition())
+    if sentence is not None and all(a.commutes_with(b) for a, b in itertools.combinations(sentence, 2)):
+        phases = {word: _phase(op, weight) for word, weight in sentence.items()}
+        if all(phase is not None for phase in phases.values()):
+            return [
+                qml.PauliRot(2 * phase, "".join(word.values()), list(word))
+                if word
+                else qml.GlobalPhase(phase)
+                for word, phase in phases.items()
+            ]
     is_sparse = len(op.wires) > MOST_MATRIX_QUBITS and sentence is not None and op.batch_size is None
-    if is_sparse and not has_traced(op) and not op.has_decomposition:
+    if is_sparse and not has_traced(op):
         return [op]
     scalar = qml.math.reshape(op.coeff, (*qml.math.shape(op.coeff), 1, 1))
     return [Exponential(_matrix_exponential(_times(scalar, matrix_of(op.base))), op.wires)]
+
+
+def _phase(op: Operator, weight: Any) -> Any:
+    """The real t for which a term gives exp(-i t P), or None if that is not known to exist."""
+    if isinstance(op, qml.ops.Evolution):
+        return _times(op.param, weight)
+    phase = 1j * _times(op.coeff, weight)
+    is_real = not qml.math.is_abstract(phase) and qml.math.allclose(qml.math.imag(phase), 0, atol=1e-14)
+    return qml.math.real(phase) if is_real else None
 
 
 def _times(first: Any, second: Any) -> Any:

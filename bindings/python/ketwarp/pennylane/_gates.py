@@ -108,9 +108,9 @@ def runs_as_matrix(op: Operator) -> bool:
 
 
 def is_matrix(op: Operator) -> bool:
-    """Whether its matrix is what defines it."""
+    """Whether its matrix is what defines it. Asking an Exp for a decomposition can change its coefficient."""
     return (op.has_matrix or op.has_sparse_matrix) and (
-        isinstance(op, qml.QubitUnitary | qml.DiagonalQubitUnitary) or not op.has_decomposition
+        isinstance(op, qml.QubitUnitary | qml.DiagonalQubitUnitary | qml.ops.Exp) or not op.has_decomposition
     )
 
 
