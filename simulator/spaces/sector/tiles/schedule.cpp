@@ -26,10 +26,10 @@ class Scheduler {
     std::iota(waiting_.begin(), waiting_.end(), 0);
   }
 
-  std::vector<ScheduledPass> run() {
-    std::vector<ScheduledPass> passes;
+  std::vector<TiledGates> run() {
+    std::vector<TiledGates> passes;
     while (!waiting_.empty()) {
-      ScheduledPass& pass = passes.emplace_back(next_pass());
+      TiledGates& pass = passes.emplace_back(next_pass());
       pad(pass.bits);
       const auto end = std::ranges::upper_bound(waiting_, pass.gates.back());
       waiting_.erase(std::remove_if(waiting_.begin(), end,
@@ -77,11 +77,11 @@ class Scheduler {
 
   // Takes all gates that fit and may move so far forward, and then keeps as many as give most gates for the
   // cost.
-  ScheduledPass next_pass() {
+  TiledGates next_pass() {
     const StringGate& first = gates_[waiting_.front()];
     TileBits bits = {low_ | first.flips, first.flips, first.value & first.flips};
     double cost = cost_of(bits);
-    ScheduledPass pass;
+    TiledGates pass;
     std::size_t best_count = 0;
     double best_rate = 0;
     StringPair flipped;  // by gates that were passed over
@@ -132,8 +132,8 @@ OnesInside::OnesInside(const Strings& strings, u64 inner)
     : fewest(std::max(0, strings.ones - (strings.bits - count_ones(inner)))),
       most(std::min(strings.ones, count_ones(inner))) {}
 
-std::vector<ScheduledPass> schedule_passes(std::span<const StringGate> gates, const SectorBasis& basis,
-                                           const SectorTileShape& shape) {
+std::vector<TiledGates> schedule_passes(std::span<const StringGate> gates, const SectorBasis& basis,
+                                        const SectorTileShape& shape) {
   return Scheduler(gates, basis, shape).run();
 }
 

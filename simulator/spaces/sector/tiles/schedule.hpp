@@ -36,13 +36,12 @@ struct OnesInside {
   OnesInside(const Strings& strings, u64 inner);
 };
 
-struct ScheduledPass {
+struct TiledGates {
   TileBits bits;
   std::vector<u32> gates;  // in the order to run
 };
 
-[[nodiscard]] std::vector<ScheduledPass> schedule_passes(std::span<const StringGate> gates,
-                                                         const SectorBasis& basis,
-                                                         const SectorTileShape& shape);
+[[nodiscard]] std::vector<TiledGates> schedule_passes(std::span<const StringGate> gates,
+                                                      const SectorBasis& basis, const SectorTileShape& shape);
 
 }  // namespace ketwarp::detail

@@ -19,7 +19,7 @@ class ProgramWriter {
 
   [[nodiscard]] u64 pair_bytes() { return lists_.pairs().size() * sizeof(SlotPair); }
 
-  void add(const ScheduledPass& scheduled) {
+  void add(const TiledGates& scheduled) {
     const TileBits& bits = scheduled.bits;
     SectorPass pass = {
         .outer = StringPair{bits_below(basis_.rows.bits), bits_below(basis_.columns.bits)} & ~bits.inner,
@@ -115,12 +115,11 @@ TileProgram plan_tiles(std::span<const StringGate> gates, const SectorBasis& bas
   constexpr u32 kSmallestTile = 64;
   while (true) {
     ProgramWriter writer(gates, basis, shape.banks);
-    const bool fits =
-        std::ranges::all_of(schedule_passes(gates, basis, shape), [&](const ScheduledPass& pass) {
-          poll_progress();
-          writer.add(pass);
-          return writer.pair_bytes() <= kMostPairBytes || shape.most_slots <= kSmallestTile;
-        });
+    const bool fits = std::ranges::all_of(schedule_passes(gates, basis, shape), [&](const TiledGates& pass) {
+      poll_progress();
+      writer.add(pass);
+      return writer.pair_bytes() <= kMostPairBytes || shape.most_slots <= kSmallestTile;
+    });
     if (fits) return writer.finish();
     shape.most_slots /= 4;
     shape.useful_slots = std::min(shape.useful_slots, shape.most_slots);
