@@ -46,7 +46,9 @@ void time_evaluation(const char* file, bool is_uccsd, bool on_gpu) {
 void time_search(const char* file, bool on_gpu) {
   double energy = 0;
   const auto search = [&] {
-    energy = vqe({read_hamiltonian(file), Ansatz::uccsd}, {}, {.backend = on_gpu ? Backend::gpu : Backend::cpu}).energy;
+    energy =
+        vqe({read_hamiltonian(file), Ansatz::uccsd}, {}, {.backend = on_gpu ? Backend::gpu : Backend::cpu})
+            .energy;
   };
   search();
   const double seconds = seconds_of(search);
@@ -58,12 +60,14 @@ void time_search(const char* file, bool on_gpu) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string_view> words(argv, argv + argc);
-  if (argc != 4 || (words[2] != "uccsd" && words[2] != "lucj" && words[2] != "vqe") || (words[3] != "gpu" && words[3] != "cpu")) {
+  if (argc != 4 || (words[2] != "uccsd" && words[2] != "lucj" && words[2] != "vqe") ||
+      (words[3] != "gpu" && words[3] != "cpu")) {
     fmt::print(stderr, "usage: {} FCIDUMP uccsd|lucj|vqe gpu|cpu\n", words[0]);
     return 2;
   }
   try {
-    words[2] == "vqe" ? ketwarp::bench::time_search(argv[1], words[3] == "gpu") : ketwarp::bench::time_evaluation(argv[1], words[2] == "uccsd", words[3] == "gpu");
+    words[2] == "vqe" ? ketwarp::bench::time_search(argv[1], words[3] == "gpu")
+                      : ketwarp::bench::time_evaluation(argv[1], words[2] == "uccsd", words[3] == "gpu");
     return 0;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());

@@ -157,7 +157,9 @@ std::string describe_gate(FlatCircuit circuit, std::size_t primitive) {
   std::string description;
   const auto count = [&](const Operation& operation) {
     ++gates;
-    if (primitives > primitive || (primitives += lowering.run(operation).size()) <= primitive) return;
+    if (primitives > primitive) return;
+    primitives += lowering.run(operation).size();
+    if (primitives <= primitive) return;
     std::vector<int> qubits;
     for (const Control& control : operation.controls) qubits.push_back(control.qubit);
     qubits.insert(qubits.end(), operation.targets.begin(), operation.targets.end());

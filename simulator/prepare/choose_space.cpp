@@ -104,7 +104,7 @@ std::optional<std::string> rules_out_sectors(const Options& options, int qubits)
 }
 
 std::optional<Options> prefer_sector(const Options& options, const Demand& in_sector, const Demand& full) {
-  const Options chosen = choose_backend(options, in_sector);
+  Options chosen = choose_backend(options, in_sector);
   if (options.space == Space::sector || full.qubits > kMostOnADevice) return chosen;
   // Ranks would share the work on a full state. A fixed number of threads keeps the last bits apart from
   // theirs.

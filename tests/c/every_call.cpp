@@ -17,10 +17,11 @@ constexpr std::size_t kKinds = 10;
 
 template <class T>
 constexpr std::size_t kind_of() {
-  constexpr std::array<bool, kKinds> kIs = {
-      std::is_same_v<T, kw_scope>, std::is_same_v<T, kw_circuit>, std::is_same_v<T, kw_observable>,
-      std::is_same_v<T, kw_noise>, std::is_same_v<T, kw_state>,   std::is_same_v<T, kw_objective>,
-      std::is_same_v<T, kw_batch>, std::is_same_v<T, kw_shots>,   std::is_same_v<T, kw_array>, std::is_same_v<T, kw_result>};
+  constexpr std::array<bool, kKinds> kIs = {std::is_same_v<T, kw_scope>,      std::is_same_v<T, kw_circuit>,
+                                            std::is_same_v<T, kw_observable>, std::is_same_v<T, kw_noise>,
+                                            std::is_same_v<T, kw_state>,      std::is_same_v<T, kw_objective>,
+                                            std::is_same_v<T, kw_batch>,      std::is_same_v<T, kw_shots>,
+                                            std::is_same_v<T, kw_array>,      std::is_same_v<T, kw_result>};
   std::size_t kind = 0;
   while (kind < kKinds && !kIs[kind]) ++kind;
   return kind;
@@ -246,10 +247,12 @@ struct World::Values {
         CALL(kw_gradient, circuit, at, 1, cost, Lenient<kw_noise*>{nullptr}, options, &new_result),
         CALL(kw_sweep, circuit, at, 2, &cost, 1, Lenient<kw_noise*>{nullptr}, options, &new_result),
         CALL(kw_kernel, circuit, at, 2, at, 1, options, &new_result),
-        CALL(kw_vqe, cost, Lenient{circuit}, Lenient<kw_noise*>{nullptr}, Lenient{result}, &state, 1, Lenient{briefly}, &new_result),
+        CALL(kw_vqe, cost, Lenient{circuit}, Lenient<kw_noise*>{nullptr}, Lenient{result}, &state, 1,
+             Lenient{briefly}, &new_result),
         CALL(kw_qaoa, cost, Lenient{briefly}, &new_result),
         CALL(kw_exact, cost, options, &new_result),
-        CALL(kw_evolve, Lenient<kw_circuit*>{nullptr}, &cost, Lenient<const char* const*>{nullptr}, 1, 0.1, &cost, 1, options, &new_result),
+        CALL(kw_evolve, Lenient<kw_circuit*>{nullptr}, &cost, Lenient<const char* const*>{nullptr}, 1, 0.1,
+             &cost, 1, options, &new_result),
         CALL(kw_entropy, circuit, at, 1, options, &new_result),
         CALL(kw_plan, circuit, options, &new_result),
         CALL(kw_result_number, result, "energy", first.data()),
@@ -346,10 +349,10 @@ struct World::Values {
 
 World::World() : values_(std::make_unique<Values>()) {
   Values& v = *values_;
-  of_each_kind = {v.scope,     v.circuit, v.observable, v.noise, v.state,
+  of_each_kind = {v.scope,     v.circuit, v.observable, v.noise,  v.state,
                   v.objective, v.batch,   v.shots,      v.matrix, v.result};
-  for (const auto& more : {v.library_calls(), v.circuit_calls(), v.simulation_calls(), v.command_calls(), v.array_calls(),
-                           v.linear_algebra_calls()})
+  for (const auto& more : {v.library_calls(), v.circuit_calls(), v.simulation_calls(), v.command_calls(),
+                           v.array_calls(), v.linear_algebra_calls()})
     calls.insert(calls.end(), more.begin(), more.end());
 }
 

@@ -68,7 +68,7 @@ class Keywords {
 
   // Refuses those that nothing has read.
   void finish() const {
-    if (left_.size() != 0)
+    if (!left_.empty())
       throw nb::type_error(
           fmt::format("unexpected keyword argument {}", nb::repr(left_.keys()[0]).c_str()).c_str());
   }

@@ -62,8 +62,8 @@ class CpuSectorKernels final : public SectorKernels {
     const u64 in_row = ceiling(job.basis.columns.count, kPauliPiece);
     const u64 pieces = in_row * job.basis.rows.count;
     const u64 terms = job.group_count == 0 ? 0 : job.groups[job.group_count - 1].end;
-    const auto cost = static_cast<double>(std::min(kPauliPiece, job.basis.columns.count) *
-                                          (2 + job.group_count + (terms / 4)));
+    const u64 for_each_element = 2 + job.group_count + (terms / 4);
+    const auto cost = static_cast<double>(std::min(kPauliPiece, job.basis.columns.count) * for_each_element);
     share_out(job.in.members * pieces, cost, 0, [&](u64 item, double* /*scratch*/) {
       multiply_pauli_piece(job, static_cast<u32>(item / pieces), item % pieces / in_row,
                            item % in_row * kPauliPiece);

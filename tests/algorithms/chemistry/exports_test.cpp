@@ -9,8 +9,8 @@ namespace {
 
 TEST(ExportedExcitations, KeepTheirMatrixWithFewCx) {
   const std::vector<std::pair<Excitation, std::uint64_t>> cases = {
-      {{{2}, {3}}, 4},           {{{0, 1}, {2, 3}}, 14},        {{{3, 0}, {1, 2}}, 14},
-      {{{0, 2}, {4, 7}}, 20},    {{{0, 2}, {4, 7}, false}, 14}, {{{0, 3, 4}, {5, 1, 2}}, 42}};
+      {{{2}, {3}}, 4},        {{{0, 1}, {2, 3}}, 14},        {{{3, 0}, {1, 2}}, 14},
+      {{{0, 2}, {4, 7}}, 20}, {{{0, 2}, {4, 7}, false}, 14}, {{{0, 3, 4}, {5, 1, 2}}, 42}};
   for (const auto& [excitation, cx] : cases) {
     SCOPED_TRACE(to_string(excitation));
     Circuit circuit(8);

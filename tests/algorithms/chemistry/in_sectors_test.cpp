@@ -17,6 +17,7 @@ using testing::Pointwise;
 
 std::vector<double> energies_of(const ExactResult& found) {
   std::vector<double> energies;
+  energies.reserve(found.levels.size());
   for (const Eigenstate& level : found.levels) energies.push_back(level.energy);
   EXPECT_TRUE(found.converged);
   return energies;

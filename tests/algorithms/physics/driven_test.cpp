@@ -30,9 +30,10 @@ Circuit neel(int qubits) {
 // In the frame that turns with the field, H is constant.
 TEST_P(InSector, ARotatingFieldGivesRabisSolution) {
   constexpr double kFrequency = 3;
-  const EvolutionOptions driven = {.drives = {{parse_pauli_sum("0.4 X0"), parse_time_function("cos(3 * t)")},
-                                              {parse_pauli_sum("0.4 Y0"), [](double t) { return std::sin(kFrequency * t); }},
-                                              {parse_pauli_sum("2"), parse_time_function("t^2 / 2")}}};
+  const EvolutionOptions driven = {
+      .drives = {{parse_pauli_sum("0.4 X0"), parse_time_function("cos(3 * t)")},
+                 {parse_pauli_sum("0.4 Y0"), [](double t) { return std::sin(kFrequency * t); }},
+                 {parse_pauli_sum("2"), parse_time_function("t^2 / 2")}}};
   for (const double time : {5.0, -2.0}) {
     State state(1, options());
     evolve(state, parse_pauli_sum("1.2 Z0 + 7"), time, driven);
@@ -65,10 +66,12 @@ TEST_P(InSector, ImaginaryTimeWeighsEachLevel) {
     Vector expected(16);
     for (Eigenstate& level : levels) {
       const Vector vector = level.state.to_vector();
-      const std::complex<double> weight = std::conj(vector[5]) * std::exp(-time * (level.energy - levels[0].energy));
+      const std::complex<double> weight =
+          std::conj(vector[5]) * std::exp(-time * (level.energy - levels[0].energy));
       for (std::size_t index = 0; index < 16; ++index) expected[index] += weight * vector[index];
     }
-    const double norm = std::sqrt(std::transform_reduce(expected.begin(), expected.end(), 0.0, std::plus(), [](auto z) { return std::norm(z); }));
+    const double norm = std::sqrt(std::transform_reduce(expected.begin(), expected.end(), 0.0, std::plus(),
+                                                        [](auto z) { return std::norm(z); }));
     for (std::complex<double>& amplitude : expected) amplitude /= norm;
     for (const bool is_driven : {false, true}) {
       if (is_driven && time > 1) continue;
@@ -85,11 +88,13 @@ TEST_P(InSector, ASeriesFromAStateIsThatFromItsCircuit) {
   const PauliSum hamiltonian = ring_of(12, "XYZ");
   const TimeSeriesOptions cooling = {.observables = {hamiltonian}, .steps = 2, .imaginary = true};
   const TimeSeries cooled = evolve(neel(12), {}, hamiltonian, 20, cooling, in_sector());
-  EXPECT_NEAR(cooled.expectations.back()[0], lowest_eigenstates(hamiltonian, {.electrons = 6})[0].energy, single() ? 1e-3 : 1e-8);
+  EXPECT_NEAR(cooled.expectations.back()[0], lowest_eigenstates(hamiltonian, {.electrons = 6})[0].energy,
+              single() ? 1e-3 : 1e-8);
 
   // Qubit 12 is idle but for the drive.
   const Circuit start = Circuit(14).append(neel(4));
-  const TimeSeriesOptions driven = {.steps = 3, .drives = {{parse_pauli_sum("X12"), parse_time_function("t")}}};
+  const TimeSeriesOptions driven = {.steps = 3,
+                                    .drives = {{parse_pauli_sum("X12"), parse_time_function("t")}}};
   State state = simulate(start, {}, options());
   const TimeSeries found = evolve(start, {}, ring_of(4, "XY"), 1.5, driven, options());
   EXPECT_NEAR(found.expectations.back()[12], std::cos(1.5 * 1.5), single() ? 1e-4 : 1e-9);
@@ -102,10 +107,13 @@ TEST(Drives, RefuseWhatTheyCannotFollow) {
   const auto drive_by = [&](std::function<double(double)> coefficient) {
     evolve(state, {}, 1, {.drives = {{parse_pauli_sum("X0"), std::move(coefficient)}}});
   };
-  EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "nan at the time", [&] { drive_by([](double t) { return t < 0.5 ? 0 : NAN; }); }));
+  EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "nan at the time",
+                         [&] { drive_by([](double t) { return t < 0.5 ? 0 : NAN; }); }));
   EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "needs a coefficient", [&] { drive_by(nullptr); }));
-  EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "'2 t' is no formula of t", [] { return parse_time_function("2 t"); }));
-  EXPECT_TRUE(fails_with(ErrorKind::unsupported, "Trotter", [&] { return follow(state, {}, 1, {.trotter_order = 2, .imaginary = true}); }));
+  EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "'2 t' is no formula of t",
+                         [] { return parse_time_function("2 t"); }));
+  EXPECT_TRUE(fails_with(ErrorKind::unsupported, "Trotter",
+                         [&] { return follow(state, {}, 1, {.trotter_order = 2, .imaginary = true}); }));
   EXPECT_EQ(parse_time_function("1 / 2")(3), 0.5);
   EXPECT_EQ(parse_time_function("-t - 1")(3), -4);
 }

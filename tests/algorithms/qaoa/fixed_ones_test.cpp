@@ -13,10 +13,12 @@ namespace {
 TEST(FixedOnes, TheStartIsAnEvenMix) {
   for (const int qubits : {1, 2, 5, 8}) {
     for (int ones = 0; ones <= qubits; ++ones) {
-      const Vector state = simulate(qaoa_circuit({.qubits = qubits, .ones = ones}, 1), std::vector(2, 0.0)).to_vector();
+      const Vector state =
+          simulate(qaoa_circuit({.qubits = qubits, .ones = ones}, 1), std::vector(2, 0.0)).to_vector();
       const double strings = std::tgamma(qubits + 1) / std::tgamma(ones + 1) / std::tgamma(qubits - ones + 1);
       for (std::size_t index = 0; index < state.size(); ++index)
-        ASSERT_LT(std::abs(state[index] - (std::popcount(index) == ones ? 1 / std::sqrt(strings) : 0)), 1e-14) << qubits << " " << ones;
+        ASSERT_LT(std::abs(state[index] - (std::popcount(index) == ones ? 1 / std::sqrt(strings) : 0)), 1e-14)
+            << qubits << " " << ones;
     }
   }
 }
@@ -39,7 +41,9 @@ TEST_P(InSector, QaoaKeepsToItsNumberOfOnes) {
     EXPECT_NEAR(last.optimum_probability, (last.expected - 4) / 2, 100 * tolerance());
     EXPECT_GT(last.optimum_probability, 0.8);
     const QaoaLandscape& scan = found.landscape;
-    EXPECT_NEAR(simulate(qaoa_circuit(problem, 1), std::array{scan.best_gamma, scan.best_beta}).expectation(problem.cost), scan.best_value, 100 * tolerance());
+    EXPECT_NEAR(simulate(qaoa_circuit(problem, 1), std::array{scan.best_gamma, scan.best_beta})
+                    .expectation(problem.cost),
+                scan.best_value, 100 * tolerance());
   }
 }
 

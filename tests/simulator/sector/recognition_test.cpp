@@ -35,12 +35,13 @@ TEST_P(InSector, GatesThatConserveOnlyTogether) {
            std::string(kDefinedHop) + "hop(0.3, 1.1) q[0], q[1]; hop(a, b) q[1], q[2]; hop(pi, a) q[3], "
                                       "q[1]; hop(b, 0.2) q[2], q[4];",
            "rxx(a) q[0], q[1]; rxx(b) q[2], q[3]; ryy(b) q[2], q[3]; ryy(a) q[0], q[1];",
-           "rxx(pi/2) q[0], q[1]; ryy(pi/2) q[0], q[1]; h q[2]; h q[1]; rzz(a) q[1], q[2]; h q[1]; h q[2]; "
-           "ryy(a) q[1], q[2];",
+           ("rxx(pi/2) q[0], q[1]; ryy(pi/2) q[0], q[1]; h q[2]; h q[1]; rzz(a) q[1], q[2]; h q[1]; h q[2]; "
+            "ryy(a) q[1], q[2];"),
            "cx q[0], q[1]; cx q[1], q[0]; cx q[0], q[1]; xy(a) q[1], q[2];",
            "xy(a) q[0], q[1]; x q[1]; cp(b) q[1], q[3]; t q[1]; x q[1]; xy(b) q[0], q[1];",
-           "xy(a) q[0], q[1]; U(0.3, 0.4, 0.5) q[0]; cz q[1], q[2]; inv @ U(0.3, 0.4, 0.5) q[0]; xy(b) q[0], "
-           "q[2];",
+           ("xy(a) q[0], q[1]; U(0.3, 0.4, 0.5) q[0]; cz q[1], q[2]; inv @ U(0.3, 0.4, 0.5) q[0]; xy(b) "
+            "q[0], "
+            "q[2];"),
            "rx(pi) q[2]; s q[4]; y q[4]; t q[4]; x q[4]; sx q[5]; inv @ sx q[5]; xy(a) q[2], q[1];",
            "ctrl @ xx_plus_yy(a, b) q[3], q[0], q[1];"}) {
     SCOPED_TRACE(body);

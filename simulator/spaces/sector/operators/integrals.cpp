@@ -47,6 +47,7 @@ std::vector<Hop> as_hops(const Product& product, std::size_t bits, int ones) {
   if (product.rank() == 1)
     return {{(std::countr_zero(product.created) * bits) + std::countr_zero(product.removed), product.weight}};
   std::vector<Hop> hops;
+  hops.reserve(bits);
   for (std::size_t p = 0; p < bits; ++p) hops.push_back({p * (bits + 1), product.weight / ones});
   return hops;
 }

@@ -27,6 +27,7 @@ class ProgramWriter {
         .gates = static_cast<u32>(scheduled.gates.size()),
         .first_class = static_cast<u32>(program_.classes.size())};
     std::vector<u32> local_gates;
+    local_gates.reserve(scheduled.gates.size());
     for (const u32 gate : scheduled.gates)
       local_gates.push_back(lists_.number_of(LocalGate(gates_[gate], bits)));
     const OnesInside rows(basis_.rows, bits.inner.row);
