@@ -46,4 +46,10 @@ void AngleUses::pull_back(std::span<double> angle_derivatives, std::span<double>
   program_.pull_back(angle_derivatives, gradient);
 }
 
+void AngleUses::push_forward(std::span<const double> first, std::span<const double> second,
+                             std::span<double> angle_derivatives) const {
+  program_.push_forward(first, second, angle_derivatives);
+  for (std::size_t slot = 0; slot < size(); ++slot) angle_derivatives[slot] *= factors_[slot];
+}
+
 }  // namespace ketwarp::detail

@@ -31,6 +31,10 @@ class AngleUses {
   void evaluate(std::span<const double> parameters, std::span<double> angles);
   // The chain rule at the point last evaluated. Overwrites both.
   void pull_back(std::span<double> angle_derivatives, std::span<double> gradient);
+  // These two are as in AngleProgram.
+  void push_forward(std::span<const double> first, std::span<const double> second,
+                    std::span<double> angle_derivatives) const;
+  [[nodiscard]] bool is_linear() const { return program_.is_linear(); }
 
  private:
   AngleProgram program_;

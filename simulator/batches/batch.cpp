@@ -9,7 +9,6 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/shots.hpp>
 
-#include "circuits/text/warnings.hpp"
 #include "linalg/runtime/alive.hpp"
 #include "simulator/batches/batch_access.hpp"
 #include "simulator/batches/choose_evaluator.hpp"
@@ -110,18 +109,7 @@ bool Batch::is_sampled() const {
   const Impl& self = alive(impl_, "batch");
   return shots_for(self.circuit, self.use) != 0;
 }
-std::vector<std::string> Batch::warnings() const {
-  const Impl& self = alive(impl_, "batch");
-  std::vector<std::string> all = self.chosen.warnings;
-  merge_warnings(all, self.chosen.evaluator->warnings());
-  if (!self.use.noise.readout.empty() &&
-      (self.use.shots == 0 || has_channels(self.circuit, self.use.noise))) {
-    all.emplace_back(
-        "the noise model's readout error has no effect: these values are the state's own, and no bit is "
-        "read");
-  }
-  return all;
-}
+std::vector<std::string> Batch::warnings() const { return alive(impl_, "batch").chosen.all_warnings(); }
 void Batch::reseed(std::uint64_t seed) { alive(impl_, "batch").chosen.evaluator->reseed(seed); }
 
 void Batch::values(std::span<const double> points, std::span<double> values,

@@ -3,46 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/format.h>
 #include <ketwarp/error.hpp>
 
-#include "linalg/runtime/gpu.hpp"
+#include "simulator/batches/host_table.hpp"
 
 namespace ketwarp {
-namespace {
 
-bool is_given(const Array& array) { return array.rank() != 0; }
-
-// One of the caller's tables, as the evaluators take it: on the host, where angles are computed.
-class HostTable {
- public:
-  HostTable(const Array& array, std::string_view name, const std::vector<std::int64_t>& shape, void* stream)
-      : array_(array) {
-    if (array.shape() != shape || is_complex(array.dtype())) {
-      throw Error(
-          ErrorKind::invalid_input,
-          fmt::format("the {} must be real and of shape ({}), not {} of shape ({})", name,
-                      fmt::join(shape, ", "), to_string(array.dtype()), fmt::join(array.shape(), ", ")));
-    }
-    if (array.device().is_gpu()) detail::gpu_wait(array.device().index(), stream);
-    host_ = Array::empty(shape, DType::float64);
-  }
-
-  [[nodiscard]] std::span<double> numbers() const {
-    return {static_cast<double*>(host_.data()), static_cast<std::size_t>(host_.size())};
-  }
-  [[nodiscard]] std::span<const double> read() const {
-    host_.assign(array_);
-    return numbers();
-  }
-  void write() const { array_.assign(host_); }
-
- private:
-  Array array_;
-  Array host_;
-};
-
-}  // namespace
+using detail::HostTable;
+using detail::is_given;
 
 void Batch::evaluate(const BatchArrays& arrays, void* stream) {
   const bool has_products = is_given(arrays.weights) || is_given(arrays.products);

@@ -5,12 +5,14 @@
 #include <ketwarp/error.hpp>
 #include <ketwarp/shots.hpp>
 
+#include "circuits/text/warnings.hpp"
 #include "simulator/batches/commuting_groups.hpp"
 #include "simulator/batches/parameter_shift.hpp"
 #include "simulator/batches/sampled_evaluator.hpp"
 #include "simulator/batches/shared_rows.hpp"
 #include "simulator/batches/trajectory_evaluator.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
+#include "simulator/spaces/density/density_space.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -54,28 +56,69 @@ ChosenEvaluator by_adjoint_in(const StateSpace& space, const LoweredCircuit& cir
           space.kind()};
 }
 
-ChosenEvaluator by_adjoint(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
-                           const Options& options, const EvaluationOptions& use, const Sharers& sharers) {
+// What the methods below have in common.
+struct Task {
+  const Circuit& circuit;
+  const std::vector<PauliSum>& observables;
+  std::size_t rows;
+  const EvaluationOptions& use;
+  Variables variables;
+};
+
+ChosenEvaluator by_adjoint(const Task& task, const Options& options, const Sharers& sharers) {
   const auto demand = [&](const ReducedCircuit& reduced, const Demand& /*one_run*/) {
-    return demand_of_rows(reduced, rows, use);
+    return demand_of_rows(reduced, task.rows, task.use);
   };
-  const Job job = {.observables = observables,
-                   .vectors = use.gradient ? 2 : 1,
+  const Job job = {.observables = task.observables,
+                   .vectors = task.use.gradient ? 2 : 1,
                    .demand = demand,
-                   .sector = SectorJob{.backward = use.gradient, .global_phase = false}};
-  const PreparedCircuit prepared = prepare(circuit, job, options);
-  return by_adjoint_in(*prepared.space, prepared.lowered, prepared.observables, rows, use, sharers);
+                   .sector = SectorJob{.backward = task.use.gradient, .global_phase = false}};
+  ReducedCircuit reduced = reduce(task.circuit, job, options);
+  std::optional<AngleUses> angles = choose_variables(reduced.lowered, task.variables);
+  const PreparedCircuit prepared = place(task.circuit, std::move(reduced), job, options);
+  ChosenEvaluator chosen =
+      by_adjoint_in(*prepared.space, prepared.lowered, prepared.observables, task.rows, task.use, sharers);
+  chosen.angles = std::move(angles);
+  return chosen;
+}
+
+// Nothing, if there is room only for the one matrix that shifts take.
+std::optional<ChosenEvaluator> by_density_adjoint(const Task& task, const Options& options,
+                                                  const Sharers& sharers) {
+  constexpr double kValuesInGradient = 5;
+  const double runs = static_cast<double>(task.use.evaluations) * static_cast<double>(task.rows);
+  const auto demand = [&](const ReducedCircuit& /*reduced*/, const Demand& one_run) -> Demand {
+    return {.qubits = one_run.qubits, .runs = kValuesInGradient * runs};
+  };
+  const Job job = {
+      .observables = task.observables, .noise = &task.use.noise, .is_density = true, .demand = demand};
+  ReducedCircuit reduced = reduce(task.circuit, job, options);
+  std::optional<AngleUses> angles = choose_variables(reduced.lowered, task.variables);
+  const PreparedCircuit prepared = place(task.circuit, std::move(reduced), job, options);
+  const StateSpace& space = *prepared.space;
+  if (vectors_that_fit(space.options(), space.demand(kMatricesForGradient, {})) < kMatricesForGradient)
+    return std::nullopt;
+  std::unique_ptr<Evaluator> own =
+      space.load_evaluator(prepared.lowered, prepared.observables, {.runs = runs, .backward = true});
+  return ChosenEvaluator{space.options(), share_rows(std::move(own), sharers), prepared.warnings,
+                         space.kind(), std::move(angles)};
 }
 
 // For values that are sampled or noisy, and for exact ones if the caller asks for it.
-ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& observables, std::size_t rows,
-                          const Options& options, const EvaluationOptions& asked, const Sharers& sharers) {
-  EvaluationOptions use = asked;
+ChosenEvaluator by_shifts(const Task& task, const Options& options, const Sharers& sharers) {
+  const Circuit& circuit = task.circuit;
+  const std::vector<PauliSum>& observables = task.observables;
+  std::size_t rows = task.rows;
+  EvaluationOptions use = task.use;
   const bool is_noisy = has_channels(circuit, use.noise);
   const bool is_density = is_noisy && use.noise_method == NoiseMethod::density;
   if (is_density && use.shots != 0)
     throw Error(ErrorKind::invalid_input,
                 "the density method gives exact values, and takes no shots; trajectories do");
+  if (is_density && use.gradient && use.differentiation == Differentiation::automatic) {
+    if (std::optional<ChosenEvaluator> chosen = by_density_adjoint(task, options, sharers))
+      return std::move(*chosen);
+  }
   use.shots = shots_for(circuit, use);
   const bool has_trajectories = is_noisy && !is_density;
   if (has_trajectories) check_shots(use.shots);
@@ -92,6 +135,7 @@ ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& o
   };
   if (use.shots == 0 && !is_noisy) job.sector = SectorJob{.global_phase = false};
   ReducedCircuit reduced = reduce(circuit, job, options);
+  std::optional<AngleUses> angles = choose_variables(reduced.lowered, task.variables);
   AngleUses uses(reduced.lowered);
   reduced.lowered = uses.separated(std::move(reduced.lowered));
   PreparedCircuit prepared = place(circuit, std::move(reduced), job, options);
@@ -110,29 +154,51 @@ ChosenEvaluator by_shifts(const Circuit& circuit, const std::vector<PauliSum>& o
   }
   return {prepared.space->options(),
           std::make_unique<ShiftEvaluator>(std::move(uses), std::move(by_angles), use.seed),
-          prepared.warnings, prepared.space->kind()};
+          prepared.warnings, prepared.space->kind(), std::move(angles)};
 }
 
 }  // namespace
 
+std::vector<std::string> ChosenEvaluator::all_warnings() const {
+  std::vector<std::string> all = warnings;
+  merge_warnings(all, evaluator->warnings());
+  return all;
+}
+
+std::optional<AngleUses> choose_variables(LoweredCircuit& circuit, Variables variables) {
+  if (variables == Variables::parameters) return std::nullopt;
+  AngleUses uses(circuit);
+  circuit = uses.separated(std::move(circuit));
+  return uses;
+}
+
+std::vector<std::string> unused_readout_error(const Circuit& circuit, const EvaluationOptions& use) {
+  if (use.noise.readout.empty() || (use.shots != 0 && !has_channels(circuit, use.noise))) return {};
+  return {
+      "the noise model's readout error has no effect: these values are the state's own, and no bit is read"};
+}
+
 ChosenEvaluator choose_evaluator(const Circuit& circuit, const std::vector<PauliSum>& observables,
                                  std::size_t rows, const Options& options, const EvaluationOptions& use,
-                                 const SharedSpace& space) {
+                                 const SharedSpace& space, Variables variables) {
   if (space) {
     const Job job = {.needs_all_qubits = true, .sector = SectorJob()};
     return by_adjoint_in(*space, reduce(circuit, job, options).lowered, observables, rows, use, nullptr);
   }
   if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
-  const bool shifts = has_channels(circuit, use.noise) || use.shots != 0 ||
-                      (use.gradient && use.differentiation == Differentiation::parameter_shift);
+  // The reference's own way back takes a circuit as it was written.
+  const bool wants_shifts = use.differentiation == Differentiation::parameter_shift ||
+                            (variables == Variables::angles && !traits_of(options.backend).is_optimised);
+  const bool shifts = has_channels(circuit, use.noise) || use.shots != 0 || (use.gradient && wants_shifts);
   ChosenEvaluator chosen;
   const auto choose = [&](const Options& where, const Sharers& sharers) {
     chosen = {};  // frees the states of an earlier try
-    chosen = (shifts ? by_shifts : by_adjoint)(circuit, observables, rows, where, use, sharers);
+    chosen = (shifts ? by_shifts : by_adjoint)({circuit, observables, rows, use, variables}, where, sharers);
     return chosen.options.backend;
   };
   const auto choose_own = [&](const Options& own) { return choose(own, options.communicator); };
   if (!prepare_whole_states(options, rows > 1 || shifts, choose_own)) choose(options, nullptr);
+  merge_warnings(chosen.warnings, unused_readout_error(circuit, use));
   return chosen;
 }
 

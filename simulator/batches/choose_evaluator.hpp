@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include <ketwarp/objective.hpp>
 
+#include "simulator/batches/angle_uses.hpp"
 #include "simulator/spaces/state_space.hpp"
 
 namespace ketwarp::detail {
@@ -15,13 +19,28 @@ struct ChosenEvaluator {
   std::unique_ptr<Evaluator> evaluator;
   std::vector<std::string> warnings;
   Space space = Space::full;
+  std::optional<AngleUses> angles = {};  // if its points are those
+
+  // With the evaluator's own.
+  [[nodiscard]] std::vector<std::string> all_warnings() const;
 };
+
+// What an evaluator's points hold: the circuit's parameters, or an angle for each of its variable rotations.
+enum class Variables : std::uint8_t { parameters, angles };
+
+// Makes the circuit a function of those. Returns the way there from its parameters, if they differ.
+[[nodiscard]] std::optional<AngleUses> choose_variables(LoweredCircuit& circuit, Variables variables);
+
+// A warning, if no bit is read that the noise model could spoil.
+[[nodiscard]] std::vector<std::string> unused_readout_error(const Circuit& circuit,
+                                                            const EvaluationOptions& use);
 
 // The method and the back end that suit `use`, ready to run. With a space, which has all the circuit's
 // qubits, it is the adjoint method there.
 [[nodiscard]] ChosenEvaluator choose_evaluator(const Circuit& circuit,
                                                const std::vector<PauliSum>& observables, std::size_t rows,
                                                const Options& options, const EvaluationOptions& use,
-                                               const SharedSpace& space);
+                                               const SharedSpace& space,
+                                               Variables variables = Variables::parameters);
 
 }  // namespace ketwarp::detail

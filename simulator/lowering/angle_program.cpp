@@ -184,4 +184,52 @@ void AngleProgram::pull_back(std::span<const double> angle_derivatives, std::spa
   }
 }
 
+void AngleProgram::push_forward(std::span<const double> first, std::span<const double> second,
+                                std::span<double> angle_derivatives) const {
+  const AngleTape& tape = *tape_;
+  struct Jet {
+    double first = 0;
+    double second = 0;
+    double both = 0;
+  };
+  std::vector<Jet> jets(values_.size());
+  for (std::size_t k = 0; k < first.size(); ++k) jets[k] = {first[k], second.empty() ? 0 : second[k]};
+  // An operand that stays as it is may have no finite slope, as the exponent of a negative base has not.
+  const auto times = [](double slope, double change) { return change == 0 ? 0 : slope * change; };
+  std::size_t place = tape.first_result;
+  for (const AngleTape::Step& step : tape.steps) {
+    const Slopes by = slopes(step.op, values_[step.x], values_[step.y], values_[place]);
+    const Curvatures twice = curvatures(step.op, values_[step.x], values_[step.y], values_[place]);
+    const Jet x = jets[step.x];
+    const Jet y = jets[step.y];
+    jets[place++] = {times(by.by_x, x.first) + times(by.by_y, y.first),
+                     times(by.by_x, x.second) + times(by.by_y, y.second),
+                     times(by.by_x, x.both) + times(by.by_y, y.both) +
+                         times(twice.by_xx, x.first * x.second) +
+                         times(twice.by_xy, (x.first * y.second) + (y.first * x.second)) +
+                         times(twice.by_yy, y.first * y.second)};
+  }
+  for (std::size_t slot = 0; slot < tape.outputs.size(); ++slot) {
+    const int node = tape.outputs[slot].node;
+    angle_derivatives[slot] = second.empty() ? jets[node].first : jets[node].both;
+    if (!std::isfinite(angle_derivatives[slot]))
+      refuse_value(tape, values_, node, "has no finite derivative");
+  }
+}
+
+bool AngleProgram::is_linear() const {
+  const auto is_constant = [&](std::size_t place) {
+    return place >= parameter_count() && place < tape_->first_result;
+  };
+  return std::ranges::all_of(tape_->steps, [&](const AngleTape::Step& step) {
+    // No curvature vanishes at these operands by chance.
+    constexpr double kX = 0.3;
+    constexpr double kY = 0.7;
+    const Curvatures twice = curvatures(step.op, kX, kY, compute(step.op, kX, kY));
+    const bool x = !is_constant(step.x);
+    const bool y = !is_constant(step.y);
+    return !(x && twice.by_xx != 0) && !(x && y && twice.by_xy != 0) && !(y && twice.by_yy != 0);
+  });
+}
+
 }  // namespace ketwarp::detail

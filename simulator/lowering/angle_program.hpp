@@ -35,6 +35,11 @@ class AngleProgram {
   void evaluate(std::span<const double> parameters, std::span<double> angles);
   // The chain rule at the point last evaluated. Overwrites `gradient`.
   void pull_back(std::span<const double> angle_derivatives, std::span<double> gradient);
+  // The angles' derivatives at that point along a direction of the parameters; with `second`, along both.
+  void push_forward(std::span<const double> first, std::span<const double> second,
+                    std::span<double> angle_derivatives) const;
+  // Whether all second derivatives are 0, wherever they exist.
+  [[nodiscard]] bool is_linear() const;
 
  private:
   std::shared_ptr<const AngleTape> tape_;

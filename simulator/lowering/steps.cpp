@@ -1,5 +1,6 @@
 #include "simulator/lowering/steps.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -95,6 +96,18 @@ Primitive as_small_matrix(Primitive gate) {
   const bool fits = fixed.targets.size() + std::popcount(fixed.controls.qubits()) <= 2;
   while (fixed.controls.qubits() != 0 && (fits || fixed.targets.empty())) fold_control(fixed);
   return gate;
+}
+
+Segment adjoint_of(Segment segment) {
+  std::ranges::reverse(segment);
+  for (Primitive& primitive : segment) {
+    if (auto* gate = std::get_if<FixedGate>(&primitive)) {
+      gate->matrix = adjoint(Matrix{std::size_t{1} << gate->targets.size(), std::move(gate->matrix)}).entries;
+    } else {
+      std::get<PauliRotation>(primitive).angle.factor *= -1;
+    }
+  }
+  return segment;
 }
 
 }  // namespace ketwarp::detail

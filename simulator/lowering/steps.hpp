@@ -49,6 +49,9 @@ class CollapseCounter {
 // With `angles` in place of its variable one, if it has that.
 [[nodiscard]] Primitive with_angles(Primitive gate, std::span<const double> angles);
 
+// The conjugate transpose, which undoes a segment that is unitary.
+[[nodiscard]] Segment adjoint_of(Segment segment);
+
 // A constant gate that touches a qubit, as a matrix on one or two targets where that is possible. One that
 // touches at most two has its controls folded in.
 [[nodiscard]] Primitive as_small_matrix(Primitive gate);

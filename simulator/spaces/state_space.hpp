@@ -66,7 +66,8 @@ class CircuitRunner {
   // Queues the work. With `from_zero`, the memory is not read.
   virtual void run(const Amplitudes& states, bool from_zero) = 0;
   // The way back alone, if it was loaded with one: from psi and H psi in `pair`, which it overwrites, to the
-  // derivatives of <psi|H|psi> at the first member's parameters. It returns with its work done.
+  // derivatives of <psi|H|psi>. It ends at the first variable gate, and leaves out global phases. The full
+  // space takes a pair and a gradient for each member. It returns with its work done.
   virtual void pull_back(const Array& pair, std::span<double> gradient);
   // Calls `work(first, count)` for as many rows at a time as a batch holds, and reports progress over all.
   void in_turns(std::size_t rows, const std::function<void(std::size_t, u32)>& work);

@@ -8,7 +8,7 @@ from pennylane.exceptions import DeviceError, QuantumFunctionError
 from scipy.sparse import csr_matrix
 from scipy.stats import unitary_group
 
-from ketwarp import Batch
+from ketwarp._training.operation import Model
 
 WIRES = ["a", 3, -1, "z", 0]
 HERMITIAN = np.array([[1, 2j, 0, 1], [-2j, 0, 3, 0], [0, 3, -1, 1j], [1, 0, -1j, 2]])
@@ -128,7 +128,7 @@ def test_derivatives_of_a_broadcast_circuit(device_vjp, count, rows, by_data, ba
 
         return qml.grad(loss, argnums=[0, 1] if by_data else [0])(weights, data)
 
-    runs_back = mocker.spy(Batch, "vector_jacobian_products" if device_vjp else "jacobians")
+    runs_back = mocker.spy(Model, "backward")
     assert_same(gradient(ours), gradient(theirs))
     assert runs_back.call_count == 1
     assert ours.device.cache_info().misses == 1

@@ -256,3 +256,26 @@ def test_derivatives_that_shots_cannot_give_are_refused(part, message):
     assert abs(node(X)) <= 2
     with pytest.raises(DeviceError, match=message):
         qml.grad(node)(qml.numpy.array(X))
+
+
+@each_interface
+@pytest.mark.parametrize("measurement", ["paulis", "outcomes", "purity"])
+@pytest.mark.parametrize("rows", [None, 2])
+def test_templates_that_stay_whole(rows, measurement, interface):
+    def circuit(x):
+        data = x if rows is None else qml.math.stack([x, x**2])
+        qml.AmplitudeEmbedding(data, WIRES[:2], pad_with=0.0, normalize=True)
+        qml.RZ(x[1], WIRES[0])
+        qml.AngleEmbedding(data[..., :2], WIRES[::-1], rotation="Y")
+        qml.RX(0.4, WIRES[1])
+        layers = qml.math.stack([x * k for k in (1, 2, -1, 3, 0.5, 4)])
+        qml.StronglyEntanglingLayers(qml.math.reshape(layers, (2, 3, 3)), WIRES, imprimitive=qml.CZ)
+        qml.BasicEntanglerLayers(np.arange(6).reshape(2, 3), WIRES)
+        qml.BasicEntanglerLayers(x[None, :], WIRES, rotation=qml.RY)
+        return (
+            qml.probs([WIRES[2], WIRES[0]])
+            if measurement == "outcomes"
+            else MEASUREMENTS[measurement](x, WIRES)
+        )
+
+    assert_agrees(*nodes(circuit), X, interface)

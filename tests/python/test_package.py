@@ -78,6 +78,7 @@ def test_every_public_name_has_a_docstring():
         if inspect.isclass(thing)
         for name, member in vars(thing).items()
         if not name.startswith("_") and not inspect.ismemberdescriptor(member)
+        if name not in getattr(thing, "__dataclass_fields__", ())  # Their class describes them.
     ]
     assert [thing for thing in public + members if not thing.__doc__] == []
 

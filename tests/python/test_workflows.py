@@ -111,7 +111,11 @@ def test_a_callback_sees_each_iteration_and_may_end_the_search(molecule):
         lambda **more: kw.qaoa("Z0 Z1 + Z1 Z2 + Z0 Z2 + 0.5 Z0", 3, seed=1, **more),
     ],
 )
-def test_ctrl_c_keeps_the_best_so_far_and_a_checkpoint_goes_on(search, tmp_path):
+def test_ctrl_c_keeps_the_best_so_far_and_a_checkpoint_goes_on(search, tmp_path, request):
+    # A job in the background starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+
     def interrupt(point):
         if point.iterations == 2:
             os.kill(os.getpid(), signal.SIGINT)

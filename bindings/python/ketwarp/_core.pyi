@@ -294,6 +294,42 @@ class Batch:
         self, points: _Reals, weights: _Reals, values: _Reals, products: _Reals, /
     ) -> None: ...
 
+class ModelSignature:
+    def __init__(
+        self,
+        inputs: Sequence[str],
+        takes_amplitudes: bool,
+        observables: Sequence[PauliSum],
+        probabilities: Sequence[int],
+        gives_state: bool,
+        /,
+    ) -> None: ...
+
+class Model:
+    def __init__(
+        self,
+        circuit: Circuit,
+        signature: ModelSignature,
+        rows: int,
+        options: Options,
+        use: EvaluationOptions,
+        /,
+    ) -> None: ...
+    def weight_names(self) -> list[str]: ...
+    def output_count(self) -> int: ...
+    def forward(
+        self, at: Sequence[_Reals], along: Sequence[Sequence[_Reals]], outputs: _Reals, is_state: bool, /
+    ) -> None: ...
+    def backward(
+        self,
+        at: Sequence[_Reals],
+        along: Sequence[Sequence[_Reals]],
+        cotangents: _Reals,
+        is_state: bool,
+        derivatives: Sequence[_Reals],
+        /,
+    ) -> None: ...
+
 def run_shots(
     circuit: Circuit,
     parameters: _Reals,

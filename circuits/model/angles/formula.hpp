@@ -106,6 +106,14 @@ struct Slopes {
 // The derivatives of `result`, which is compute(op, x, y).
 [[nodiscard]] Slopes slopes(Op op, double x, double y, double result);
 
+struct Curvatures {
+  double by_xx = 0;
+  double by_xy = 0;
+  double by_yy = 0;
+};
+// Its second derivatives.
+[[nodiscard]] Curvatures curvatures(Op op, double x, double y, double result);
+
 [[nodiscard]] std::string_view spelling(Op op);
 
 }  // namespace ketwarp::detail

@@ -33,9 +33,9 @@ struct EvaluationOptions {
   /// If not 0, each value is a mean over so many shots for each group of terms that are measured together.
   std::uint64_t shots = 0;
   std::uint64_t seed = 0;  ///< Of the shots.
-  /// With channels here or in the circuit, gradients are by parameter shifts, and `shots` is the number of
-  /// trajectories for each value (1,024 if 0). NoiseMethod::density is exact, and takes no shots. Readout
-  /// error acts only on shots without channels, where bits are read.
+  /// With channels here or in the circuit, `shots` is the number of trajectories for each value (1,024 if 0).
+  /// NoiseMethod::density is exact, and takes no shots. Readout error acts only on shots without channels,
+  /// where bits are read.
   NoiseModel noise = {};
   NoiseMethod noise_method = NoiseMethod::trajectories;
 };

@@ -9,6 +9,7 @@
 
 #include "linalg/runtime/bits.hpp"
 #include "linalg/runtime/interruption.hpp"
+#include "simulator/spaces/density/density_adjoint.hpp"
 #include "simulator/spaces/observable.hpp"
 
 namespace ketwarp::detail {
@@ -100,6 +101,16 @@ std::unique_ptr<CircuitRunner> DensitySpace::load_circuit(const LoweredCircuit& 
 std::unique_ptr<LinearOperator> DensitySpace::load_operator(const PauliSum& observable,
                                                             const Layout& layout) const {
   return std::make_unique<TraceOperator>(doubled_, observable, layout);
+}
+
+std::unique_ptr<Evaluator> DensitySpace::load_evaluator(const LoweredCircuit& circuit,
+                                                        std::span<const PauliSum> observables,
+                                                        LoadRequest request) const {
+  if (!request.backward) return StateSpace::load_evaluator(circuit, observables, request);
+  const int spare = static_cast<int>(std::min<double>(
+      free_bytes_for(options()) / 2 / amplitude_bytes(options(), doubled_->qubits()), kMaxBatch));
+  return std::make_unique<DensityAdjoint>(*this, circuit, observables, request.runs,
+                                          std::max(spare - kMatricesForGradient, 0));
 }
 
 // A column at a time, so that the host needs no second matrix.

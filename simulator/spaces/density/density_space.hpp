@@ -14,6 +14,9 @@ namespace ketwarp::detail {
 // Names the back end in `options`, and throws if the matrix does not fit there.
 [[nodiscard]] Options place_density(const Options& options, const LoweredCircuit& circuit, double runs);
 
+// What a gradient holds at the least: the matrix, the observable on its way back, and a copy of that.
+inline constexpr int kMatricesForGradient = 3;
+
 // Its circuits may have events. Its operators give expectation values, and no products.
 class DensitySpace final : public StateSpace {
  public:
@@ -24,7 +27,11 @@ class DensitySpace final : public StateSpace {
                                                             const LoadRequest& request) const override;
   [[nodiscard]] std::unique_ptr<LinearOperator> load_operator(const PauliSum& observable,
                                                               const Layout& layout) const override;
+  [[nodiscard]] std::unique_ptr<Evaluator> load_evaluator(const LoweredCircuit& circuit,
+                                                          std::span<const PauliSum> observables,
+                                                          LoadRequest request) const override;
 
+  [[nodiscard]] const SharedSpace& doubled() const { return doubled_; }
   // |psi><psi|, in natural order.
   void write_pure_state(const Array& matrix, const Array& psi) const;
   [[nodiscard]] std::vector<double> probabilities(const Array& matrix, const Layout& layout) const;

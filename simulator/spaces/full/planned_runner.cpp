@@ -139,10 +139,13 @@ void PlannedRunner::run_forward(const Amplitudes& state, bool from_zero, bool th
 }
 
 void PlannedRunner::pull_back(const Array& pair, std::span<double> gradient) {
-  bind(1);
-  run_backward(amplitudes_of(pair.at(0, 0)));
+  const std::int64_t members = pair.size() / (2 * pair.extent(-1));
+  bind(static_cast<u32>(members));
+  run_backward(members_of(pair.reshape({members, 2, pair.extent(-1)}), 0, static_cast<u32>(members)));
   placement().backend->synchronize();
-  read_gradient(gradient);
+  const std::size_t length = gradient.size() / members;
+  for (u32 member = 0; member < members; ++member)
+    read_gradient(gradient.subspan(member * length, length), member);
 }
 
 void PlannedRunner::run_backward(const Amplitudes& state) {

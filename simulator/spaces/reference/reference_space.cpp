@@ -1,5 +1,6 @@
 #include "simulator/spaces/reference/reference_space.hpp"
 
+#include <numbers>
 #include <utility>
 #include <vector>
 
@@ -62,7 +63,33 @@ class ReferenceRunner final : public CircuitRunner {
     });
   }
 
+  void pull_back(const Array& pair, std::span<double> gradient) override {
+    const auto* const data = static_cast<const HostComplex*>(pair.data());
+    Eigen::VectorXcd ket = copy_of(data, qubits_, exit_);
+    Eigen::VectorXcd bra = copy_of(data + pair.extent(-1), qubits_, exit_);
+    std::vector<double> by_angle(angles_.size());
+    for (const Primitive& undoing : adjoint_of(circuit_.segment)) {
+      const auto* rotation = std::get_if<PauliRotation>(&undoing);
+      if (rotation != nullptr && !rotation->angle.is_constant() && gate_step(undoing).qubits != 0)
+        by_angle[rotation->angle.slot] -= rotation->angle.factor * slope(*rotation, bra, ket);
+      apply(with_angles(undoing, angles_), ket);
+      apply(with_angles(undoing, angles_), bra);
+    }
+    circuit_.angles.pull_back(by_angle, gradient);
+  }
+
  private:
+  // Of 2 Re <bra|rotation|ket>, at an angle of 0.
+  static double slope(PauliRotation rotation, const Eigen::VectorXcd& bra, const Eigen::VectorXcd& ket) {
+    const auto at = [&](double angle) {
+      rotation.angle = {.factor = angle};
+      Eigen::VectorXcd turned = ket;
+      apply(rotation, turned);
+      return bra.dot(turned).real();
+    };
+    return (at(std::numbers::pi) - at(-std::numbers::pi)) / 2;
+  }
+
   static void apply(const Primitive& primitive, Eigen::VectorXcd& vector) {
     poll_progress();
     if (const auto* gate = std::get_if<FixedGate>(&primitive)) {

@@ -2,12 +2,15 @@
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from .. import Batch, Circuit, Options, Plan, State
 from .._arguments import Complexes, Reals
+from .._noise import NoiseMethod
+from .._objectives import Use
+from .._training.operation import Model
 from .recipes import Recipe, Terms, to_pauli_sum
 
 MOST_PLANS = 32
@@ -27,6 +30,14 @@ class CacheInfo(NamedTuple):
     hits: int
     misses: int
     plans: int
+
+
+class Outputs(NamedTuple):
+    """What a model gives: one of these."""
+
+    observables: tuple[Terms, ...] = ()
+    probabilities: tuple[int, ...] = ()
+    state: bool = False
 
 
 class Runner:
@@ -86,19 +97,38 @@ class Plans:
         gradient: bool = False,
     ) -> Batch:
         """It runs a noisy recipe as a density matrix."""
-        # Any number of rows runs on any plan, but a plan is tuned for about so many.
-        rows = 8 ** round(rows.bit_length() / 3)
+        rows = _planned_rows(rows)
 
         def make() -> Batch:
             sums = [to_pauli_sum(terms) for terms in observables]
-            circuit = recipe.to_circuit()
-            use: Any = {"noise_method": "density", **options} if recipe.is_noisy else options
-            return Batch(circuit, sums, rows, gradient=gradient, evaluations=_EXPECTED_CALLS, **use)
+            return Batch(recipe.to_circuit(), sums, rows, **_use(recipe, options, gradient))
 
-        one_row = _state_bytes(recipe, options) * (2 if gradient else 1)
-        one_row <<= recipe.qubits if recipe.is_noisy else 0
-        size = max(one_row, min(rows * one_row, _MOST_BATCH_BYTES))
-        return self._find((recipe, tuple(observables), rows, gradient, *options.items()), recipe, size, make)
+        key = (recipe, tuple(observables), rows, gradient, *options.items())
+        return self._find(key, recipe, _batch_bytes(recipe, options, rows, gradient), make)
+
+    def model(
+        self,
+        recipe: Recipe,
+        inputs: tuple[int, ...],
+        amplitudes: bool,
+        outputs: Outputs,
+        rows: int,
+        options: Options,
+        gradient: bool,
+    ) -> Model:
+        """Likewise. The `inputs` are columns of the table of angles. Using it takes no lock."""
+        rows = _planned_rows(rows)
+
+        def make() -> Model:
+            circuit = recipe.to_circuit()
+            parameters = circuit.parameters
+            names = [parameters[column] for column in inputs]
+            sums = [to_pauli_sum(terms) for terms in outputs.observables]
+            use = _use(recipe, options, gradient)
+            return Model(circuit, names, amplitudes, sums, outputs.probabilities, outputs.state, rows, **use)
+
+        key = (recipe, inputs, amplitudes, outputs, rows, gradient, *options.items())
+        return self._find(key, recipe, _batch_bytes(recipe, options, rows, gradient), make)
 
     def _find(self, key: Hashable, recipe: Recipe, size: int, make: Callable[[], _Made]) -> _Made:
         entry = self._kept.pop(key, None)
@@ -127,6 +157,23 @@ def checked_angles(table: Reals) -> Reals:
 
 def draw_seed(rng: np.random.Generator) -> int:
     return int(rng.integers(1 << 63))
+
+
+def _planned_rows(rows: int) -> int:
+    """Any number of rows runs on any plan, but a plan is tuned for about so many."""
+    return 1 << 3 * round(rows.bit_length() / 3)
+
+
+def _use(recipe: Recipe, options: Options, gradient: bool) -> Use:
+    method: NoiseMethod = "density" if recipe.is_noisy else "trajectories"
+    use = Use(gradient=gradient, evaluations=_EXPECTED_CALLS, noise_method=method)
+    return cast(Use, {**use, **options})
+
+
+def _batch_bytes(recipe: Recipe, options: Options, rows: int, gradient: bool) -> int:
+    one_row = _state_bytes(recipe, options) * (2 if gradient else 1)
+    one_row <<= recipe.qubits if recipe.is_noisy else 0
+    return max(one_row, min(rows * one_row, _MOST_BATCH_BYTES))
 
 
 def _state_bytes(recipe: Recipe, options: Options) -> int:

@@ -71,7 +71,8 @@ class Device(qml.devices.Device):  # type: ignore[misc]
         return replace(config, gradient_method="backprop", use_device_gradient=True)
 
     def preprocess_transforms(self, execution_config: ExecutionConfig | None = None) -> Any:
-        return pipeline(self.wires, self.name)
+        by_backprop = execution_config is not None and execution_config.gradient_method == "backprop"
+        return pipeline(self.wires, self.name, by_backprop)
 
     def supports_derivatives(
         self, execution_config: ExecutionConfig | None = None, circuit: QuantumScript | None = None
@@ -171,15 +172,15 @@ class Device(qml.devices.Device):  # type: ignore[misc]
         if tape.shots:
             return simulation.sampled(self._rng)
         with qml.QueuingManager.stop_recording():
-            return simulation.exact(traced, by_product=bool(config.use_device_jacobian_product))
+            return simulation.exact(traced)
 
 
 def _joins_others(tape: QuantumScript) -> bool:
     """Whether it can share a batch with the tapes that differ from it only in angles."""
     return (
-        all(map(is_pauli_expectation, tape.measurements))
+        not traced_in(tape)
+        and all(map(is_pauli_expectation, tape.measurements))
         and not opens_with_amplitudes(tape)
-        and not traced_in(tape)
         and suits_batch(tape)
     )
 

@@ -12,6 +12,7 @@ from scipy.sparse.linalg import expm_multiply
 from .._frameworks.channels import MOST_CHANNEL_QUBITS
 from .._frameworks.recipes import MOST_MATRIX_QUBITS, MOST_UNITARITY_DEFECT, unitarity_defect
 from ._gates import innermost, matrix_of, runs_as_matrix, takes_angles
+from ._templates import numbered_gates
 from ._tracing import data_of, has_traced, in_framework, is_traced
 
 
@@ -23,7 +24,7 @@ class Amplitudes(qml.operation.Operation):  # type: ignore[misc]
 
 
 def needs_host(op: Operator) -> bool:
-    if takes_angles(op):
+    if takes_angles(op) or numbered_gates(op) is not None:
         return False
     if isinstance(op, Channel):
         return has_traced(op) or (len(op.wires) > MOST_CHANNEL_QUBITS and not isinstance(op, qml.PauliError))

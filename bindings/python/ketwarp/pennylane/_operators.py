@@ -11,12 +11,14 @@ from pennylane.operation import Channel, Operator
 from pennylane.tape import QuantumScript
 
 from .._arguments import Reals
-from ._derivatives import Function, applied
+from .._training.operation import Arrays
+from ._derivatives import applied
 from ._dynamic import is_dynamic
 from ._exponentials import exponential_gates, is_exponential
 from ._gates import TARGET_GATES, innermost, is_matrix, runs_as_matrix, takes_angles, unwrapped
 from ._host import Amplitudes
 from ._reader import opens_with_amplitudes
+from ._templates import numbered_gates
 from ._tracing import has_traced, in_framework
 
 _PREPARATIONS = (qml.StatePrep, qml.MottonenStatePreparation)
@@ -24,7 +26,9 @@ _PREPARATIONS = (qml.StatePrep, qml.MottonenStatePreparation)
 _TRAINED_AS_MATRICES = (qml.BlockEncode, qml.SpecialUnitary)
 
 
-def decompose(tape: QuantumScript, wires: Any, name: str) -> Any:
+def decompose(tape: QuantumScript, wires: Any, name: str, by_backprop: bool) -> Any:
+    if by_backprop and _runs_with_templates(tape):
+        return (tape,), preprocess.null_postprocessing
     has_host = not is_dynamic(tape)
 
     def expanded(tape: QuantumScript, stop: Callable[[Operator], bool]) -> Any:
@@ -49,6 +53,18 @@ def decompose(tape: QuantumScript, wires: Any, name: str) -> Any:
     return (tape,), preprocess.null_postprocessing
 
 
+def _runs_with_templates(tape: QuantumScript) -> bool:
+    """Only where the engine runs every gate, as an operation of the framework."""
+    operators = tape.operations
+    if operators and type(operators[0]) in (qml.StatePrep, qml.AmplitudeEmbedding):
+        operators = operators[1:]
+    return (
+        not tape.shots
+        and all(takes_angles(op) or numbered_gates(op) is not None for op in operators)
+        and any(map(has_traced, operators))
+    )
+
+
 def decomposes_badly(op: Operator) -> bool:
     return is_exponential(op) or _is_trained_state(op)
 
@@ -71,18 +87,35 @@ def singularity_checks(op: Operator) -> list[Operator]:
         return []
     base = unwrapped(op)
     squares = qml.math.reshape(qml.math.real(base.data[0] * qml.math.conj(base.data[0])), (1, -1))
-    count = squares.shape[1]
+    rows = in_framework(np.zeros((1, 1)), squares) + squares
+    return [qml.RZ(applied(_Singularity(op.name), [rows], rows)[0, 0], base.wires[0])]
 
-    def slopes(table: Reals) -> Reals:
-        if table.min() < 1e-14:
+
+class _Singularity:
+    """A function of squared amplitudes that is 0, and has a derivative only where none of them is."""
+
+    arrays_in_point = reals_in_row = 1
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def forward(self, point: Arrays, directions: list[Arrays], outputs: Reals) -> None:
+        if directions:
+            self._check(*point)
+        outputs.fill(0)
+
+    def backward(
+        self, point: Arrays, directions: list[Arrays], cotangents: Reals, derivatives: Arrays
+    ) -> None:
+        self._check(*point)
+        derivatives[0].fill(0)
+
+    def _check(self, squares: Reals) -> None:
+        if squares.min() < 1e-14:
             raise DeviceError(
-                f"{op.name} runs as rotations here, which have no derivative at an amplitude of 0; "
+                f"{self._name} runs as rotations here, which have no derivative at an amplitude of 0; "
                 "use it without shots, on wires that are still 0, or train angles instead"
             )
-        return np.zeros((len(table), 1, count))
-
-    check = Function(np.zeros((1, count)), list(range(count)), 1, lambda table: 0 * table[:, :1], slopes)
-    return [qml.RZ(applied(check, in_framework(np.zeros((1, 1)), squares) + squares)[0, 0], base.wires[0])]
 
 
 def _runs(op: Operator, has_host: bool) -> bool:

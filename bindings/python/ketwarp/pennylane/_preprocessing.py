@@ -17,13 +17,17 @@ from ._operators import decompose
 from ._reader import opens_with_amplitudes
 from ._rows import expand_rows
 from ._sums import split_sums, split_variances
+from ._templates import numbered_gates
 
 
 def _expand_broadcasts(tape: QuantumScript) -> Any:
     """Only where the rows need different plans."""
     operators = tape.operations[opens_with_amplitudes(tape) :]
     if tape.batch_size is not None and any(
-        op.batch_size is not None and not takes_angles(unwrapped(op)) and not isinstance(op, Amplitudes)
+        op.batch_size is not None
+        and not takes_angles(unwrapped(op))
+        and not isinstance(op, Amplitudes)
+        and numbered_gates(op) is None
         for op in operators
     ):
         return expand_rows(tape)
@@ -59,9 +63,9 @@ def _is_sampled(measurement: MeasurementProcess) -> bool:
     )
 
 
-def pipeline(wires: Any, name: str) -> Any:
+def pipeline(wires: Any, name: str, by_backprop: bool) -> Any:
     program = qml.CompilePipeline()
-    program.add_transform(qml.transform(decompose), wires, name)
+    program.add_transform(qml.transform(decompose), wires, name, by_backprop)
     program.add_transform(preprocess.device_resolve_dynamic_wires, wires=wires, allow_resets=False)
     # The wires that deferring adds are not the user's.
     program.add_transform(preprocess.validate_device_wires, wires, name=name)

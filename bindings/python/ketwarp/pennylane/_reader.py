@@ -1,6 +1,6 @@
 """Reads a tape into a recipe and its angles, and observables into Pauli terms."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from .._frameworks.channels import MOST_ENGINE_QUBITS, pauli_flip, wide_channel
 from .._frameworks.plans import checked_angles
 from .._frameworks.recipes import MOST_MATRIX_QUBITS, Recipe, Step, Terms, frozen
 from ._gates import matrix_of, runs_as_matrix, steps_of, takes_angles
+from ._templates import numbered_gates
 
 
 class Gates:
@@ -22,25 +23,35 @@ class Gates:
 
     angles: the value of each column in the table of angles.
     columns: for each entry of the operators' data, its column, if it is an angle.
+    arrays: with `whole_templates`, each template's array by its first column. Its `angles` are then None.
     """
 
-    def __init__(self, operators: Iterable[Operator], wires: int) -> None:
+    def __init__(self, operators: Iterable[Operator], wires: int, whole_templates: bool = False) -> None:
         self.qubit_of = {wire: wires - 1 - wire for wire in range(wires)}
         self.columns: list[int | None] = []
         self.angles: list[Any] = []
+        self.arrays: dict[int, Any] = {}
         self._qubits = max(wires, 1)
-        steps = [step for op in operators for step in self._read(op, self.columns)]
+        steps = []
+        for op in operators:
+            gates = numbered_gates(op) if whole_templates else None
+            steps += self._read(op, self.columns) if gates is None else self._template(op, gates)
         self.recipe = Recipe(tuple(steps), self._qubits, len(self.angles))
 
-    def table(self, rows: int = 1, blank: Container[int] = ()) -> Reals:
-        """The `blank` columns hold 0."""
-        table = np.zeros((len(self.angles), rows), np.complex128)
-        for column, angle in enumerate(self.angles):
-            if column not in blank:
-                table[column] = angle if isinstance(angle, float) else qml.math.toarray(angle)
-        if table.imag.any():
-            raise ValueError("a gate's angle must be real")
-        return checked_angles(np.ascontiguousarray(table.real.T))
+    def table(self, rows: int = 1) -> Reals:
+        return table_of(self.angles, rows)
+
+    def _template(self, op: Operator, gates: Iterable[Operator]) -> list[Step]:
+        first = len(self.angles)
+        self.arrays[first] = qml.math.reshape(
+            op.data[0], (-1,) if op.batch_size is None else (op.batch_size, -1)
+        )
+        self.angles += [None] * self.arrays[first].shape[-1]
+        return [
+            step
+            for gate in gates
+            for step in steps_of(gate, self.qubit_of, tuple([first + int(place) for place in gate.data]))
+        ]
 
     def _channel(self, op: Operator) -> list[Step]:
         qubits = tuple(self.qubit_of[wire] for wire in op.wires)
@@ -75,6 +86,15 @@ class Gates:
                 op = qml.StatePrep(op.data[0].toarray().ravel(), op.wires)
             parts = op.decomposition()
         return [step for part in parts for step in self._read(part, [])]
+
+
+def table_of(angles: Sequence[Any], rows: int = 1) -> Reals:
+    table = np.zeros((len(angles), rows), np.complex128)
+    for column, angle in enumerate(angles):
+        table[column] = angle if isinstance(angle, float) else qml.math.toarray(angle)
+    if table.imag.any():
+        raise ValueError("a gate's angle must be real")
+    return checked_angles(np.ascontiguousarray(table.real.T))
 
 
 def opens_with_amplitudes(tape: QuantumScript) -> bool:

@@ -1,5 +1,6 @@
 """PennyLane's parameter shifts, kept from what they get wrong without a word."""
 
+import math
 from typing import Any
 
 import pennylane as qml
@@ -10,7 +11,6 @@ from pennylane.measurements import ExpectationMP, MeasurementProcess, Probabilit
 from pennylane.operation import Operator
 from pennylane.tape import QuantumScript
 
-from ._derivatives import SHIFT_RULE
 from ._dynamic import postselects
 from ._exponentials import exponential_gates, is_exponential
 from ._gates import takes_angles, unwrapped
@@ -116,7 +116,12 @@ def _shifted(tape: QuantumScript, **keywords: Any) -> Any:
             raise _refusal(op.name)
     if not any(map(_lacks_rule, trained)):
         return qml.gradients.param_shift(tape, **keywords)
-    rule = [[weight, 1, shift] for shift, weight in SHIFT_RULE]
+    # It is exact for the frequencies 0, 1/2 and 1, which are all that an angle of the engine's gates has.
+    rule = [
+        [sign * (math.sqrt(0.5) + offset) / 4, 1, sign * turns * math.pi / 2]
+        for turns, offset in ((1, 1), (3, -1))
+        for sign in (1, -1)
+    ]
     recipes = [rule if _lacks_rule(op) else None for op in trained]
     return expval_param_shift(tape, list(range(len(trained))), None, recipes)
 

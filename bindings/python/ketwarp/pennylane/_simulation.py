@@ -1,25 +1,24 @@
 """Runs a tape that has one final state: on the engine as far as it can, and from there on the host."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pennylane as qml
+from pennylane.measurements import MeasurementProcess
 from pennylane.operation import Channel, Operator
 from pennylane.tape import QuantumScript
 
-from .. import Batch, Options, State
+from .. import Options, State
 from .._arguments import Complexes, Reals
-from .._frameworks.plans import Plans
-from ._derivatives import of_angles
+from .._frameworks.plans import Outputs, Plans
+from ._derivatives import outputs_of
 from ._expectations import bare
 from ._host import HostState, needs_host
 from ._measuring import Exact, Sampled, by_row
 from ._reader import Gates, is_differentiable, opens_with_amplitudes, terms_of
 from ._tracing import has_traced, in_framework, is_traced
-
-_QUADRATIC = (qml.measurements.ExpectationMP, qml.measurements.ProbabilityMP)
 
 
 def suits_batch(tape: QuantumScript) -> bool:
@@ -34,8 +33,6 @@ def suits_batch(tape: QuantumScript) -> bool:
 
 
 class Simulation:
-    """Each call of the engine takes the plans' lock anew, since a framework may make it at any later time."""
-
     def __init__(self, tape: QuantumScript, plans: Plans, options: Options) -> None:
         self._tape = tape.map_to_standard_wires()
         self._plans = plans
@@ -45,19 +42,16 @@ class Simulation:
         self._opening = self._tape.operations[0] if opens_with_amplitudes(self._tape) else None
         self._operators = self._tape.operations[self._opening is not None :]
 
-    def exact(self, traced: bool, by_product: bool) -> Any:
-        """`by_product` asks for one run back for all observables, in place of their Jacobian."""
+    def exact(self, traced: bool) -> Any:
         tape = self._tape
         is_noisy = any(isinstance(op, Channel) for op in self._operators)
-        if (traced or is_noisy) and suits_batch(tape):
-            return self._expectations(traced, by_product)
-        if not is_noisy and not has_traced(self._opening) and not any(map(needs_host, self._operators)):
-            gates = Gates(self._operators, self._wires)
-            if not traced:
+        if not any(map(needs_host, self._operators)):
+            if not traced and not is_noisy:
+                gates = Gates(self._operators, self._wires)
                 measure = Exact(tape, gates)
                 return by_row(self._states(gates, gates.table(self._rows), self._start(), measure), tape)
-            if all(type(each) in _QUADRATIC and not has_traced(each.obs) for each in tape.measurements):
-                return self._quadratic(gates)
+            if all(map(_is_output, tape.measurements)) and not (is_noisy and has_traced(self._opening)):
+                return self._outputs(is_noisy)
         state = self._evolved()
         return bare([state.measure(each) for each in tape.measurements])
 
@@ -69,75 +63,56 @@ class Simulation:
         rows = self._states(gates, gates.table(self._rows), starts, Sampled(self._tape, rng))
         return by_row(rows, self._tape)
 
-    def _expectations(self, gradient: bool, by_product: bool) -> Any:
-        gates = Gates(self._tape.operations, self._wires)
-        observables = [terms_of(each.obs, gates.qubit_of) for each in self._tape.measurements]
-
-        def call(method: Callable[..., Any], table: Reals, *weights: Reals) -> Any:
-            with self._plans.lock:
-                batch = self._plans.batch(gates.recipe, observables, len(table), self._options, gradient)
-                return method(batch, table, *weights)
-
-        def products(table: Reals, weights: Reals) -> Any:
-            return call(Batch.vector_jacobian_products, table, weights)[1]
-
-        values = of_angles(
-            gates,
-            self._rows,
-            len(observables),
-            lambda table: call(Batch.values, table),
-            jacobians=lambda table: call(Batch.jacobians, table)[1],
-            products=products if by_product else None,
+    def _outputs(self, is_noisy: bool) -> Any:
+        """The engine gives all of them, so the framework holds no state."""
+        # A density matrix starts from all zeros.
+        start = None if is_noisy else self._start()
+        gates = Gates(
+            self._tape.operations if is_noisy else self._operators, self._wires, whole_templates=True
         )
-        return self._split(values, range(len(observables)))
 
-    def _quadratic(self, gates: Gates) -> Any:
-        """These results obey the shift rule themselves, so no state is kept for the way back."""
-        measure, starts = Exact(self._tape, gates), self._start()
-        places: list[int | slice] = []
-        size = 0
-        for each in self._tape.measurements:
-            is_array = isinstance(each, qml.measurements.ProbabilityMP)
-            first, size = size, size + (1 << (len(each.wires) or self._wires) if is_array else 1)
-            places.append(slice(first, size) if is_array else first)
+        def found(outputs: Outputs) -> Any:
+            rows = outputs_of(gates, outputs, self._rows, start, self._plans, self._options)
+            return rows[0] if self._tape.batch_size is None else rows
 
-        def values(table: Reals) -> Reals:
-            return np.array(self._states(gates, table, starts, lambda state: np.hstack(measure(state)[0])))
-
-        return self._split(of_angles(gates, self._rows, size, values), places)
-
-    def _split(self, values: Any, places: Sequence[int | slice]) -> Any:
-        rows = 0 if self._tape.batch_size is None else slice(None)
-        return bare([values[rows, place] for place in places])
+        measurements = self._tape.measurements
+        sums = tuple(terms_of(each.obs, gates.qubit_of) for each in measurements if each.obs is not None)
+        values = iter(qml.math.transpose(found(Outputs(sums))) if sums else ())
+        results = []
+        for each in measurements:
+            qubits = tuple(gates.qubit_of[wire] for wire in each.wires or range(self._wires))
+            results.append(found(Outputs(probabilities=qubits[::-1])) if each.obs is None else next(values))
+        return bare(results)
 
     def _evolved(self) -> HostState:
         start = self._start()
+        is_fresh = start is None
         if start is None:
             start = np.repeat(np.eye(1, 1 << self._wires, dtype=np.complex128), self._rows, axis=0)
         state = HostState(self._by_wire(start), self._wires, self._tape.batch_size is not None)
         with qml.QueuingManager.stop_recording():
             for on_host, stretch in itertools.groupby(self._operators, _leaves_engine):
-                # The engine carries no derivative of the state that it starts from.
-                if on_host or state.is_mixed or not isinstance(state.tensor, np.ndarray):
+                if on_host or state.is_mixed or self._wires == 0:
                     for op in stretch:
                         state.apply(op)
                 else:
-                    gates = Gates(stretch, self._wires)
-                    state.tensor = self._by_wire(self._applied(gates, state.tensor.reshape(self._rows, -1)))
+                    gates = Gates(stretch, self._wires, whole_templates=True)
+                    state.tensor = self._by_wire(self._applied(gates, None if is_fresh else state.tensor))
+                is_fresh = False
         return state
 
-    def _applied(self, gates: Gates, starts: Complexes) -> Any:
-        """The engine takes only states of norm 1."""
-        norms = np.linalg.norm(starts, axis=1, keepdims=True)
-        is_valid = norms > 0
-        units = np.where(is_valid, starts / np.where(is_valid, norms, 1), np.eye(1, starts.shape[1]))
+    def _applied(self, gates: Gates, tensor: Any) -> Any:
+        def states_from(start: Any) -> Any:
+            return outputs_of(gates, Outputs(state=True), self._rows, start, self._plans, self._options)
 
-        def values(table: Reals) -> Reals:
-            states = np.array(self._states(gates, table, units, State.to_numpy))
-            return np.asarray(states.view(np.float64) * np.resize(norms, (len(table), 1)))
-
-        parts = of_angles(gates, self._rows, 2 * starts.shape[1], values)
-        return parts[:, 0::2] + 1j * parts[:, 1::2]
+        if tensor is None:
+            return states_from(None)
+        start = qml.math.reshape(tensor, (self._rows, -1))
+        if not any(isinstance(op, qml.Projector) for op in self._operators):
+            return states_from(start)
+        # An impossible outcome has left NaN in its row. The engine refuses that, so it goes round.
+        states = states_from(qml.math.where(start == start, start, qml.math.zeros_like(start)))
+        return states + 0 * in_framework(start, states)
 
     def _states(
         self, gates: Gates, table: Reals, starts: Complexes | None, read: Callable[[State], Any]
@@ -163,6 +138,12 @@ class Simulation:
     def _by_wire(self, rows: Any) -> Any:
         shape = () if self._tape.batch_size is None else (self._rows,)
         return qml.math.reshape(rows, shape + (2,) * self._wires)
+
+
+def _is_output(measurement: MeasurementProcess) -> bool:
+    if type(measurement) is qml.measurements.ProbabilityMP:
+        return measurement.obs is None
+    return is_differentiable(measurement) and not has_traced(measurement.obs)
 
 
 def _leaves_engine(op: Operator) -> bool:

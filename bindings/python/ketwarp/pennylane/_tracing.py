@@ -18,9 +18,9 @@ def is_traced(value: Any) -> bool:
     if isinstance(value, float | int | np.ndarray | np.generic):
         return False
     if qml.math.get_interface(value) == "torch":
-        from . import _torch
+        from .._training import in_torch
 
-        return _torch.is_traced(value)
+        return in_torch.is_traced(value)
     return bool(qml.math.requires_grad(value))
 
 

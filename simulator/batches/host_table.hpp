@@ -1,0 +1,33 @@
+// One of a caller's arrays, as the evaluators take it: on the host, where angles are computed.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <ketwarp/array.hpp>
+
+namespace ketwarp::detail {
+
+[[nodiscard]] inline bool is_given(const Array& array) { return array.rank() != 0; }
+
+class HostTable {
+ public:
+  enum class Kind : std::uint8_t { real, complex };
+
+  // Checks the array, and waits for `stream` if it is on a GPU. One without elements need not be given.
+  HostTable(const Array& array, std::string_view name, const std::vector<std::int64_t>& shape, void* stream,
+            Kind kind = Kind::real);
+
+  // A complex number is two of them.
+  [[nodiscard]] std::span<double> numbers() const;
+  [[nodiscard]] std::span<const double> read() const;
+  void write() const;
+
+ private:
+  Array array_;
+  Array host_;
+};
+
+}  // namespace ketwarp::detail
