@@ -1,12 +1,16 @@
 #include <ketwarp/run.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 #include <ketwarp/error.hpp>
 
+#include "circuits/text/warnings.hpp"
 #include "simulator/placement/watch.hpp"
 #include "simulator/states/state_access.hpp"
+#include "simulator/wide/estimates.hpp"
+#include "simulator/wide/separate_states.hpp"
 
 namespace ketwarp {
 namespace {
@@ -23,6 +27,67 @@ void take_shots(RunResult& result, const RunRequest& request, const Options& opt
   result.seed = request.seed ? *request.seed : draw_seed(options);
 }
 
+// If nothing is asked for, counts stand in for basis states that have no index.
+bool wants_counts(const Circuit& circuit, const RunRequest& request, bool fits_an_index) {
+  return request.shots ||
+         (asks_for_nothing(request) && (!fits_an_index || !final_measurements(circuit).empty()));
+}
+
+template <class Source>
+void read_amplitudes(RunResult& result, const RunRequest& request, Source& state) {
+  if (asks_for_nothing(request) && !result.counts) {
+    constexpr std::size_t kDefaultLikeliest = 16;
+    constexpr double kRoundingNoise = 1e-13;
+    result.likeliest = state.likeliest(kDefaultLikeliest);
+    // That of a wide state may be all that there is.
+    const double noise = std::min(kRoundingNoise, result.likeliest->front().probability);
+    std::erase_if(*result.likeliest, [&](const BasisProbability& each) { return each.probability < noise; });
+  }
+  if (request.likeliest > 0) result.likeliest = state.likeliest(request.likeliest);
+  if (!request.amplitudes.empty()) result.amplitudes = state.amplitudes(request.amplitudes);
+}
+
+// Nothing, unless all that is asked for is quicker that way.
+std::optional<RunResult> from_pieces(const Circuit& circuit, std::span<const double> parameters,
+                                     const RunRequest& request, const Options& options) {
+  if (request.initial_state || request.save_state) return std::nullopt;
+  const std::optional<Reduction> reduction = Reduction::of(circuit, {}, options);
+  if (!reduction) return std::nullopt;
+  const std::vector<std::optional<bool>>& known = reduction->circuit().known;
+  const bool fits_an_index =
+      std::all_of(known.begin() + std::min(circuit.qubits(), kMaxLoweredQubits), known.end(),
+                  [](std::optional<bool> value) { return value == false; });
+  const bool has_counts = wants_counts(circuit, request, fits_an_index);
+  const std::optional<FinalKeys> keys = has_counts ? std::optional(FinalKeys(circuit)) : std::nullopt;
+  std::optional<PlacedParts> parts;
+  if (request.likeliest > 0 || !request.amplitudes.empty() || (asks_for_nothing(request) && !keys)) {
+    parts = reduction->for_amplitudes();
+    if (!parts) return std::nullopt;
+  } else if (keys) {
+    parts = reduction->for_samples(measured_in(*keys));
+    if (!parts) return std::nullopt;
+  }
+  RunResult result;
+  if (!request.observables.empty()) {
+    std::optional<PlacedPieces> pieces = reduction->for_observables(request.observables);
+    if (!pieces) return std::nullopt;
+    ShotResults found =
+        estimates_of(std::move(*pieces), circuit, parameters, {.gradient = false, .evaluations = 1});
+    result = {.backend = found.backend, .warnings = std::move(found.warnings)};
+    for (const Estimate& estimate : found.expectations) result.expectations.push_back(estimate.value);
+  }
+  if (!parts) return result;
+  SeparateStates states(circuit, *reduction, std::move(*parts), parameters);
+  if (keys) {
+    take_shots(result, request, options);
+    result.counts = states.counts(*keys, result.shots, result.seed.value());
+  }
+  read_amplitudes(result, request, states);
+  result.backend = states.backend();
+  merge_warnings(result.warnings, states.warnings());
+  return result;
+}
+
 RunResult from_final_state(const Circuit& circuit, std::span<const double> parameters,
                            const RunRequest& request, const Options& options) {
   const auto demand = [](const ReducedCircuit& reduced, Demand run) {
@@ -30,6 +95,8 @@ RunResult from_final_state(const Circuit& circuit, std::span<const double> param
     return run;
   };
   const ProgressWatch watch = watch_progress(options);
+  if (std::optional<RunResult> result = from_pieces(circuit, parameters, request, options))
+    return std::move(*result);
   const PreparedCircuit prepared =
       prepare(circuit,
               {.observables = request.observables,
@@ -41,20 +108,11 @@ RunResult from_final_state(const Circuit& circuit, std::span<const double> param
   StateAccess::holder(state).add_idle_qubits(prepared.active, circuit, parameters);
 
   RunResult result = {.backend = state.backend(), .space = state.space()};
-  const bool is_default = asks_for_nothing(request);
-  if (request.shots ||
-      (is_default && (!prepared.active.fit_an_index() || !final_measurements(circuit).empty()))) {
+  if (wants_counts(circuit, request, prepared.active.fit_an_index())) {
     take_shots(result, request, options);
     result.counts = sample_counts(state, circuit, result.shots, *result.seed);
-  } else if (is_default) {
-    constexpr std::size_t kDefaultLikeliest = 16;
-    constexpr double kRoundingNoise = 1e-13;
-    result.likeliest = state.likeliest(kDefaultLikeliest);
-    std::erase_if(*result.likeliest,
-                  [](const BasisProbability& each) { return each.probability < kRoundingNoise; });
   }
-  if (request.likeliest > 0) result.likeliest = state.likeliest(request.likeliest);
-  if (!request.amplitudes.empty()) result.amplitudes = state.amplitudes(request.amplitudes);
+  read_amplitudes(result, request, state);
   for (const PauliSum& observable : request.observables)
     result.expectations.push_back(state.expectation(observable));
   // Last, since it reorders the state, which would change the shots of a seed.

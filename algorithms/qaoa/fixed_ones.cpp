@@ -16,8 +16,9 @@ namespace {
 // The most that the loss typically changes by, when one bit flips.
 double local_field(const QaoaLoss& loss) {
   std::vector<double> squares(loss.qubits());
-  for (const MaskedTerm& term : loss.terms()) {
-    for (const int qubit : positions_in(term.z)) squares[qubit] += 4 * term.coefficient * term.coefficient;
+  for (const PauliTerm& term : loss.terms()) {
+    for (const PauliFactor& factor : term.string.factors())
+      squares[factor.qubit] += 4 * term.coefficient * term.coefficient;
   }
   return std::sqrt(std::ranges::max(squares));
 }

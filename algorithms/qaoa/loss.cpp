@@ -22,22 +22,21 @@ QaoaLoss::QaoaLoss(const QaoaProblem& problem)
     : scaled_{.qubits = qubits_of(problem), .ones = problem.ones},
       sign_(problem.goal == Goal::maximize ? -1 : 1) {
   double largest = 0;
-  for (const MaskedTerm& term : problem.cost.masks()) {
-    if (term.z == 0) constant_ += term.coefficient;
-    if (term.z != 0) largest = std::max(largest, std::abs(term.coefficient));
+  for (const PauliTerm& term : problem.cost.terms()) {
+    if (term.string.is_identity()) constant_ += term.coefficient;
+    if (!term.string.is_identity()) largest = std::max(largest, std::abs(term.coefficient));
   }
   if (largest > kLargestScale || (largest > 0 && largest < kSmallestScale)) {
     throw Error(ErrorKind::invalid_input,
                 "the cost's largest weight must be between 1e-290 and 1e290; scale them");
   }
   if (largest > 0) scale_ = std::exp2(std::round(std::log2(2 * largest)));
-  for (const MaskedTerm& term : problem.cost.masks()) {
+  for (const PauliTerm& term : problem.cost.terms()) {
     const double coefficient = sign_ * term.coefficient / scale_;
-    if (term.z == 0 || coefficient == 0) continue;
-    scaled_.cost.add({.z = term.z, .coefficient = coefficient});
+    if (term.string.is_identity() || coefficient == 0) continue;
+    scaled_.cost.add(term.string, coefficient);
     bound_ += std::abs(coefficient);
   }
-  terms_ = scaled_.cost.masks();
 }
 
 double QaoaLoss::rounding() const {
@@ -46,8 +45,8 @@ double QaoaLoss::rounding() const {
 
 double QaoaLoss::loss_of(std::uint64_t bits) const {
   double loss = 0;
-  for (const MaskedTerm& term : terms())
-    loss += has_odd_parity(bits & term.z) ? -term.coefficient : term.coefficient;
+  for (const PauliTerm& term : terms())
+    loss += has_odd_parity(bits & term.string.z_mask()) ? -term.coefficient : term.coefficient;
   return loss;
 }
 

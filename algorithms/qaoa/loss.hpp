@@ -17,13 +17,14 @@ class QaoaLoss {
 
   [[nodiscard]] const QaoaProblem& problem() const { return scaled_; }
   [[nodiscard]] int qubits() const { return scaled_.qubits; }
-  [[nodiscard]] const std::vector<MaskedTerm>& terms() const { return terms_; }
+  [[nodiscard]] const std::vector<PauliTerm>& terms() const { return scaled_.cost.terms(); }
   // No string's loss is larger in magnitude.
   [[nodiscard]] double bound() const { return bound_; }
   // Two strings whose losses are closer than this differ only by the rounding of sums.
   [[nodiscard]] double rounding() const;
 
   [[nodiscard]] double to_cost(double loss) const { return constant_ + (sign_ * scale_ * loss); }
+  // These two are for at most 64 qubits.
   [[nodiscard]] double cost_of(std::uint64_t bits) const;
   [[nodiscard]] double loss_of(std::uint64_t bits) const;
   // Angles that give the original problem the same probabilities. Where the loss has the other sign, beta
@@ -36,7 +37,6 @@ class QaoaLoss {
 
  private:
   QaoaProblem scaled_;
-  std::vector<MaskedTerm> terms_;
   double constant_ = 0;
   double scale_ = 1;  // a power of 2
   double sign_ = 1;

@@ -1,9 +1,9 @@
 #include "algorithms/qaoa/one_layer.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <complex>
+#include <limits>
 
 namespace ketwarp::detail {
 namespace {
@@ -19,37 +19,46 @@ struct Harmonics {
 // optimization algorithm on Ising problems" (2022). A field is kept as a coupling to one further spin.
 class IsingLayer {
  public:
-  explicit IsingLayer(const QaoaLoss& loss) : spins_(loss.qubits() + 1), turns_(spins_ * spins_, 1.0) {
-    for (const MaskedTerm& term : loss.terms()) {
-      const std::size_t other = std::has_single_bit(term.z) ? spins_ - 1 : std::bit_width(term.z) - 1;
-      couplings_.push_back({static_cast<std::size_t>(std::countr_zero(term.z)), other, term.coefficient});
+  explicit IsingLayer(const QaoaLoss& loss) : field_(loss.qubits()), links_(field_ + 1) {
+    for (const PauliTerm& term : loss.terms()) {
+      const std::vector<PauliFactor> factors = term.string.factors();
+      const int u = factors.front().qubit;
+      const int v = factors.size() == 1 ? field_ : factors.back().qubit;
+      links_[u].push_back({v, couplings_.size()});
+      if (v != field_) links_[v].push_back({u, couplings_.size()});
+      couplings_.push_back({u, v, term.coefficient});
+    }
+    for (std::vector<Link>& links : links_) {
+      std::ranges::sort(links, {}, &Link::spin);
+      links.push_back({kEnd});
     }
   }
 
   Harmonics at(double gamma) {
-    for (const auto& [u, v, strength] : couplings_)
-      turn(u, v) = turn(v, u) = std::polar(1.0, 2 * gamma * strength);
+    for (Coupling& each : couplings_) each.turn = std::polar(1.0, 2 * gamma * each.strength);
     Harmonics sum;
-    for (const auto& [u, v, strength] : couplings_) {
+    for (const auto& [u, v, strength, turn] : couplings_) {
       // Products of cosines over the other spins: of the couplings to u, to v, their sum and their
       // difference.
       double to_u = 1;
       double to_v = 1;
       double alike = 1;
       double opposed = 1;
-      for (std::size_t w = 0; w < spins_; ++w) {
+      auto of_u = links_[u].begin();
+      auto of_v = links_[v].begin();
+      for (int w = 0; (w = std::min(of_u->spin, of_v->spin)) != kEnd;) {
+        const std::complex<double> a = of_u->spin == w ? couplings_[(of_u++)->coupling].turn : 1;
+        const std::complex<double> b = of_v->spin == w ? couplings_[(of_v++)->coupling].turn : 1;
         if (w == u || w == v) continue;
-        const std::complex<double> a = turn(u, w);
-        const std::complex<double> b = turn(v, w);
         to_u *= a.real();
         to_v *= b.real();
         alike *= (a.real() * b.real()) - (a.imag() * b.imag());
         opposed *= (a.real() * b.real()) + (a.imag() * b.imag());
       }
-      if (v == spins_ - 1) {
-        sum.field += strength * turn(u, v).imag() * to_u;
+      if (v == field_) {
+        sum.field += strength * turn.imag() * to_u;
       } else {
-        sum.pair += strength * turn(u, v).imag() * (to_u + to_v) / 2;
+        sum.pair += strength * turn.imag() * (to_u + to_v) / 2;
         sum.triangle += strength * (opposed - alike) / 2;
       }
     }
@@ -57,17 +66,21 @@ class IsingLayer {
   }
 
  private:
+  static constexpr int kEnd = std::numeric_limits<int>::max();
   struct Coupling {
-    std::size_t u;
-    std::size_t v;
-    double strength;
+    int u = 0;
+    int v = 0;
+    double strength = 0;
+    std::complex<double> turn = 1;  // exp(2 i gamma strength)
+  };
+  struct Link {
+    int spin = 0;
+    std::size_t coupling = 0;
   };
 
-  std::complex<double>& turn(std::size_t u, std::size_t v) { return turns_[(u * spins_) + v]; }
-
-  std::size_t spins_;
+  int field_;
   std::vector<Coupling> couplings_;
-  std::vector<std::complex<double>> turns_;  // exp(2 i gamma strength)
+  std::vector<std::vector<Link>> links_;  // of each spin, ascending; the field's are not needed
 };
 
 }  // namespace
@@ -76,8 +89,8 @@ OneLayer::OneLayer(const QaoaLoss& loss, const Options& options) : loss_(loss), 
   // Rounding must not decide between peaks. One such vector is no larger than the two of a gradient.
   options_.precision = Precision::complex128;
   int widest = 0;
-  for (const MaskedTerm& term : loss.terms()) {
-    const int width = std::popcount(term.z);
+  for (const PauliTerm& term : loss.terms()) {
+    const auto width = static_cast<int>(term.string.factors().size());
     widest = std::max(widest, width);
     if (width % 2 == 1) frequency_ = 2;
   }
@@ -90,7 +103,9 @@ double OneLayer::affordable_gammas() const {
   constexpr double kProductsInASine = 20;
   constexpr double kAmplitudeUpdates = 1e10;
   const auto terms = static_cast<double>(loss_.terms().size());
-  if (is_quadratic_) return kProducts / ((terms + (4 * degree_)) * (loss_.qubits() + kProductsInASine));
+  // A large graph is taken to be sparse.
+  const int neighbours = std::min(loss_.qubits(), 64);
+  if (is_quadratic_) return kProducts / ((terms + (4 * degree_)) * (neighbours + kProductsInASine));
   return kAmplitudeUpdates / std::ldexp(4 * degree_ * (terms + loss_.qubits()), std::max(loss_.qubits(), 10));
 }
 

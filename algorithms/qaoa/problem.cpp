@@ -13,7 +13,7 @@
 namespace ketwarp {
 namespace {
 
-constexpr int kMostQubits = 64;
+constexpr int kMostQubits = 1 << 16;
 constexpr int kDeepest = 1000;
 
 // exp(-i angle term) for each term in turn.
@@ -61,7 +61,8 @@ void check_mixer(std::optional<Mixer> mixer, std::optional<int> ones) {
 
 int detail::qubits_of(const QaoaProblem& problem) {
   for (const PauliTerm& term : problem.cost.terms()) {
-    if (term.string.x_mask() == 0 || term.coefficient == 0) continue;
+    const auto is_z = [](const PauliFactor& factor) { return factor.letter == 'Z'; };
+    if (term.coefficient == 0 || std::ranges::all_of(term.string.factors(), is_z)) continue;
     throw Error(ErrorKind::invalid_input,
                 fmt::format("the cost's term {} is not diagonal: QAOA takes only products of Z",
                             to_string(term.string)));
@@ -84,11 +85,6 @@ void detail::check_depth(int depth) {
 
 QaoaProblem max_cut(const Graph& graph) {
   if (graph.vertices < 1) throw Error(ErrorKind::invalid_input, "the graph has no vertices");
-  if (graph.vertices > kMostQubits) {
-    throw Error(
-        ErrorKind::out_of_memory,
-        fmt::format("{0} vertices need {0} qubits, and no memory holds 2^{0} amplitudes", graph.vertices));
-  }
   QaoaProblem problem = {.goal = Goal::maximize, .qubits = graph.vertices};
   for (const auto& [u, v, weight] : graph.edges) {
     if (std::min(u, v) < 0 || std::max(u, v) >= graph.vertices) {
@@ -98,7 +94,7 @@ QaoaProblem max_cut(const Graph& graph) {
     }
     if (u == v) continue;  // A loop is never cut.
     problem.cost.add({.coefficient = weight / 2});
-    problem.cost.add({.z = (std::uint64_t{1} << u) | (std::uint64_t{1} << v), .coefficient = -weight / 2});
+    problem.cost.add(PauliString().set({u, 'Z'}).set({v, 'Z'}), -weight / 2);
   }
   return problem;
 }

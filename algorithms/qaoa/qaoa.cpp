@@ -36,15 +36,22 @@ void check_settings(const QaoaOptions& settings, const Options& options) {
     throw Error(ErrorKind::unsupported, "CVaR needs the cpu or gpu back end, not the reference");
 }
 
-// All depths run in one place, and a lack of memory shows before any of them.
-Options place(const QaoaLoss& loss, const QaoaOptions& settings, const Options& options) {
-  if (loss.problem().ones && settings.cvar == 1) {
-    Options chosen = options;
-    chosen.backend = Objective(qaoa_circuit(loss.problem(), settings.depth), loss.problem().cost, options,
-                               {.evaluations = kTypicalRuns * (settings.depth + 1)})
-                         .backend();
-    return chosen;
-  }
+Options place_mean(const QaoaLoss& loss, const QaoaOptions& settings, Options options) {
+  options.backend = Objective(qaoa_circuit(loss.problem(), settings.depth), loss.problem().cost, options,
+                              {.gradient = needs_gradient(settings.search.optimizer),
+                               .evaluations = kTypicalRuns * (settings.depth + 1)})
+                        .backend();
+  return options;
+}
+
+struct Place {
+  Options options;
+  bool has_state = true;
+};
+
+Options place_state(const QaoaLoss& loss, const QaoaOptions& settings, const Options& options) {
+  if (loss.qubits() > kMaxLoweredQubits) require_indexable(loss.qubits(), options, 1);
+  if (loss.problem().ones && settings.cvar == 1) return place_mean(loss, settings, options);
   const Demand demand{
       .qubits = loss.qubits(),
       .vectors = needs_gradient(settings.search.optimizer) ? 2 : 1,
@@ -56,6 +63,19 @@ Options place(const QaoaLoss& loss, const QaoaOptions& settings, const Options& 
   if (settings.cvar < 1 || demand.vectors == 1)
     require_memory(chosen, demand, diagonal_cost_bytes(local_qubits(chosen, loss.qubits())));
   return chosen;
+}
+
+// All depths run in one place, and a lack of memory shows before any of them.
+Place place(const QaoaLoss& loss, const QaoaOptions& settings, const Options& options) {
+  try {
+    return {place_state(loss, settings, options)};
+  } catch (const Error& error) {
+    // The mean alone may need only light cones.
+    if (error.kind() != ErrorKind::out_of_memory || settings.cvar < 1 || loss.problem().ones ||
+        settings.search.optimizer == Optimizer::natural_gradient)
+      throw;
+  }
+  return {place_mean(loss, settings, options), false};
 }
 
 // Stretches the schedules of gamma and beta over one more layer: INTERP of Zhou, Wang, Choi, Pichler and
@@ -88,7 +108,7 @@ class QaoaRun {
   QaoaRun(const QaoaProblem& problem, const QaoaOptions& settings, const Options& options)
       : loss_(problem),
         settings_(settings),
-        options_(place(loss_, settings, options)),
+        place_(place(loss_, settings, options)),
         // A search that moves starts from the global scan, or from the optimum of the depth before.
         search_(with_defaults(settings.search,
                               {.precision = options.precision, .check = MinimumCheck::at_start})) {
@@ -104,14 +124,25 @@ class QaoaRun {
 
   QaoaResult run() {
     result_.backend = options_.backend;
+    result_.has_strings = place_.has_state;
+    if (!place_.has_state) {
+      warn({fmt::format(
+          "the state of {} qubits does not fit, so there are no shots and no optimum; the expected "
+          "value comes from light cones, and is exact",
+          loss_.qubits())});
+    }
     MinimizeResult found;
     for (int depth = 1;; ++depth) {
       const Circuit circuit = qaoa_circuit(loss_.problem(), depth);
       found = depth == 1 ? search(circuit, scan()) : deepen(circuit, found);
-      State state = simulate(circuit, found.parameters, options_);
-      add_stage(state, found);
-      if (depth < settings_.depth && found.reason != StopReason::callback) continue;
-      sample(state);
+      result_.stages.push_back(stage_of(found));
+      const bool is_last = depth == settings_.depth || found.reason == StopReason::callback;
+      if (place_.has_state) {
+        State state = simulate(circuit, found.parameters, options_);
+        look_at(state, result_.stages.back());
+        if (is_last) sample(state);
+      }
+      if (!is_last) continue;
       return std::move(result_);
     }
   }
@@ -180,20 +211,23 @@ class QaoaRun {
     return found;
   }
 
-  void add_stage(State& state, const MinimizeResult& found) {
-    const double mean = settings_.cvar == 1 ? found.energy : state.expectation(loss_.problem().cost);
+  [[nodiscard]] QaoaStage stage_of(const MinimizeResult& found) const {
+    return {.parameters = loss_.to_angles(found.parameters),
+            .expected = loss_.to_cost(found.energy),
+            .cvar = loss_.to_cost(found.energy),
+            .iterations = found.iterations,
+            .evaluations = found.evaluations,
+            .reason = found.reason};
+  }
+
+  void look_at(State& state, QaoaStage& stage) {
+    if (settings_.cvar < 1) stage.expected = loss_.to_cost(state.expectation(loss_.problem().cost));
     const OptimalStrings optimal = loss_.problem().ones ? find_optimal_with_fixed_ones(state, loss_)
                                                         : find_optimal_strings(state, loss_);
     result_.space = state.space();
     result_.optimum_bits = optimal.first;
     result_.optimum = loss_.cost_of(optimal.first);
-    result_.stages.push_back({.parameters = loss_.to_angles(found.parameters),
-                              .expected = loss_.to_cost(mean),
-                              .cvar = loss_.to_cost(found.energy),
-                              .optimum_probability = optimal.probability,
-                              .iterations = found.iterations,
-                              .evaluations = found.evaluations,
-                              .reason = found.reason});
+    stage.optimum_probability = optimal.probability;
     warn(state.warnings());
   }
 
@@ -218,7 +252,8 @@ class QaoaRun {
 
   QaoaLoss loss_;
   const QaoaOptions& settings_;
-  Options options_;
+  Place place_;
+  const Options& options_ = place_.options;
   MinimizeOptions search_;
   QaoaResult result_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <set>
 
 namespace ketwarp::detail {
 namespace {
@@ -22,11 +23,18 @@ constexpr int kLandscapeBetaSteps = 48;
 
 // A term's mean oscillates only with the terms that share a qubit with it.
 double highest_frequency(const QaoaLoss& loss) {
+  const std::vector<PauliTerm>& terms = loss.terms();
+  std::vector<std::vector<std::size_t>> on_qubit(loss.qubits());
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    for (const PauliFactor& factor : terms[k].string.factors()) on_qubit[factor.qubit].push_back(k);
+  }
   double highest = 1;
-  for (const MaskedTerm& term : loss.terms()) {
+  for (const PauliTerm& term : terms) {
+    std::set<std::size_t> others;
+    for (const PauliFactor& factor : term.string.factors())
+      others.insert(on_qubit[factor.qubit].begin(), on_qubit[factor.qubit].end());
     double sum = 0;
-    for (const MaskedTerm& other : loss.terms())
-      sum += (term.z & other.z) == 0 ? 0 : 2 * std::abs(other.coefficient);
+    for (const std::size_t other : others) sum += 2 * std::abs(terms[other].coefficient);
     highest = std::max(highest, sum);
   }
   return highest;
@@ -37,11 +45,11 @@ double highest_frequency(const QaoaLoss& loss) {
 double half_period(const QaoaLoss& loss, double limit) {
   constexpr double kNegligibleTurn = 1e-8;
   double first = 0;
-  for (const MaskedTerm& term : loss.terms()) first = std::max(first, std::abs(term.coefficient));
+  for (const PauliTerm& term : loss.terms()) first = std::max(first, std::abs(term.coefficient));
   if (first == 0) return pi;
   const double most = limit * 2 * first / pi;
   double parts = 1;  // first / g
-  for (const MaskedTerm& term : loss.terms()) {
+  for (const PauliTerm& term : loss.terms()) {
     const double step = parts;
     while (std::abs(std::remainder(parts * term.coefficient / first, 1)) > kNegligibleTurn) {
       parts += step;

@@ -229,11 +229,13 @@ kw_status kw_entropy(const kw_circuit* circuit, const double* parameters, int64_
   });
 }
 
-kw_status kw_plan(const kw_circuit* circuit, const char* options, kw_result** result) {
+kw_status kw_plan(const kw_circuit* circuit, const kw_observable* const* observables,
+                  int64_t observable_count, const char* options, kw_result** result) {
   return made(result, [&] {
     Settings settings(options);
     const Cluster cluster = read_cluster(settings);
-    return Result{report_of(summarize(copy_of(circuit, "circuit"), settings.finish_simulation(), cluster))};
+    return Result{report_of(summarize(copy_of(circuit, "circuit"), settings.finish_simulation(), cluster,
+                                      observable_list(observables, observable_count)))};
   });
 }
 

@@ -77,11 +77,13 @@ Report report_of(const QaoaResult& found, const QaoaRequest& request) {
   report.set("parameters", last.parameters);
   report.set("expected", last.expected);
   report.set("cvar", last.cvar);
-  report.set("optimal_probability", last.optimum_probability);
-  report.set("optimal", found.optimum);
-  report.set("optimal_bits", bits(found.optimum_bits));
-  report.set("best", found.best_sampled);
-  report.set("best_bits", bits(found.best_bits));
+  if (found.has_strings) {
+    report.set("optimal_probability", last.optimum_probability);
+    report.set("optimal", found.optimum);
+    report.set("optimal_bits", bits(found.optimum_bits));
+    report.set("best", found.best_sampled);
+    report.set("best_bits", bits(found.best_bits));
+  }
   report.set("expected_by_depth", column(found.stages, &QaoaStage::expected));
   report.set("seed", request.settings.seed);
   std::uint64_t iterations = 0;
@@ -188,6 +190,10 @@ Report report_of(const PlanSummary& found) {
   report.set("bytes", found.bytes);
   report.set("estimated_seconds", found.estimated_seconds);
   report.set("space_note", Field(found.space_note));
+  report.set("parts", found.parts);
+  report.set("cones", found.cones);
+  report.set("widest_qubits", static_cast<std::uint64_t>(found.widest_qubits));
+  report.set("widest", Field(found.widest));
   report.set("one_shot", found.is_one_shot);
   report.set("partial", found.is_partial);
   report.set("exchanges", found.exchanges);

@@ -22,7 +22,7 @@ void mark(std::vector<bool>& in_use, const Operation& operation) {
 class NamedQubits {
  public:
   explicit NamedQubits(const CircuitTree& tree)
-      : by_gates(tree.qubits), by_measurements(tree.qubits), tree_(tree) {
+      : by_gates(tree.qubits), by_measurements(tree.qubits), with_others(tree.qubits), tree_(tree) {
     std::vector<const Block*> blocks = {&tree.body};
     for (const Subroutine& subroutine : tree.subroutines) blocks.push_back(&subroutine.body);
     while (!blocks.empty()) {
@@ -37,19 +37,25 @@ class NamedQubits {
 
   std::vector<bool> by_gates;
   std::vector<bool> by_measurements;  // and by resets
+  std::vector<bool> with_others;      // by what has several operands, or may pass them on
   bool has_whole_registers = false;   // in place of a part that only running the circuit would tell
 
  private:
-  void add(const GateCall& call) { add(call.operands, by_gates); }
-  void add(const ApplyChannel& channel) { add(channel.qubits, by_gates); }
+  void add(const GateCall& call) { add_gate(call.operands, call.operands.size() > 1); }
+  void add(const ApplyChannel& channel) { add_gate(channel.qubits, channel.qubits.size() > 1); }
   void add(const Measure& measure) { add(std::span(measure.operands).first(1), by_measurements); }
   void add(const Reset& reset) { add({&reset.qubits, 1}, by_measurements); }
   // An alias and a subroutine's arguments count where they are bound, whatever is then done with them.
-  void add(const SubroutineCall& call) { add(call.qubits, by_gates); }
+  void add(const SubroutineCall& call) { add_gate(call.qubits, true); }
   void add(const Alias& alias) {
-    if (!tree_.wire_lists[alias.list].holds_bits) add(alias.parts, by_gates);
+    if (!tree_.wire_lists[alias.list].holds_bits) add_gate(alias.parts, true);
   }
   void add(const auto& /*classical*/) {}
+
+  void add_gate(std::span<const Operand> operands, bool joins) {
+    add(operands, by_gates);
+    if (joins) add(operands, with_others);
+  }
 
   void add(std::span<const Operand> operands, std::vector<bool>& named) {
     for (const Operand& operand : operands) {
@@ -132,15 +138,19 @@ std::vector<bool> qubits_in_use(const FlatCircuit& circuit) {
   return in_use;
 }
 
-std::vector<bool> qubits_in_use(const Circuit& circuit, const NoiseModel& noise) {
+std::vector<bool> qubits_in_use(const Circuit& circuit, const NoiseModel& noise,
+                                const std::vector<bool>& is_read) {
   const CircuitTree& tree = CircuitAccess::tree(circuit);
   const NamedQubits named(tree);
   std::vector<bool> in_use = named.has_whole_registers && is_static(tree)
                                  ? qubits_in_use(FlatCircuit(circuit, &noise))
                                  : named.by_gates;
-  if (!follows_measurements(noise)) return in_use;
-  for (int qubit = 0; qubit < tree.qubits; ++qubit)
-    in_use[qubit] = in_use[qubit] || named.by_measurements[qubit];
+  const bool has_noisy_measurements = follows_measurements(noise);
+  for (int qubit = 0; qubit < tree.qubits; ++qubit) {
+    const bool is_measured = named.by_measurements[qubit];
+    in_use[qubit] = in_use[qubit] ? is_measured || named.with_others[qubit] || is_read[qubit]
+                                  : is_measured && has_noisy_measurements;
+  }
   return in_use;
 }
 

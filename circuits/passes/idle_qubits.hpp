@@ -45,7 +45,10 @@ class ActiveQubits {
 // For each qubit, whether a gate or a channel acts on it.
 [[nodiscard]] std::vector<bool> qubits_in_use(const FlatCircuit& circuit);
 // The same for a circuit that is run shot by shot. Where a shot decides an index, its whole register counts.
-[[nodiscard]] std::vector<bool> qubits_in_use(const Circuit& circuit, const NoiseModel& noise);
+// One that is never measured, nor joined to another, counts only if `is_read`: what acts on it can be left
+// out.
+[[nodiscard]] std::vector<bool> qubits_in_use(const Circuit& circuit, const NoiseModel& noise,
+                                              const std::vector<bool>& is_read);
 
 // `active` includes all that are in use.
 [[nodiscard]] FlatCircuit drop_idle_qubits(FlatCircuit circuit, const ActiveQubits& active);

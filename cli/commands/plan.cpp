@@ -2,6 +2,7 @@
 
 #include <ketwarp/plan.hpp>
 
+#include "circuits/text/characters.hpp"
 #include "cli/common_options.hpp"
 #include "cli/parameters.hpp"
 #include "cli/simulation.hpp"
@@ -28,6 +29,10 @@ std::string as_json(JsonWriter json, const PlanSummary& summary, const std::opti
   json.key("active_qubits").integer(summary.active_qubits);
   json.key("space_note").string(summary.space_note);
   if (summary.space == Space::sector) json.key("amplitudes").integer(summary.amplitudes);
+  if (!summary.widest.empty()) {
+    json.key("parts").integer(summary.parts).key("cones").integer(summary.cones);
+    json.key("widest_qubits").integer(summary.widest_qubits).key("widest").string(summary.widest);
+  }
   json.key("gates").integer(summary.gates);
   json.key("passes").integer(summary.passes);
   json.key("bytes").integer(summary.bytes);
@@ -46,6 +51,12 @@ std::string as_text(const PlanSummary& summary, const std::optional<Cluster>& cl
   Table table;
   if (summary.active_qubits < summary.qubits)
     table.add({"qubits in use", std::to_string(summary.active_qubits)});
+  if (!summary.widest.empty()) {
+    table.add({"parts", std::to_string(summary.parts)});
+    if (summary.cones != 0) table.add({"light cones", std::to_string(summary.cones)});
+    table.add(
+        {"widest", fmt::format("{}: {}", detail::counted(summary.widest_qubits, "qubit"), summary.widest)});
+  }
   table.add({"space", fmt::format("{}: {}", to_string(summary.space), summary.space_note)});
   if (summary.space == Space::sector) table.add({"amplitudes", std::to_string(summary.amplitudes)});
   table.add({"gates", std::to_string(summary.gates)});
@@ -69,8 +80,8 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   // A plan holds for all values, so none are needed; but wrong ones should not pass here and fail in the run.
   if (has_parameters(arguments)) static_cast<void>(simulation.parameters());
   const std::optional<Cluster> cluster = read_cluster(arguments);
-  const PlanSummary summary =
-      summarize(simulation.circuit(), simulation.options(), cluster.value_or(Cluster()));
+  const PlanSummary summary = summarize(simulation.circuit(), simulation.options(),
+                                        cluster.value_or(Cluster()), simulation.observables("--observable"));
   if (simulation.wants_json()) {
     console.print(as_json(simulation.start_json(summary.backend, summary.space), summary, cluster));
   } else {
@@ -86,6 +97,10 @@ Command plan_command() {
       {.name = "plan",
        .summary = "Show the passes, memory and time a circuit would take, without running it",
        .options = {circuit_argument(),
+                   {.name = "--observable",
+                    .value = "OBS",
+                    .help = "For its expectation value alone",
+                    .repeatable = true},
                    {"--ranks", "N", "For a state spread over N MPI ranks, a power of two"},
                    {"--link-bandwidth", "GBPS",
                     fmt::format("Gigabytes a second that a rank can send (default {:g})",

@@ -88,7 +88,7 @@ void write_stage(JsonWriter& json, const Simulation& simulation, const Task& tas
   json.key("expected_" + task.noun).number(stage.expected);
   if (task.uses_cvar()) json.key("cvar").number(stage.cvar);
   if (const auto ratio = ratio_of(task, result, stage)) json.key("ratio").number(*ratio);
-  json.key("optimal_probability").number(stage.optimum_probability);
+  if (result.has_strings) json.key("optimal_probability").number(stage.optimum_probability);
   simulation.write_by_name(json.key("parameters"), stage.parameters);
 }
 
@@ -97,11 +97,13 @@ std::string as_json(const Simulation& simulation, const Search& search, const Ta
   JsonWriter json = simulation.start_json(result.backend, result.space);
   json.key("goal").string(task.problem.goal == Goal::maximize ? "maximize" : "minimize");
   write_stage(json, simulation, task, result, result.stages.back());
-  json.key("optimal_" + task.noun).number(result.optimum);
-  json.key("optimal_bits").string(task.bits(result.optimum_bits));
-  json.key("shots").integer(task.settings.shots);
-  json.key("best_" + task.noun).number(result.best_sampled);
-  json.key("best_bits").string(task.bits(result.best_bits));
+  if (result.has_strings) {
+    json.key("optimal_" + task.noun).number(result.optimum);
+    json.key("optimal_bits").string(task.bits(result.optimum_bits));
+    json.key("shots").integer(task.settings.shots);
+    json.key("best_" + task.noun).number(result.best_sampled);
+    json.key("best_bits").string(task.bits(result.best_bits));
+  }
   if (!task.names.empty()) {
     json.key("vertices").open_list();
     for (const std::string& name : task.names) json.string(name);
@@ -120,6 +122,7 @@ std::string as_json(const Simulation& simulation, const Search& search, const Ta
 
 std::string table_of_depths(const Task& task, const QaoaResult& result) {
   const auto row = [&](std::vector<std::string> cells) {
+    if (!result.has_strings) cells.pop_back();
     if (!ratio_of(task, result, result.stages.back())) cells.erase(cells.begin() + 3);
     if (!task.uses_cvar()) cells.erase(cells.begin() + 2);
     return cells;
@@ -158,11 +161,13 @@ std::string as_text(const Search& search, const Task& task, const QaoaResult& re
     return fmt::format("{:.12g} at {}", value, task.bits(bits));
   };
   Table table;
-  table.add({(task.problem.goal == Goal::maximize ? "maximum " : "minimum ") + task.noun,
-             outcome(result.optimum, result.optimum_bits)});
-  table.add({"best of " + detail::counted(task.settings.shots, "shot"),
-             outcome(result.best_sampled, result.best_bits)});
-  if (task.is_cut()) table.add({"vertices on its side 1", one_side(task, result.best_bits)});
+  if (result.has_strings) {
+    table.add({(task.problem.goal == Goal::maximize ? "maximum " : "minimum ") + task.noun,
+               outcome(result.optimum, result.optimum_bits)});
+    table.add({"best of " + detail::counted(task.settings.shots, "shot"),
+               outcome(result.best_sampled, result.best_bits)});
+    if (task.is_cut()) table.add({"vertices on its side 1", one_side(task, result.best_bits)});
+  }
   search.add_ending(table, ending_of(result));
   return fmt::format("{}\n{}\n{}", table_of_depths(task, result),
                      table_of_angles(result.stages.back().parameters), table.render());

@@ -1,5 +1,6 @@
 #include "simulator/batches/choose_evaluator.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <ketwarp/error.hpp>
@@ -8,9 +9,11 @@
 #include "circuits/text/warnings.hpp"
 #include "simulator/batches/commuting_groups.hpp"
 #include "simulator/batches/parameter_shift.hpp"
+#include "simulator/batches/piece_evaluator.hpp"
 #include "simulator/batches/sampled_evaluator.hpp"
 #include "simulator/batches/shared_rows.hpp"
 #include "simulator/batches/trajectory_evaluator.hpp"
+#include "simulator/placement/watch.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/spaces/density/density_space.hpp"
 
@@ -63,6 +66,13 @@ struct Task {
   std::size_t rows;
   const EvaluationOptions& use;
   Variables variables;
+  const Piece* piece = nullptr;  // of the circuit, in its place
+
+  [[nodiscard]] ReducedCircuit reduced(const Job& job, const Options& options) const {
+    if (piece == nullptr) return reduce(circuit, job, options);
+    if (!job.sector) require_indexable(piece->circuit.qubits, options, job.vectors);
+    return {ActiveQubits(piece->circuit.qubits), piece->circuit, observables, {}};
+  }
 };
 
 ChosenEvaluator by_adjoint(const Task& task, const Options& options, const Sharers& sharers) {
@@ -73,7 +83,7 @@ ChosenEvaluator by_adjoint(const Task& task, const Options& options, const Share
                    .vectors = task.use.gradient ? 2 : 1,
                    .demand = demand,
                    .sector = SectorJob{.backward = task.use.gradient, .global_phase = false}};
-  ReducedCircuit reduced = reduce(task.circuit, job, options);
+  ReducedCircuit reduced = task.reduced(job, options);
   std::optional<AngleUses> angles = choose_variables(reduced.lowered, task.variables);
   const PreparedCircuit prepared = place(task.circuit, std::move(reduced), job, options);
   ChosenEvaluator chosen =
@@ -92,7 +102,7 @@ std::optional<ChosenEvaluator> by_density_adjoint(const Task& task, const Option
   };
   const Job job = {
       .observables = task.observables, .noise = &task.use.noise, .is_density = true, .demand = demand};
-  ReducedCircuit reduced = reduce(task.circuit, job, options);
+  ReducedCircuit reduced = task.reduced(job, options);
   std::optional<AngleUses> angles = choose_variables(reduced.lowered, task.variables);
   const PreparedCircuit prepared = place(task.circuit, std::move(reduced), job, options);
   const StateSpace& space = *prepared.space;
@@ -134,7 +144,7 @@ ChosenEvaluator by_shifts(const Task& task, const Options& options, const Sharer
             .more = has_trajectories ? demand_of_trajectories(reduced, use.shots, options).more : Work()};
   };
   if (use.shots == 0 && !is_noisy) job.sector = SectorJob{.global_phase = false};
-  ReducedCircuit reduced = reduce(circuit, job, options);
+  ReducedCircuit reduced = task.reduced(job, options);
   std::optional<AngleUses> angles = choose_variables(reduced.lowered, task.variables);
   AngleUses uses(reduced.lowered);
   reduced.lowered = uses.separated(std::move(reduced.lowered));
@@ -157,7 +167,100 @@ ChosenEvaluator by_shifts(const Task& task, const Options& options, const Sharer
           prepared.warnings, prepared.space->kind(), std::move(angles)};
 }
 
+ChosenEvaluator on_one_state(const Task& task, const Options& options) {
+  const EvaluationOptions& use = task.use;
+  // The reference's own way back takes a circuit as it was written.
+  const bool wants_shifts = use.differentiation == Differentiation::parameter_shift ||
+                            (task.variables == Variables::angles && !traits_of(options.backend).is_optimised);
+  const bool shifts =
+      has_channels(task.circuit, use.noise) || use.shots != 0 || (use.gradient && wants_shifts);
+  ChosenEvaluator chosen;
+  const auto choose = [&](const Options& where, const Sharers& sharers) {
+    chosen = {};  // frees the states of an earlier try
+    chosen = (shifts ? by_shifts : by_adjoint)(task, where, sharers);
+    return chosen.options.backend;
+  };
+  const auto choose_own = [&](const Options& own) { return choose(own, options.communicator); };
+  if (!prepare_whole_states(options, task.rows > 1 || shifts, choose_own)) choose(options, nullptr);
+  return chosen;
+}
+
+// Roughly, of what was free before it was loaded.
+double share_of_memory(const Piece& piece, std::size_t rows, const WideJob& job,
+                       const ChosenEvaluator& chosen) {
+  if (chosen.space == Space::sector) return 0;
+  const double one = amplitude_bytes(chosen.options, piece.circuit.qubits * (job.is_density ? 2 : 1));
+  constexpr double kUsualCopiesUnderNoise = 16;
+  constexpr double kMostInBatch = 0x1p31;
+  const double vectors = job.backward ? 2 : 1;
+  const double batch =
+      std::max(one * vectors, std::min(one * vectors * static_cast<double>(rows), kMostInBatch));
+  const double bytes = job.noise != nullptr ? kUsualCopiesUnderNoise * one : batch;
+  return bytes / (bytes + free_bytes_for(chosen.options));
+}
+
+// A step is a rotation or not wherever its qubits lie.
+AngleUses separate_angles(WideCircuit& circuit) {
+  LoweredCircuit gates = {.angles = circuit.angles};
+  for (const WideStep& step : circuit.steps) gates.segment.push_back(step.local.gate);
+  const AngleUses uses(gates);
+  gates = uses.separated(std::move(gates));
+  for (std::size_t k = 0; k < gates.segment.size(); ++k)
+    circuit.steps[k].local.gate = std::move(gates.segment[k]);
+  circuit.angles = gates.angles;
+  return uses;
+}
+
 }  // namespace
+
+WideJob wide_job(const Circuit& circuit, std::size_t rows, const EvaluationOptions& use) {
+  const bool is_noisy = has_channels(circuit, use.noise);
+  const bool is_density = is_noisy && use.noise_method == NoiseMethod::density;
+  return {.noise = is_noisy ? &use.noise : nullptr,
+          .is_density = is_density,
+          .has_trajectories = is_noisy && !is_density,
+          .backward = use.gradient,
+          .runs = static_cast<double>(use.evaluations) *
+                  std::max(static_cast<double>(shots_for(circuit, use)), 1.0),
+          .rows = rows};
+}
+
+ChosenEvaluator evaluator_of(PlacedPieces pieces, const Circuit& circuit, std::size_t rows,
+                             const EvaluationOptions& use) {
+  const Options options = pieces.options;
+  // No one piece's progress is that of the whole.
+  const auto load = [circuit, rows, use, own = only_polling(options)](const Piece& piece,
+                                                                      std::uint64_t seed) {
+    EvaluationOptions seeded = use;
+    seeded.seed = seed;
+    const std::size_t members = rows * piece.rows.size();
+    ChosenEvaluator chosen =
+        on_one_state({circuit, piece.observables, members, seeded, Variables::parameters, &piece}, own);
+    const double share = share_of_memory(piece, members, wide_job(circuit, rows, use), chosen);
+    return PieceEvaluator::Loaded{std::move(chosen), share};
+  };
+  auto evaluator = std::make_unique<PieceEvaluator>(std::move(pieces), load, use.seed);
+  const Space space = evaluator->space();
+  return {options, std::move(evaluator), {}, space};
+}
+
+std::optional<ChosenEvaluator> choose_pieces(const Circuit& circuit, const std::vector<PauliSum>& observables,
+                                             std::size_t rows, const Options& options,
+                                             const EvaluationOptions& use, Variables variables) {
+  const WideJob job = wide_job(circuit, rows, use);
+  // Shots without channels stand for a device's, whose terms share them.
+  if (use.shots != 0 && !job.has_trajectories) return std::nullopt;
+  std::optional<Reduction> reduction = Reduction::of(circuit, job, options);
+  if (!reduction) return std::nullopt;
+  std::optional<AngleUses> angles;
+  if (variables == Variables::angles) angles = separate_angles(reduction->circuit());
+  std::optional<PlacedPieces> pieces = reduction->for_observables(observables);
+  if (!pieces) return std::nullopt;
+  ChosenEvaluator chosen = evaluator_of(std::move(*pieces), circuit, rows, use);
+  chosen.warnings = reduction->warnings();
+  chosen.angles = std::move(angles);
+  return chosen;
+}
 
 std::vector<std::string> ChosenEvaluator::all_warnings() const {
   std::vector<std::string> all = warnings;
@@ -186,18 +289,10 @@ ChosenEvaluator choose_evaluator(const Circuit& circuit, const std::vector<Pauli
     return by_adjoint_in(*space, reduce(circuit, job, options).lowered, observables, rows, use, nullptr);
   }
   if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
-  // The reference's own way back takes a circuit as it was written.
-  const bool wants_shifts = use.differentiation == Differentiation::parameter_shift ||
-                            (variables == Variables::angles && !traits_of(options.backend).is_optimised);
-  const bool shifts = has_channels(circuit, use.noise) || use.shots != 0 || (use.gradient && wants_shifts);
-  ChosenEvaluator chosen;
-  const auto choose = [&](const Options& where, const Sharers& sharers) {
-    chosen = {};  // frees the states of an earlier try
-    chosen = (shifts ? by_shifts : by_adjoint)({circuit, observables, rows, use, variables}, where, sharers);
-    return chosen.options.backend;
-  };
-  const auto choose_own = [&](const Options& own) { return choose(own, options.communicator); };
-  if (!prepare_whole_states(options, rows > 1 || shifts, choose_own)) choose(options, nullptr);
+  std::optional<ChosenEvaluator> in_pieces =
+      choose_pieces(circuit, observables, rows, options, use, variables);
+  ChosenEvaluator chosen =
+      in_pieces ? std::move(*in_pieces) : on_one_state({circuit, observables, rows, use, variables}, options);
   merge_warnings(chosen.warnings, unused_readout_error(circuit, use));
   return chosen;
 }

@@ -10,6 +10,7 @@
 #include <ketwarp/objective.hpp>
 
 #include "simulator/batches/angle_uses.hpp"
+#include "simulator/reductions/reduction.hpp"
 #include "simulator/spaces/state_space.hpp"
 
 namespace ketwarp::detail {
@@ -42,5 +43,16 @@ enum class Variables : std::uint8_t { parameters, angles };
                                                const Options& options, const EvaluationOptions& use,
                                                const SharedSpace& space,
                                                Variables variables = Variables::parameters);
+
+// Its first try: the circuit's parts and light cones, if they pay.
+[[nodiscard]] std::optional<ChosenEvaluator> choose_pieces(const Circuit& circuit,
+                                                           const std::vector<PauliSum>& observables,
+                                                           std::size_t rows, const Options& options,
+                                                           const EvaluationOptions& use,
+                                                           Variables variables = Variables::parameters);
+// And the two ends of that. The job refers to the noise in `use`.
+[[nodiscard]] WideJob wide_job(const Circuit& circuit, std::size_t rows, const EvaluationOptions& use);
+[[nodiscard]] ChosenEvaluator evaluator_of(PlacedPieces pieces, const Circuit& circuit, std::size_t rows,
+                                           const EvaluationOptions& use);
 
 }  // namespace ketwarp::detail

@@ -1,7 +1,9 @@
 #include "simulator/lowering/lower.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
@@ -18,6 +20,13 @@ Controls controls_of(const Operation& operation) {
   return controls;
 }
 
+std::vector<std::shared_ptr<const Unravelling>> unravelled(const FlatCircuit& circuit) {
+  std::vector<std::shared_ptr<const Unravelling>> channels;
+  for (const std::vector<Matrix>& kraus : circuit.channels())
+    channels.push_back(std::make_shared<Unravelling>(kraus));
+  return channels;
+}
+
 class Lowering {
  public:
   explicit Lowering(AngleGraph& graph) : graph_(graph) {}
@@ -29,19 +38,20 @@ class Lowering {
 
   LoweredCircuit run(const FlatCircuit& circuit) {
     LoweredCircuit lowered = {.qubits = circuit.qubits(), .gate_count = circuit.gate_count()};
-    std::vector<std::shared_ptr<const Unravelling>> channels;
-    for (const std::vector<Matrix>& kraus : circuit.channels())
-      channels.push_back(std::make_shared<Unravelling>(kraus));
+    const auto channels = unravelled(circuit);
     segment_.reserve(circuit.gate_count());
     circuit.visit([this](const Operation& operation) { add(operation); },
                   [&](int channel, std::span<const int> qubits) {
                     lowered.events.emplace_back(segment_.size(), channel_step(channels[channel], qubits));
                   });
     lowered.segment = std::move(segment_);
-    lowered.angles = AngleProgram(graph_, outputs_);
+    lowered.angles = angles();
     for (const int qubit : circuit.reset_qubits()) lowered.reset_qubits |= bit(qubit);
     return lowered;
   }
+
+  // Of all that has been lowered.
+  [[nodiscard]] AngleProgram angles() const { return {graph_, outputs_}; }
 
  private:
   void add(const Operation& operation) {
@@ -148,6 +158,34 @@ LoweredCircuit lower(FlatCircuit circuit) {
                             circuit.qubits(), kMaxFullQubits));
   }
   return Lowering(circuit.angles()).run(circuit);
+}
+
+std::optional<AngleProgram> lower_each(FlatCircuit circuit,
+                                       const std::function<void(std::span<const int>, ShotStep)>& add) {
+  Lowering lowering(circuit.angles());
+  const auto channels = unravelled(circuit);
+  std::array<int, kMaxLoweredQubits> own{};
+  std::iota(own.begin(), own.end(), 0);
+  bool fits = true;
+  std::vector<int> qubits;
+  std::vector<Control> controls;
+  const auto on_gate = [&](Operation operation) {
+    fits = fits && operation.targets.size() + operation.controls.size() <= own.size();
+    if (!fits) return;
+    qubits.assign(operation.targets.begin(), operation.targets.end());
+    controls.clear();
+    for (const Control& control : operation.controls) {
+      controls.push_back({static_cast<int>(qubits.size()), control.value});
+      qubits.push_back(control.qubit);
+    }
+    operation.targets = std::span(own).first(operation.targets.size());
+    operation.controls = controls;
+    for (Primitive& primitive : lowering.run(operation)) add(qubits, gate_step(std::move(primitive)));
+  };
+  circuit.visit(on_gate, [&](int channel, std::span<const int> targets) {
+    add(targets, channel_step(channels[channel], std::span(own).first(targets.size())));
+  });
+  return fits ? std::optional(lowering.angles()) : std::nullopt;
 }
 
 std::string describe_gate(FlatCircuit circuit, std::size_t primitive) {

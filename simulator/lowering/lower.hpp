@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -34,6 +36,10 @@ struct LoweredCircuit {
 
 // Throws ErrorKind::out_of_memory for more than kMaxLoweredQubits qubits.
 [[nodiscard]] LoweredCircuit lower(FlatCircuit circuit);
+// For a circuit of any width. `add` gets each step on qubits of its own, where k stands for `qubits[k]`.
+// Returns the steps' angles; or nothing, if a gate has more than kMaxLoweredQubits operands.
+[[nodiscard]] std::optional<AngleProgram> lower_each(
+    FlatCircuit circuit, const std::function<void(std::span<const int> qubits, ShotStep step)>& add);
 // The gate that gives that primitive, such as "gate 7 (cx on qubits 2, 3)".
 [[nodiscard]] std::string describe_gate(FlatCircuit circuit, std::size_t primitive);
 // One operation of `tree`, whose angles are constants.

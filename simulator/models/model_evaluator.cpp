@@ -18,6 +18,13 @@ bool has_amplitudes(const ModelSignature& signature) {
   return signature.takes_amplitudes || signature.gives_state;
 }
 
+// Expectation values then serve better: they need only light cones, and bring no state to the host.
+bool are_few_of_many(std::span<const int> qubits, const Circuit& circuit) {
+  constexpr std::size_t kFew = 6;
+  constexpr int kMany = 24;
+  return qubits.size() <= kFew && circuit.qubits() > kMany;
+}
+
 ChosenEvaluator on_vectors(const ModelDefinition& model, std::size_t rows, Variables variables) {
   const ModelSignature& signature = model.signature;
   const EvaluationOptions& use = model.use;
@@ -75,7 +82,7 @@ ChosenEvaluator choose_model_evaluator(const ModelDefinition& model, std::size_t
                   "a model that takes or gives amplitudes can have no shots and no noise");
   } else if (!signature.observables.empty()) {
     return choose_evaluator(circuit, signature.observables, rows, options, use, nullptr, variables);
-  } else if (is_noisy) {
+  } else if (is_noisy || (use.shots == 0 && are_few_of_many(signature.probabilities, circuit))) {
     ChosenEvaluator chosen = choose_evaluator(circuit, parities_of(signature.probabilities), rows, options,
                                               use, nullptr, variables);
     chosen.evaluator = probabilities_from(std::move(chosen.evaluator));

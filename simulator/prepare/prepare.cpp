@@ -69,8 +69,9 @@ PreparedCircuit place(const Circuit& circuit, ReducedCircuit reduced, const Job&
   return prepared;
 }
 
-ActiveQubits active_in_shots(const Circuit& circuit, const NoiseModel& noise, const Options& options) {
-  return traits_of(options.backend).is_optimised ? ActiveQubits(qubits_in_use(circuit, noise))
+ActiveQubits active_in_shots(const Circuit& circuit, const NoiseModel& noise,
+                             const std::vector<bool>& is_read, const Options& options) {
+  return traits_of(options.backend).is_optimised ? ActiveQubits(qubits_in_use(circuit, noise, is_read))
                                                  : ActiveQubits(circuit.qubits());
 }
 

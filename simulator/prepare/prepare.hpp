@@ -66,9 +66,9 @@ struct PreparedCircuit : ReducedCircuit {
                                     const Options& options);
 // The work of one run.
 [[nodiscard]] Demand demand_of(const LoweredCircuit& circuit);
-// The first pass, for a circuit that is run shot by shot from |0...0>.
+// The first pass, for a circuit that is run shot by shot from |0...0>. `is_read` is as in qubits_in_use().
 [[nodiscard]] ActiveQubits active_in_shots(const Circuit& circuit, const NoiseModel& noise,
-                                           const Options& options);
+                                           const std::vector<bool>& is_read, const Options& options);
 
 // The space of pure states. `options` names a back end.
 [[nodiscard]] SharedSpace make_space(const Options& options, int qubits);

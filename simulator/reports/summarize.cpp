@@ -6,14 +6,16 @@
 #include "simulator/prepare/cost_forecast.hpp"
 #include "simulator/prepare/prepare.hpp"
 #include "simulator/shots/shot_demand.hpp"
+#include "simulator/spaces/observable.hpp"
+#include "simulator/wide/separate_states.hpp"
 
 namespace ketwarp {
 namespace {
 
 using namespace detail;
 
-PlanSummary summarize_state(const Circuit& circuit, const Options& options, const Cluster& cluster) {
-  const ReducedCircuit reduced = reduce(circuit, {.sector = SectorJob()}, options);
+PlanSummary summarize_state(const Circuit& circuit, const ReducedCircuit& reduced, const Options& options,
+                            const Cluster& cluster) {
   const LoweredCircuit& lowered = reduced.lowered;
   SpaceChoice choice = {.reason = [] { return kSpreadSector; }};
   if (cluster.ranks == 1) choice = choose_space(circuit, reduced, {}, demand_of(lowered), options);
@@ -23,12 +25,14 @@ PlanSummary summarize_state(const Circuit& circuit, const Options& options, cons
   CostForecast forecast(options, demand_of(lowered), cluster);
   forecast.add(lowered, /*from_zero=*/true);
   PlanSummary summary = forecast.summary(lowered.gate_count);
-  summary.space_note = choice.reason();
+  // The reason names a gate by its place in the whole circuit.
+  if (reduced.active.circuit_qubits() == circuit.qubits()) summary.space_note = choice.reason();
   return summary;
 }
 
 PlanSummary summarize_shot(const Circuit& circuit, const Options& options, const Cluster& cluster) {
-  const ActiveQubits active = active_in_shots(circuit, {}, options);
+  const ActiveQubits active =
+      active_in_shots(circuit, {}, std::vector<bool>(circuit.qubits(), true), options);
   require_indexable(active.size(), options, 1);
   const ShotPaths paths(circuit, std::vector<double>(circuit.parameter_names().size(), 1), {}, active, false);
   const Stretch& stretch = *paths.first();
@@ -57,12 +61,74 @@ PlanSummary summarize_shot(const Circuit& circuit, const Options& options, const
   return summary;
 }
 
+PlanSummary summarize_widest(const Circuit& circuit, const Reduction& reduction, const PiecePlace& place,
+                             LoweredCircuit widest, const std::string& name) {
+  const int qubits = widest.qubits;
+  PlanSummary summary;
+  for_region(name, qubits, [&] {
+    widest.events.clear();
+    summary = summarize_state(circuit, {ActiveQubits(qubits), std::move(widest)}, place.options, {});
+  });
+  if (summary.space == Space::full) summary.space_note = "the circuit runs in pieces";
+  summary.active_qubits = reduction.qubits_in_use();
+  summary.gates = reduction.gate_count();
+  summary.estimated_seconds = place.seconds;
+  summary.widest_qubits = qubits;
+  summary.widest = name;
+  return summary;
+}
+
+std::optional<PlanSummary> summarize_pieces(const Circuit& circuit, std::span<const PauliSum> observables,
+                                            const Options& options) {
+  const NoiseModel none;
+  const bool is_noisy = has_channels(circuit);
+  const WideJob job = {.noise = is_noisy ? &none : nullptr, .has_trajectories = is_noisy};
+  if (!Reduction::may_pay(circuit.qubits(), job, options) || (is_noisy && observables.empty()) ||
+      (!has_final_state(circuit) && is_dynamic(circuit)))
+    return std::nullopt;
+  const std::optional<Reduction> reduction = Reduction::of(circuit, job, options);
+  if (!reduction) return std::nullopt;
+  const std::string nothing = "no qubit leaves its basis state";
+  if (!observables.empty()) {
+    const std::optional<PlacedPieces> found = reduction->for_observables(observables);
+    if (!found) return std::nullopt;
+    const Piece widest = found->pieces.empty() ? Piece{.name = nothing} : found->pieces.front();
+    PlanSummary summary = summarize_widest(circuit, *reduction, *found, widest.circuit, widest.name);
+    summary.parts = found->parts;
+    summary.cones = found->cones;
+    return summary;
+  }
+  const std::optional<PlacedParts> found = reduction->for_samples(measured_in(FinalKeys(circuit)));
+  if (!found) return std::nullopt;
+  const Region widest = found->parts.empty() ? Region() : found->parts.front();
+  std::vector<ShotStep> steps;
+  for_each_step(reduction->circuit(), widest, [&](ShotStep step) { steps.push_back(std::move(step)); });
+  LoweredCircuit lowered = circuit_of(steps, static_cast<int>(widest.qubits.size()));
+  lowered.angles = reduction->circuit().angles;
+  PlanSummary summary = summarize_widest(circuit, *reduction, *found, std::move(lowered),
+                                         widest.qubits.empty() ? nothing : name_of_part(widest));
+  summary.parts = found->parts.size();
+  return summary;
+}
+
+PlanSummary summarize_whole(const Circuit& circuit, const Options& options, const Cluster& cluster) {
+  if (!has_final_state(circuit)) return summarize_shot(circuit, options, cluster);
+  return summarize_state(circuit, reduce(circuit, {.sector = SectorJob()}, options), options, cluster);
+}
+
 }  // namespace
 
 PlanSummary summarize(const Circuit& circuit, const Options& options, const Cluster& cluster) {
+  return summarize(circuit, options, cluster, {});
+}
+
+PlanSummary summarize(const Circuit& circuit, const Options& options, const Cluster& cluster,
+                      std::span<const PauliSum> observables) {
   const ProgressWatch watch = watch_progress(options);
-  PlanSummary summary =
-      (has_final_state(circuit) ? summarize_state : summarize_shot)(circuit, options, cluster);
+  for (const PauliSum& observable : observables) check_observable(observable, circuit.qubits());
+  std::optional<PlanSummary> pieces =
+      cluster.ranks == 1 ? summarize_pieces(circuit, observables, options) : std::nullopt;
+  PlanSummary summary = pieces ? std::move(*pieces) : summarize_whole(circuit, options, cluster);
   summary.qubits = circuit.qubits();
   return summary;
 }

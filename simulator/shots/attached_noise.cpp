@@ -21,7 +21,7 @@ ShotStep AttachedNoise::step_on(std::shared_ptr<const Unravelling> channel,
 
 void AttachedNoise::follow(const FinishedCall& call, const std::function<void(ShotStep)>& add) {
   rules_.follow(call, [&](std::size_t channel, std::span<const int> qubits) {
-    add(step_on(of_model_[channel], qubits));
+    if (active_.places()[qubits.front()] != ActiveQubits::kIdle) add(step_on(of_model_[channel], qubits));
   });
 }
 

@@ -46,6 +46,10 @@ class ShotPaths::Writer final : public MachineSink {
     controls_.assign(written.controls.begin(), written.controls.end());
     for (int& qubit : targets_) qubit = places[qubit];
     for (Control& control : controls_) control.qubit = places[control.qubit];
+    // Such a gate has one qubit, which nothing looks at.
+    if (std::ranges::count(targets_, ActiveQubits::kIdle) != 0 ||
+        std::ranges::count(controls_, ActiveQubits::kIdle, &Control::qubit) != 0)
+      return;
     Operation operation = written;
     operation.targets = targets_;
     operation.controls = controls_;
@@ -68,7 +72,10 @@ class ShotPaths::Writer final : public MachineSink {
     paths_.noise_.follow(call, [this](ShotStep step) { add(std::move(step)); });
   }
 
-  void channel(const ChannelCall& channel) override { add(paths_.noise_.step_of(channel)); }
+  void channel(const ChannelCall& channel) override {
+    if (paths_.active_.places()[channel.qubits.front()] != ActiveQubits::kIdle)
+      add(paths_.noise_.step_of(channel));
+  }
 
   void measure(int qubit, MeasurementId id) override {
     add(paths_.measurement_of(qubit));

@@ -8,12 +8,14 @@
 
 #include <ketwarp/npy.hpp>
 
+#include "circuits/expansion/outline.hpp"
 #include "linalg/runtime/thread_limit.hpp"
 #include "simulator/placement/watch.hpp"
 #include "simulator/prepare/prepare.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/shots/shot_demand.hpp"
 #include "simulator/shots/trajectories.hpp"
+#include "simulator/shots/whole_shots.hpp"
 #include "simulator/spaces/density/density_space.hpp"
 #include "simulator/spaces/observable.hpp"
 #include "simulator/states/state_file.hpp"
@@ -22,6 +24,19 @@ namespace ketwarp {
 namespace {
 
 using namespace detail;
+
+// The qubits that it reads, beside those that the circuit measures.
+std::vector<bool> read_by(const ShotRequest& request, const Circuit& circuit) {
+  std::vector<bool> is_read(circuit.qubits(),
+                            request.counts && !counts_show_registers(CircuitAccess::tree(circuit)));
+  for (const PauliSum& observable : request.observables) {
+    check_observable(observable, circuit.qubits());
+    for (const PauliTerm& term : observable.terms()) {
+      for (const PauliFactor& factor : term.string.factors()) is_read[factor.qubit] = true;
+    }
+  }
+  return is_read;
+}
 
 // With its observables on the active qubits.
 ShotRequest checked(ShotRequest request, const ActiveQubits& active, const Options& options) {
@@ -146,12 +161,12 @@ ShotResults run_density(const ShotPaths& paths, int qubits, const ShotRequest& r
 
 }  // namespace
 
-ShotResults run_shots(const Circuit& circuit, std::span<const double> parameters, const ShotRequest& request,
-                      const Options& options) {
-  const ProgressWatch watch = watch_progress(options);
+ShotResults detail::run_whole_shots(const Circuit& circuit, std::span<const double> parameters,
+                                    const ShotRequest& request, const Options& options) {
   const ThreadLimit limit(options.threads);
-  const ActiveQubits active = request.initial_state ? ActiveQubits(circuit.qubits())
-                                                    : active_in_shots(circuit, request.noise, options);
+  const ActiveQubits active =
+      request.initial_state ? ActiveQubits(circuit.qubits())
+                            : active_in_shots(circuit, request.noise, read_by(request, circuit), options);
   const int qubits = active.size();
   const ShotRequest wanted = checked(request, active, options);
   const bool by_density = request.method == NoiseMethod::density;

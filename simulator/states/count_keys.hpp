@@ -26,4 +26,16 @@ struct KeyLayout {
   }
 };
 
+// The keys of a circuit with a single final state.
+struct FinalKeys {
+  struct Digit {
+    int qubit = 0;
+    std::size_t position = 0;
+  };
+  std::string blank;  // with every measured bit 0
+  std::vector<Digit> digits;
+
+  explicit FinalKeys(const Circuit& circuit);
+};
+
 }  // namespace ketwarp::detail

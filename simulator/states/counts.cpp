@@ -25,22 +25,13 @@ constexpr std::uint64_t kSeedStride = 0x9e3779b97f4a7c15;
 class KeyWriter {
  public:
   KeyWriter(const Circuit& circuit, const detail::ActiveQubits& active) {
-    const detail::CircuitTree& tree = detail::CircuitAccess::tree(circuit);
-    detail::Expansion expansion = detail::outline_of(tree);
-    std::vector<ClassicalRegister> registers = circuit.classical_registers();
-    if (!detail::counts_show_registers(tree)) {
-      registers = {{.size = circuit.qubits()}};
-      expansion.set_bits.clear();
-      for (int qubit = 0; qubit < circuit.qubits(); ++qubit) expansion.measurements.push_back({qubit, qubit});
-    }
-    const detail::KeyLayout layout(registers);
-    blank_ = layout.blank;
-    for (const int bit : expansion.set_bits) blank_[layout.positions[bit]] = '1';
-    for (const Measurement& measurement : expansion.measurements) {
-      const int place = active.places()[measurement.qubit];
+    detail::FinalKeys keys(circuit);
+    blank_ = std::move(keys.blank);
+    for (const auto& [qubit, position] : keys.digits) {
+      const int place = active.places()[qubit];
       if (place == detail::ActiveQubits::kIdle) continue;
       const std::uint64_t mask = std::uint64_t{1} << place;
-      digits_.push_back({mask, layout.positions[measurement.bit]});
+      digits_.push_back({mask, position});
       measured_ |= mask;
     }
   }
@@ -67,6 +58,22 @@ class KeyWriter {
 };
 
 }  // namespace
+
+detail::FinalKeys::FinalKeys(const Circuit& circuit) {
+  const CircuitTree& tree = CircuitAccess::tree(circuit);
+  Expansion expansion = outline_of(tree);
+  std::vector<ClassicalRegister> registers = circuit.classical_registers();
+  if (!counts_show_registers(tree)) {
+    registers = {{.size = circuit.qubits()}};
+    expansion.set_bits.clear();
+    for (int qubit = 0; qubit < circuit.qubits(); ++qubit) expansion.measurements.push_back({qubit, qubit});
+  }
+  const KeyLayout layout(registers);
+  blank = layout.blank;
+  for (const int bit : expansion.set_bits) blank[layout.positions[bit]] = '1';
+  for (const Measurement& each : expansion.measurements)
+    digits.push_back({each.qubit, layout.positions[each.bit]});
+}
 
 Counts sample_counts(const State& state, const Circuit& circuit, std::uint64_t shots, std::uint64_t seed) {
   if (circuit.qubits() > state.qubits()) {

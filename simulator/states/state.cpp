@@ -1,9 +1,7 @@
 #include <ketwarp/state.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <unordered_set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -18,6 +16,7 @@
 #include "simulator/prepare/choose_space.hpp"
 #include "simulator/spaces/full/full_space.hpp"
 #include "simulator/spaces/observable.hpp"
+#include "simulator/states/basis_indices.hpp"
 #include "simulator/states/plan_impl.hpp"
 #include "simulator/states/state_access.hpp"
 #include "simulator/states/state_file.hpp"
@@ -29,17 +28,8 @@ using namespace detail;
 struct State::Impl : StateHolder {
   explicit Impl(StateHolder holder) : StateHolder(std::move(holder)) {}
 
-  [[nodiscard]] bool has_index(std::uint64_t index) const {
-    return std::cmp_less_equal(std::bit_width(index), active().circuit_qubits());
-  }
-
   void require_indices() const {
-    if (active().fit_an_index()) return;
-    throw Error(
-        ErrorKind::unsupported,
-        fmt::format(
-            "qubit {} is in use, so basis states have no index of 64 bits; take counts or expectation values",
-            active().qubits().back()));
+    if (active().size() != 0) require_in_index(active().qubits().back());
   }
 };
 
@@ -189,11 +179,7 @@ std::vector<std::complex<double>> State::amplitudes(std::span<const std::uint64_
   Impl& self = alive(impl_, "state");
   std::vector<std::uint64_t> held;
   for (const std::uint64_t index : indices) {
-    if (!self.has_index(index)) {
-      throw Error(ErrorKind::invalid_input,
-                  fmt::format("amplitude {} is out of range: {} qubits have indices 0 to {}", index, qubits(),
-                              bits_below(qubits())));
-    }
+    check_index(index, qubits());
     held.push_back(self.active().narrowed(index).value_or(0));
   }
   std::vector<std::complex<double>> amplitudes = self.stored().amplitudes(held);
@@ -206,9 +192,7 @@ std::vector<std::complex<double>> State::amplitudes(std::span<const std::uint64_
 std::vector<BasisProbability> State::likeliest(std::size_t count) const {
   Impl& self = alive(impl_, "state");
   self.require_indices();
-  if (!self.has_index(count)) count = bit(qubits());
-  require_host_memory(2.0 * sizeof(BasisProbability) * static_cast<double>(count),
-                      fmt::format("{} basis states", count));
+  count = checked_count(count, qubits());
   std::vector<BasisProbability> states;
   states.reserve(count);
   for (const RankedState& state : self.stored().likeliest(
@@ -216,13 +200,7 @@ std::vector<BasisProbability> State::likeliest(std::size_t count) const {
     if (state.probability > 0 || self.active().are_all())
       states.push_back({self.active().widened(state.basis), state.probability});
   }
-  if (states.size() == count) return states;
-  // The impossible ones follow by index, also those that are not stored.
-  std::unordered_set<std::uint64_t> possible;
-  for (const BasisProbability& state : states) possible.insert(state.index);
-  for (std::uint64_t index = 0; states.size() < count; ++index) {
-    if (!possible.contains(index)) states.push_back({index, 0});
-  }
+  fill_with_impossible(states, count);
   return states;
 }
 

@@ -254,7 +254,7 @@ struct World::Values {
         CALL(kw_evolve, Lenient<kw_circuit*>{nullptr}, &cost, Lenient<const char* const*>{nullptr}, 1, 0.1,
              &cost, 1, options, &new_result),
         CALL(kw_entropy, circuit, at, 1, options, &new_result),
-        CALL(kw_plan, circuit, options, &new_result),
+        CALL(kw_plan, circuit, &cost, 1, options, &new_result),
         CALL(kw_result_number, result, "energy", first.data()),
         CALL(kw_result_count, result, "parameters", &length),
         CALL(kw_result_numbers, result, "parameters", first.data(), 1),

@@ -33,7 +33,7 @@ std::vector<std::string> listing(const FlatCircuit& circuit) {
 }
 
 std::vector<int> active_in_shots(const std::string& body, const NoiseModel& noise = {}) {
-  return ActiveQubits(qubits_in_use(on_200_qubits(body), noise)).qubits();
+  return ActiveQubits(qubits_in_use(on_200_qubits(body), noise, std::vector<bool>(200, true))).qubits();
 }
 
 TEST(FlatCircuit, ListsGatesAndTheNoiseThatFollowsThem) {

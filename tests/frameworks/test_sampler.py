@@ -85,3 +85,13 @@ def test_seeds_fix_shots_that_are_otherwise_independent(dynamic):
 def test_warns_of_a_circuit_without_registers():
     with pytest.warns(UserWarning, match="no classical registers"):
         assert len(SamplerV2().run([QuantumCircuit(1)]).result()[0].data) == 0
+
+
+def test_separate_pairs_of_a_wide_circuit():
+    circuit = QuantumCircuit(100)
+    circuit.h(range(50))
+    circuit.cx(range(50), range(50, 100))
+    circuit.measure_all()
+    strings = SamplerV2(seed=1).run([circuit], shots=20).result()[0].data.meas.get_bitstrings()
+    assert len(set(strings)) == 20
+    assert all(each[:50] == each[50:] for each in strings)

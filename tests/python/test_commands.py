@@ -255,7 +255,7 @@ def test_entropy(circuit, in_c):
 
 
 def test_plan(circuit, in_c):
-    result = c.handle("plan", in_c, None)
+    result = c.handle("plan", in_c, None, 0, None)
     assert_same_fields(
         command("plan", FEATURES), kw.plan(circuit), result, "gates passes bytes estimated_seconds"
     )

@@ -215,3 +215,13 @@ def test_other_libraries_stay_unimported():
 def test_an_example_checks_itself_and_draws(name, tmp_path):
     subprocess.run([sys.executable, EXAMPLES / f"python/{name}.py"], cwd=tmp_path, check=True)
     assert (tmp_path / f"{name}.png").stat().st_size > 10_000
+
+
+def test_qaoa_on_a_large_graph_has_no_shots():
+    with pytest.warns(UserWarning, match="no shots and no optimum"):
+        found = kw.qaoa([(k, (k + 1) % 100) for k in range(100)], 2)
+    assert found.expected == pytest.approx(100 * 5 / 6)
+    assert (found.best, found.optimal_bits) == (None, None)
+    assert "expected" in repr(found)
+    summary = kw.plan(found.circuit, observables=["Z3 Z4 + Z70 Z71"])
+    assert summary.widest_qubits == 6

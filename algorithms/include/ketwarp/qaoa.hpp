@@ -90,6 +90,9 @@ struct QaoaResult {
   Backend backend = Backend::cpu;
   Space space = Space::full;
   std::vector<std::string> warnings = {};
+  /// False if the state does not fit, and only its mean was taken, from light cones. The optimum, its
+  /// probability and the shots are then left at 0.
+  bool has_strings = true;
 };
 
 /// Depth 1 starts from the best point of a scan. Each further depth starts from the one before, and its

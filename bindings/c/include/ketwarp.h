@@ -237,7 +237,8 @@ kw_status kw_evolve(const kw_circuit* circuit, const kw_observable* const* terms
                     int64_t observable_count, const char* options, kw_result** result);
 kw_status kw_entropy(const kw_circuit* circuit, const double* parameters, int64_t parameter_count,
                      const char* options, kw_result** result);
-kw_status kw_plan(const kw_circuit* circuit, const char* options, kw_result** result);
+kw_status kw_plan(const kw_circuit* circuit, const kw_observable* const* observables,
+                  int64_t observable_count, const char* options, kw_result** result);
 
 /* A field that is one number. True is 1. An unknown name is KW_INVALID_INPUT, whose message lists the fields.
  */

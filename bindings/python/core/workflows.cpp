@@ -234,9 +234,11 @@ void bind_commands(nb::module_& module) {
         },
         bar));
   });
-  module.def("plan", [](const Circuit& circuit, const nb::dict& given, const Options& options) {
+  module.def("plan", [](const Circuit& circuit, const std::vector<PauliSum>& observables,
+                        const nb::dict& given, const Options& options) {
     const Cluster cluster = read_all(given, read_cluster<Keywords>);
-    return to_dict(released([&, copy = circuit] { return report_of(summarize(copy, options, cluster)); }));
+    return to_dict(
+        released([&, copy = circuit] { return report_of(summarize(copy, options, cluster, observables)); }));
   });
   module.def("fidelity_kernel", [](const Circuit& circuit, Input points, Input others, const Options& options,
                                    const nb::callable& bar) {

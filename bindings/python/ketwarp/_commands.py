@@ -257,6 +257,10 @@ class PlanSummary(Result):
     bytes: int
     estimated_seconds: float
     space_note: str
+    parts: int
+    cones: int
+    widest_qubits: int
+    widest: str = field(repr=False)
     one_shot: bool = field(repr=False)
     partial: bool = field(repr=False)
     exchanges: int = field(repr=False)
@@ -266,10 +270,12 @@ class PlanSummary(Result):
 def plan(
     circuit: AnyCircuit,
     *,
+    observables: Iterable[Observable] = (),
     ranks: int | None = None,
     link_bandwidth: float | None = None,
     **options: Unpack[Options],
 ) -> PlanSummary:
     """As `ketwarp plan`. It allocates no state."""
     given = {"ranks": ranks, "link_bandwidth": link_bandwidth}
-    return PlanSummary(**_core.plan(native_circuit(circuit), given, native_options(options)))
+    sums = native_observables(observables)
+    return PlanSummary(**_core.plan(native_circuit(circuit), sums, given, native_options(options)))

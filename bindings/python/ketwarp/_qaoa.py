@@ -26,9 +26,9 @@ class _Keywords(Options, Search, total=False):
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class _Values:
     expected: float
-    best: float
-    best_bits: str
-    optimal: float
+    best: float | None = None
+    best_bits: str | None = None
+    optimal: float | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,11 +36,12 @@ class QaoaResult(SearchResult, _Values):
     """What `qaoa` found: the `expected` value, the `best` of the shots, and the `optimal` one of all.
 
     Bits have qubit 0 on the right, and qubit k is `vertices[k]`. The `circuit`, at the `parameters`, makes
-    the last state. `landscape` is [gamma][beta], at depth 1.
+    the last state. `landscape` is [gamma][beta], at depth 1. If the state does not fit, what needs shots
+    or the optimum is None.
     """
 
-    optimal_probability: float
-    optimal_bits: str = field(repr=False)
+    optimal_probability: float | None = None
+    optimal_bits: str | None = field(default=None, repr=False)
     cvar: float = field(repr=False)
     parameters: Reals = field(repr=False)
     circuit: Circuit = field(repr=False)
@@ -54,6 +55,8 @@ class QaoaResult(SearchResult, _Values):
     @property
     def chosen(self) -> list[Hashable]:
         """The vertices or qubits that are 1 in the best shot."""
+        if self.best_bits is None:
+            raise ValueError("the state did not fit, so there are no shots")
         return [
             vertex for vertex, bit in zip(self.vertices, reversed(self.best_bits), strict=True) if bit == "1"
         ]

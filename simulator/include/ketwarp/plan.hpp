@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/options.hpp>
+#include <ketwarp/pauli_sum.hpp>
 
 namespace ketwarp {
 
@@ -31,6 +33,12 @@ struct PlanSummary {
   /// Which sector it is, or why there is none, such as the first gate that rules one out. A Plan gives only
   /// the first.
   std::string space_note = {};
+  /// If the circuit runs in pieces: the parts that no gate joins, the light cones within them, and the widest
+  /// piece. The space, passes and bytes are then that piece's. Otherwise these are 0 and empty.
+  std::uint64_t parts = 0;
+  std::uint64_t cones = 0;
+  int widest_qubits = 0;
+  std::string widest = {};
 };
 
 /// Ranks to spread a state over, each with one device. Set fields by name: later releases add more.
@@ -43,6 +51,9 @@ struct Cluster {
 /// of several ranks, it needs neither a communicator nor a GPU.
 [[nodiscard]] PlanSummary summarize(const Circuit& circuit, const Options& options = {},
                                     const Cluster& cluster = {});
+/// For the expectation values of `observables` alone, which need only their light cones.
+[[nodiscard]] PlanSummary summarize(const Circuit& circuit, const Options& options, const Cluster& cluster,
+                                    std::span<const PauliSum> observables);
 
 /// A circuit prepared once, to be applied to states many times with any parameter values.
 /// One thread at a time may use it.

@@ -13,6 +13,7 @@ from .._objectives import Use
 from .._training.operation import Model
 from .recipes import Recipe, Terms, to_pauli_sum
 
+MOST_WHOLE_QUBITS = 20  # Beyond these, adapters take the calls that can do without a whole state.
 MOST_PLANS = 32
 MOST_BYTES = 2 << 30  # A plan that takes more is kept alone.
 

@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 from qiskit.primitives import BaseEstimatorV2, DataBin, EstimatorPubLike, PubResult
 from qiskit.primitives.containers.estimator_pub import EstimatorPub
 
-from .. import run_shots
+from .. import Circuit, PauliSum, plan, run_shots
 from .._arguments import Reals
-from .._frameworks.plans import draw_seed
+from .._frameworks.plans import MOST_WHOLE_QUBITS, draw_seed
 from .._frameworks.recipes import Recipe, Step, Terms, nested, to_pauli_sum
 from ._angles import angle_table
 from ._primitive import FinishedJob, Primitive, PrimitiveOptions, Settings, metadata
 from ._reader import NeedsValuesError, Reader
 
 # Up to here a density matrix costs less than the usual 1,024 trajectories.
-_MOST_DENSITY_QUBITS = 10
+_FEWEST_DENSITY_QUBITS = 10
+_MOST_DENSITY_QUBITS = 13  # 1 GiB
 
 
 @dataclass
@@ -116,7 +117,8 @@ class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
         table, observables, rows, columns = request
         recipe = self._plans.with_constants(recipe, reader.numbers)
         # A batch starts from zero, and takes every observable at every row.
-        if reader.start is None and len(table) * len(observables) <= 4 * len(rows):
+        is_dense = len(table) * len(observables) <= 4 * len(rows)
+        if reader.start is None and (is_dense or recipe.qubits > MOST_WHOLE_QUBITS):
             batch = self._plans.batch(recipe, observables, len(table), settings.engine)
             return batch.values(table)[rows, columns], batch.backend
         runner = self._plans.runner(recipe, settings.engine)
@@ -134,13 +136,15 @@ class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
         # The engine ignores a measurement that nothing follows, and Aer does not.
         flips = tuple(Step("x", (qubit,)) for qubit in sorted(measured))
         circuit = self._plans.circuit(recipe._replace(steps=recipe.steps + flips + flips))
-        is_small = settings.method == "automatic" and reader.used_qubits <= _MOST_DENSITY_QUBITS
+        sums = [to_pauli_sum(terms) for terms in request.observables]
         has_branches = any(step.name in ("if", "while") for step in recipe.steps)
-        is_exact = (is_small or settings.method == "density_matrix") and not has_branches
+        is_exact = not has_branches and (
+            settings.method == "density_matrix"
+            or (settings.method == "automatic" and _is_narrow(reader.used_qubits, circuit, sums, settings))
+        )
         readout = settings.noise.readout(reader.physical) if settings.noise and has_branches else None
 
         rng = np.random.default_rng(settings.seed)
-        sums = [to_pauli_sum(terms) for terms in request.observables]
         values, errors = np.empty((2, len(request.rows)))
         for angles, places in request.places_by_row():
             found = run_shots(
@@ -157,6 +161,18 @@ class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
             )
             values[places], errors[places] = found.expectations, found.standard_errors
         return values, errors, found.backend
+
+
+def _is_narrow(qubits: int, circuit: Circuit, observables: list[PauliSum], settings: Settings) -> bool:
+    """Whether density matrices, of 2^n states each, cost about as little as the shots. Light cones count."""
+    most = min(max(settings.shots.bit_length() - 1, _FEWEST_DENSITY_QUBITS), _MOST_DENSITY_QUBITS)
+    if qubits <= most or qubits <= MOST_WHOLE_QUBITS:
+        return qubits <= most
+    try:
+        summary = plan(circuit, observables=observables, **settings.engine)
+    except MemoryError:
+        return False  # Shots may yet do without some qubits, or will say why not.
+    return bool(summary.widest) and summary.widest_qubits <= most
 
 
 def _request(pub: EstimatorPub, reader: Reader, measured: Set[int]) -> _Request:

@@ -8,8 +8,8 @@ import numpy as np
 from qiskit.primitives import BaseSamplerV2, BitArray, DataBin, SamplerPubLike, SamplerPubResult
 from qiskit.primitives.containers.sampler_pub import SamplerPub
 
-from .. import run_shots
-from .._frameworks.plans import Plans, draw_seed
+from .. import plan, run_shots
+from .._frameworks.plans import MOST_WHOLE_QUBITS, Plans, draw_seed
 from .._frameworks.recipes import nested
 from .._frameworks.shots import Bits, shuffled
 from ._angles import angle_table
@@ -94,7 +94,7 @@ def sampled_rows(
     static = reader.without_measurements()
     readout = settings.noise.readout(reader.physical) if settings.noise else None
 
-    if static and readout is None:
+    if static and readout is None and not _runs_in_parts(reader, plans, settings):
         recipe, readings = static
         runner = plans.runner(plans.with_constants(recipe, reader.numbers), settings.engine)
         for angles in table:
@@ -118,3 +118,10 @@ def sampled_rows(
             **settings.engine,
         )
         yield shuffled(found.counts, rng), found.backend
+
+
+def _runs_in_parts(reader: Reader, plans: Plans, settings: Settings) -> bool:
+    if reader.start is not None or reader.used_qubits <= MOST_WHOLE_QUBITS:
+        return False
+    circuit = plans.circuit(plans.with_constants(reader.recipe, reader.numbers))
+    return bool(plan(circuit, **settings.engine).widest)
