@@ -27,10 +27,9 @@ void take_shots(RunResult& result, const RunRequest& request, const Options& opt
   result.seed = request.seed ? *request.seed : draw_seed(options);
 }
 
-// If nothing is asked for, counts stand in for basis states that have no index.
-bool wants_counts(const Circuit& circuit, const RunRequest& request, bool fits_an_index) {
-  return request.shots ||
-         (asks_for_nothing(request) && (!fits_an_index || !final_measurements(circuit).empty()));
+// If nothing is asked for, counts stand in for basis states that cannot be listed.
+bool wants_counts(const Circuit& circuit, const RunRequest& request, bool can_list) {
+  return request.shots || (asks_for_nothing(request) && (!can_list || !final_measurements(circuit).empty()));
 }
 
 template <class Source>
@@ -39,9 +38,8 @@ void read_amplitudes(RunResult& result, const RunRequest& request, Source& state
     constexpr std::size_t kDefaultLikeliest = 16;
     constexpr double kRoundingNoise = 1e-13;
     result.likeliest = state.likeliest(kDefaultLikeliest);
-    // That of a wide state may be all that there is.
-    const double noise = std::min(kRoundingNoise, result.likeliest->front().probability);
-    std::erase_if(*result.likeliest, [&](const BasisProbability& each) { return each.probability < noise; });
+    std::erase_if(*result.likeliest,
+                  [](const BasisProbability& each) { return each.probability < kRoundingNoise; });
   }
   if (request.likeliest > 0) result.likeliest = state.likeliest(request.likeliest);
   if (!request.amplitudes.empty()) result.amplitudes = state.amplitudes(request.amplitudes);
@@ -57,7 +55,10 @@ std::optional<RunResult> from_pieces(const Circuit& circuit, std::span<const dou
   const bool fits_an_index =
       std::all_of(known.begin() + std::min(circuit.qubits(), kMaxLoweredQubits), known.end(),
                   [](std::optional<bool> value) { return value == false; });
-  const bool has_counts = wants_counts(circuit, request, fits_an_index);
+  // Among more, even the likeliest state may pass for rounding.
+  constexpr int kMostRanked = 40;
+  const bool has_counts = wants_counts(
+      circuit, request, fits_an_index && std::ranges::count(known, std::optional<bool>()) <= kMostRanked);
   const std::optional<FinalKeys> keys = has_counts ? std::optional(FinalKeys(circuit)) : std::nullopt;
   std::optional<PlacedParts> parts;
   if (request.likeliest > 0 || !request.amplitudes.empty() || (asks_for_nothing(request) && !keys)) {

@@ -43,7 +43,7 @@ double gates_with(const LoweredCircuit& circuit, std::span<const PauliSum> obser
 
 bool Reduction::may_pay(int qubits, const WideJob& job, const Options& options) {
   return qubits * (job.is_density ? 2 : 1) >= (job.has_trajectories ? kFewestForTrajectories : kFewestBits) &&
-         options.space != Space::sector && traits_of(options.backend).is_optimised;
+         options.space == Space::automatic && traits_of(options.backend).is_optimised;
 }
 
 std::optional<Reduction> Reduction::of(const Circuit& circuit, const WideJob& job, const Options& options) {

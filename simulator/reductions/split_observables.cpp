@@ -38,9 +38,9 @@ class Splitter {
       }
     }
     std::vector<std::size_t> part_of(circuit.qubits);
-    for (Region& region : cones_.of(support)) {
+    for (const Region& region : cones_.of(support)) {
       for (const int qubit : region.qubits) part_of[qubit] = parts_.size();
-      parts_.push_back({std::move(region)});
+      parts_.push_back({.region = region, .name = name_of_part(region)});
     }
     for (std::size_t sum = 0; sum < terms.size(); ++sum) {
       for (const PauliTerm& term : terms[sum]) share_out(term, sum, part_of);
@@ -48,7 +48,7 @@ class Splitter {
   }
 
   Pieces run() && {
-    for (const Part& part : parts_) {
+    for (Part& part : parts_) {
       if (!add_cones(part)) add_whole(part);
     }
     for (std::vector<ValueProduct>& sum : sums_)
@@ -68,6 +68,7 @@ class Splitter {
   struct Part {
     Region region;
     std::map<PauliString, std::vector<Use>> strings = {};
+    std::string name = {};
   };
 
   void share_out(const PauliTerm& term, std::size_t sum, std::span<const std::size_t> part_of) {
@@ -78,15 +79,18 @@ class Splitter {
     sums_[sum].push_back({term.coefficient});
   }
 
-  [[nodiscard]] double work_of(const Region& region, std::size_t terms) const {
-    const int bits = static_cast<int>(region.qubits.size()) * (use_.is_density ? 2 : 1);
-    return std::ldexp(use_.runs * (static_cast<double>(region.steps.size() + terms) + kStepsForReadout),
-                      std::max(bits, kFewestQubits));
+  [[nodiscard]] int bits_of(const Region& region) const {
+    return static_cast<int>(region.qubits.size()) * (use_.is_density ? 2 : 1);
   }
 
-  // False, with no effect, as soon as they cost as much as the part.
-  bool add_cones(const Part& part) {
-    const bool may_be_whole = part.region.qubits.size() <= kMaxLoweredQubits;
+  [[nodiscard]] double work_of(const Region& region, std::size_t terms) const {
+    return std::ldexp(use_.runs * (static_cast<double>(region.steps.size() + terms) + kStepsForReadout),
+                      std::max(bits_of(region), kFewestQubits));
+  }
+
+  // False as soon as they cost as much as the part. If one is as wide, the part takes its name.
+  bool add_cones(Part& part) {
+    const bool may_be_whole = bits_of(part.region) <= use_.most_bits;
     double spare = may_be_whole ? work_of(part.region, part.strings.size()) : HUGE_VAL;
     std::vector<std::pair<const std::vector<Use>*, ValuePlace>> found;
     for (const auto& [each, uses] : part.strings) {
@@ -97,7 +101,10 @@ class Splitter {
       for (const Region& cone : cones_.of(support)) {
         if (cone.qubits.size() > kMaxLoweredQubits)
           refuse_width(name(), cone.qubits.size(), "no memory holds that");
-        if (cone.qubits.size() == part.region.qubits.size()) return false;
+        if (cone.qubits.size() == part.region.qubits.size()) {
+          part.name = name();
+          return false;
+        }
         const PauliSum term = PauliSum().add(string, 1);
         const auto added =
             collector_.add(in_standard_order(cone, string, circuit_, cones_), {&term, 1}, name);
@@ -138,11 +145,7 @@ class Splitter {
       sums_[sum].push_back({1});
       observables.push_back(std::move(terms));
     }
-    const auto name = [&] {
-      return part.strings.size() == 1 ? "the light cone of " + to_string(part.strings.begin()->first)
-                                      : name_of_part(part.region);
-    };
-    const ValuePlace place = collector_.add(part.region, observables, name).place;
+    const ValuePlace place = collector_.add(part.region, observables, [&] { return part.name; }).place;
     for (const auto& [use, observable] : factors)
       sums_[use.sum][use.product].factors.push_back({place.piece, place.row, observable});
   }

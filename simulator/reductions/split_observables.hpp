@@ -10,6 +10,7 @@ namespace ketwarp::detail {
 struct PieceUse {
   double runs = 1;  // of each row
   bool is_density = false;
+  int most_bits = 28;  // A part with more in its index may not fit, so it gives way to any narrower cones.
 };
 
 // Throws ErrorKind::out_of_memory for a term whose cone has more than 64 qubits.

@@ -182,9 +182,9 @@ TEST_F(Misuse, MoreThanAnyMemoryHolds) {
   EXPECT_TRUE(is_refused(kw_array_zeros(shape, 2, KW_FLOAT64, KW_CPU, &array), KW_OUT_OF_MEMORY, "2 PiB"));
   EXPECT_TRUE(is_refused(kw_state_create(50, "backend=cpu", &state), KW_OUT_OF_MEMORY, "50 qubits need"));
   kw_circuit* const wide = get(kw_circuit_parse, "OPENQASM 3; qubit[1000] q; U(1, 0, 0) q;", nullptr);
-  EXPECT_TRUE(is_refused(
-      kw_objective_create(wide, get(kw_observable_parse, "Z0"), nullptr, "backend=cpu", &objective),
-      KW_OUT_OF_MEMORY, "1000 qubits need"));
+  EXPECT_TRUE(is_refused(kw_objective_create(wide, get(kw_observable_parse, "Z0"), nullptr,
+                                             "backend=cpu space=full", &objective),
+                         KW_OUT_OF_MEMORY, "1000 qubits need"));
   const kw_array* row = get(kw_array_zeros, shape, 1, KW_FLOAT32, KW_CPU);
   EXPECT_TRUE(is_refused(kw_outer_product(row, row, &array), KW_OUT_OF_MEMORY, "1 PiB"));
 }

@@ -62,7 +62,7 @@ TEST(MemoryLimit, DecidesHowManyQubitsFit) {
   const ScratchFolder folder;
   const std::string circuit = folder.write("wide.qasm", rotations(27, 0));
   for (const std::string limit : {"ulimit -v 900000;", "ulimit -d 900000;"}) {
-    const Outcome outcome = run_after(limit + " OMP_NUM_THREADS=2", "run " + circuit);
+    const Outcome outcome = run_after(limit + " OMP_NUM_THREADS=2", "run --space full " + circuit);
     EXPECT_EQ(outcome.status, 3) << outcome;
     EXPECT_THAT(outcome.out, HasSubstr("at most 25 qubits fit"));
   }

@@ -160,8 +160,16 @@ TEST(Vqe, ACircuitWithoutParametersGivesItsEnergy) {
   EXPECT_EQ(json.at("parameters"), Json::object());
 }
 
+TEST(Plan, ShowsTheLightConesOfAnObservable) {
+  const Json json = ask({"plan", "-", "--observable", "Z0 + Z50"},
+                        R"(OPENQASM 3; include "stdgates.inc"; qubit[99] q; h q; ch q[49], q[50];)");
+  EXPECT_EQ(json.at("parts"), 2);
+  EXPECT_EQ(json.at("widest_qubits"), 2);
+  EXPECT_EQ(json.at("widest"), "the light cone of Z50");
+}
+
 TEST(Plan, NeedsNeitherTheMemoryNorTheParameters) {
-  const Json json = ask({"plan", "-", "--backend", "cpu"},
+  const Json json = ask({"plan", "-", "--backend", "cpu", "--space", "full"},
                         R"(OPENQASM 3; include "stdgates.inc"; input float a; qubit[44] q; rx(a) q;)");
   EXPECT_EQ(json.at("gates"), 44);
   EXPECT_GE(json.at("passes"), 1);

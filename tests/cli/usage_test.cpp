@@ -16,7 +16,8 @@ using ::testing::StartsWith;
 
 constexpr const char* kBell = "examples/bell.qasm";
 constexpr const char* kRotation = "examples/rotation.qasm";
-constexpr const char* kTooWide = "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[50]; h q;";
+constexpr const char* kTooWide = R"(OPENQASM 3; include "stdgates.inc"; qubit[50] q; h q;
+    for int k in [48:-1:0] { ch q[k + 1], q[k]; h q[k + 1]; })";
 
 void expect_refusal(const Words& arguments, const std::string& words, const std::string& input = "",
                     int status = 2) {

@@ -153,9 +153,10 @@ TEST(Qaoa, RefusesWhatItCannotDo) {
   EXPECT_TRUE(fails_with(ErrorKind::unsupported, "reference",
                          [&] { return qaoa(edge, {.cvar = 0.5}, {.backend = Backend::reference}); }));
   EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, "qubits fit",
-                         [] { return qaoa(max_cut({.vertices = 64}), {}, kCpu); }));
-  EXPECT_TRUE(
-      fails_with(ErrorKind::out_of_memory, "800 vertices", [] { return max_cut({.vertices = 800}); }));
+                         [] { return qaoa(max_cut({.vertices = 64}), {.cvar = 0.5}, kCpu); }));
+  Graph star = {.vertices = 800};
+  for (int leaf = 1; leaf < star.vertices; ++leaf) star.edges.push_back({0, leaf, 1});
+  EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, "has 800 qubits", [&] { return qaoa(max_cut(star)); }));
 }
 
 }  // namespace

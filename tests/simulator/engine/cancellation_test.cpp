@@ -56,7 +56,7 @@ TEST_F(Cancelling, AnObservableOfManyTerms) {
   const State state(20, options);
   EXPECT_TRUE(is_cancelled([&] { return state.expectation(many_terms(20)); }));
   go_on = true;
-  Batch batch(test::using_all(20), {many_terms(20)}, 1, options);
+  Batch batch(test::joining_all(20), {many_terms(20)}, 1, options);
   go_on = false;
   EXPECT_TRUE(is_cancelled([&] { batch.values({}, {&value, 1}); }));
 }

@@ -101,11 +101,11 @@ struct Comparison {
     });
   }
 
-  // Many runs make cones pay, and few leave the parts whole.
-  [[nodiscard]] std::vector<double> in_pieces(Backend backend, double runs, std::size_t& cones) const {
+  // Parts of up to `most_bits` stay whole.
+  [[nodiscard]] std::vector<double> in_pieces(Backend backend, int most_bits, std::size_t& cones) const {
     const WideCircuit wide =
         join_parity_rotations(decide_known_bits(widen(FlatCircuit(circuit, &use.noise)).value()));
-    PlacedPieces pieces = {split_observables(wide, observables, {runs, !use.noise.empty()}),
+    PlacedPieces pieces = {split_observables(wide, observables, {1, !use.noise.empty(), most_bits}),
                            {{.backend = backend}}};
     cones += pieces.cones;
     const ChosenEvaluator chosen = evaluator_of(std::move(pieces), circuit, 2, use);
@@ -122,7 +122,7 @@ struct Comparison {
 Comparison random_comparison(int seed, int qubits, int gates, const NoiseModel& noise = {}) {
   RandomInputs random(seed);
   Comparison made = {shallow_circuit(random, qubits, gates),
-                     {local_observable(random, qubits, 5), local_observable(random, qubits, 1)},
+                     {local_observable(random, qubits, 10), local_observable(random, qubits, 1)},
                      random.angles(std::size_t{2} * RandomInputs::kParameters),
                      {.noise = noise, .noise_method = NoiseMethod::density}};
   for (double& angle : made.points) angle /= 4;
@@ -143,8 +143,8 @@ TEST_P(Reductions, ChangeNoValueOrGradient) {
     const int qubits = seed % 24 == 0 ? 16 : 10 + (seed % 3);
     const Comparison each = random_comparison(seed, qubits, 10 + (seed % 40));
     const std::vector<double> expected = each.by_batch(Backend::reference);
-    for (const double runs : {1.0, 1e9})
-      ASSERT_THAT(each.in_pieces(GetParam(), runs, cones), Pointwise(DoubleNear(1e-12), expected))
+    for (const int most_bits : {0, 28})
+      ASSERT_THAT(each.in_pieces(GetParam(), most_bits, cones), Pointwise(DoubleNear(1e-12), expected))
           << "seed " << seed;
   }
   EXPECT_GT(cones, 300);
@@ -154,7 +154,7 @@ TEST_P(Reductions, ChangeNoNoisyValueOrGradient) {
   std::size_t cones = 0;
   for (int seed = 0; seed < 120; ++seed) {
     const Comparison each = random_comparison(seed, 6, 8 + (seed % 16), mixed_noise());
-    ASSERT_THAT(each.in_pieces(GetParam(), 1e9, cones),
+    ASSERT_THAT(each.in_pieces(GetParam(), 0, cones),
                 Pointwise(DoubleNear(1e-12), each.by_batch(Backend::reference)))
         << "seed " << seed;
   }
@@ -163,12 +163,12 @@ TEST_P(Reductions, ChangeNoNoisyValueOrGradient) {
 
 TEST_P(Reductions, ChangeNoAmplitudeOrShare) {
   int reduced = 0;
-  for (int seed = 0; seed < 30; ++seed) {
+  for (int seed = 0; seed < 16; ++seed) {
     RandomInputs random(seed);
-    const Circuit circuit = shallow_circuit(random, 18, 28);
+    const Circuit circuit = shallow_circuit(random, 22, 44);
     const std::vector<double> point = random.angles();
     reduced += summarize(circuit, options()).widest.empty() ? 0 : 1;
-    const State whole = simulate(circuit, point, {.backend = Backend::reference});
+    const State whole = simulate(circuit, point, {.backend = Backend::cpu});
     RunRequest request = {.shots = 4000, .seed = 1, .likeliest = 5, .amplitudes = {0, 77}};
     for (const BasisProbability& each : whole.likeliest(5)) request.amplitudes.push_back(each.index);
     const RunResult found = run_circuit(circuit, point, request, options());
@@ -178,10 +178,10 @@ TEST_P(Reductions, ChangeNoAmplitudeOrShare) {
       EXPECT_NEAR(probability, std::norm(found.amplitudes[2 + k]), 1e-12);
       EXPECT_NEAR(probability, std::norm(whole.amplitudes({&index, 1})[0]), 1e-12);
     }
-    for (int qubit = 1; qubit < 18; ++qubit) {
+    for (int qubit = 1; qubit < 22; ++qubit) {
       double agreeing = 0;
       for (const auto& [key, count] : found.counts.value())
-        agreeing += (key[17 - qubit] == key[18 - qubit] ? 1 : -1) * static_cast<double>(count) / 4000;
+        agreeing += (key[21 - qubit] == key[22 - qubit] ? 1 : -1) * static_cast<double>(count) / 4000;
       EXPECT_NEAR(agreeing,
                   whole.expectation(PauliSum().add(PauliString::of_masks(0, u64{3} << (qubit - 1)), 1)),
                   0.08);
@@ -243,8 +243,8 @@ INSTANTIATE_TEST_SUITE_P(, Reductions, testing::Values(Backend::cpu, Backend::gp
 TEST(WideCircuits, NameTheTermThatIsTooWide) {
   Circuit circuit = graph_chain(300);
   for (int qubit = 1; qubit < 200; ++qubit) circuit.gate("h", {qubit}).gate("ch", {qubit - 1, qubit});
-  for (const auto& [term, words] : {std::pair("Z0 + Z48", "the light cone of Z48 has 51 qubits"),
-                                    {"Z0 + Z150", "the light cone of Z150 has 153 qubits"}}) {
+  for (const auto& [term, words] : {std::pair("Z0 + Z48", "the light cone of Z48 has 50 qubits"),
+                                    {"Z0 + Z150", "the light cone of Z150 has 152 qubits"}}) {
     const PauliSum observable = parse_pauli_sum(term);
     EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, words, [&] { return Objective(circuit, observable); }));
   }

@@ -218,7 +218,7 @@ TEST(ShotRequests, WhatCannotBeRunIsRefused) {
   EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "shape (8)",
                          attempt("", {.initial_state = Array::zeros({8}, DType::float64)})));
   EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, "density matrix of 40",
-                         [&] { return run_shots(using_all(40), {}, density, {.backend = Backend::cpu}); }));
+                         [&] { return run_shots(joining_all(40), {}, density, {.backend = Backend::cpu}); }));
 }
 
 TEST(ShotRequests, AFaultInOneBranchEndsTheRun) {
