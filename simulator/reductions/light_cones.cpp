@@ -9,6 +9,10 @@
 
 namespace ketwarp::detail {
 
+void add_letters(Support& support, const PauliString& string) {
+  for (const auto& [qubit, letter] : string.factors()) support[qubit] |= letters_of(letter);
+}
+
 LightCones::LightCones(const WideCircuit& circuit) : circuit_(circuit), wires_(circuit.qubits), starts_(1) {
   for (std::size_t index = 0; index < circuit.steps.size(); ++index) {
     const WideStep& step = circuit.steps[index];

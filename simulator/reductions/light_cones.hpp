@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include <ketwarp/pauli_string.hpp>
+
 #include "simulator/reductions/commutation.hpp"
 #include "simulator/reductions/wide_circuit.hpp"
 
@@ -12,6 +14,7 @@ namespace ketwarp::detail {
 
 // An observable's letters, by qubit.
 using Support = std::map<int, Letters>;
+void add_letters(Support& support, const PauliString& string);
 
 class LightCones {
  public:

@@ -113,8 +113,20 @@ std::optional<PiecePlace> Reduction::place(std::span<const Load> loads,
   return place;
 }
 
+// It does in a deep circuit, whose thousands of other terms are then spared.
+bool Reduction::first_term_needs_all(std::span<const PauliSum> observables) const {
+  if (observables.empty() || qubits_in_use_ > kMaxLoweredQubits) return false;
+  for (const PauliTerm& term : observables.front().terms()) {
+    Support support;
+    add_letters(support, without_known_bits(term, wide_).string);
+    if (!support.empty()) return std::ssize(LightCones(wide_).of(support).front().qubits) == qubits_in_use_;
+  }
+  return false;
+}
+
 std::optional<PlacedPieces> Reduction::for_observables(std::span<const PauliSum> observables) const {
   for (const PauliSum& observable : observables) check_observable(observable, wide_.qubits);
+  if (first_term_needs_all(observables)) return std::nullopt;
   Pieces found =
       split_observables(wide_, observables, {job_.runs * static_cast<double>(job_.rows), job_.is_density});
   std::vector<Load> loads(found.pieces.size());

@@ -20,10 +20,6 @@ constexpr double kToFindAStep = 4e3;
 constexpr int kFewestQubits = 9;  // of a state, with its padding
 constexpr double kStepsForReadout = 8;
 
-void add_letters(Support& support, const PauliString& string) {
-  for (const auto& [qubit, letter] : string.factors()) support[qubit] |= letters_of(letter);
-}
-
 class Splitter {
  public:
   Splitter(const WideCircuit& circuit, std::span<const PauliSum> observables, const PieceUse& use)

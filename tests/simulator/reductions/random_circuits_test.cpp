@@ -152,7 +152,7 @@ TEST_P(Reductions, ChangeNoValueOrGradient) {
 
 TEST_P(Reductions, ChangeNoNoisyValueOrGradient) {
   std::size_t cones = 0;
-  for (int seed = 0; seed < 120; ++seed) {
+  for (int seed = 0; seed < 200; ++seed) {
     const Comparison each = random_comparison(seed, 6, 8 + (seed % 16), mixed_noise());
     ASSERT_THAT(each.in_pieces(GetParam(), 0, cones),
                 Pointwise(DoubleNear(1e-12), each.by_batch(Backend::reference)))
