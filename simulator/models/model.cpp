@@ -55,7 +55,8 @@ void evaluate_weighted_rows(Evaluator& evaluator, const Evaluation& all) {
   const auto is_weight = [](double each) { return each != 0; };
   const std::size_t width = all.observables();
   const std::size_t first = (std::ranges::find_if(all.weights, is_weight) - all.weights.begin()) / width;
-  const std::size_t after = (std::find_if(all.weights.rbegin(), all.weights.rend(), is_weight) - all.weights.rbegin()) / width;
+  const std::size_t after =
+      (std::find_if(all.weights.rbegin(), all.weights.rend(), is_weight) - all.weights.rbegin()) / width;
   if (first == all.rows) return;
   const std::size_t rows = all.rows - first - after;
   const auto own = [&](auto table) {

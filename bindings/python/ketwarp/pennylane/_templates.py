@@ -21,7 +21,8 @@ def numbered_gates(op: Operator) -> tuple[Operator, ...] | None:
     shape = tuple(op.data[0].shape[op.batch_size is not None :])
     if len(shape) != _AXES[type(op)]:  # Not all of them say when they hold a batch.
         return None
-    return _numbered_gates(type(op), op.wires, shape, tuple(op.hyperparameters.items()))
+    kind: Any = type(op)
+    return _numbered_gates(kind, op.wires, shape, tuple(op.hyperparameters.items()))
 
 
 @functools.lru_cache(maxsize=64)
