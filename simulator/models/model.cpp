@@ -32,7 +32,7 @@ void check_row_bits(std::size_t bits, std::string_view what) {
   throw Error(ErrorKind::out_of_memory, fmt::format("the {} of {} qubits fit no memory", what, bits));
 }
 
-const ModelSignature& checked(const ModelSignature& signature, int qubits) {
+void check_signature(const ModelSignature& signature, int qubits) {
   const std::array kinds = {!signature.observables.empty(), !signature.probabilities.empty(),
                             signature.gives_state};
   if (std::ranges::count(kinds, true) != 1)
@@ -46,7 +46,6 @@ const ModelSignature& checked(const ModelSignature& signature, int qubits) {
   }
   check_row_bits(seen.size(), "probabilities");
   if (signature.takes_amplitudes || signature.gives_state) check_row_bits(qubits, "amplitudes");
-  return signature;
 }
 
 // A Jacobian is asked for one output at a time, and then only one row has a weight. Products start at 0.
@@ -140,7 +139,8 @@ struct Model::Impl {
 
 Model::Model(const Circuit& circuit, ModelSignature signature, std::size_t rows, const Options& options,
              const EvaluationOptions& use) {
-  ArgumentColumns columns(circuit, checked(signature, circuit.qubits()));
+  check_signature(signature, circuit.qubits());
+  ArgumentColumns columns(circuit, signature);
   impl_ = std::make_unique<Impl>(Impl{{circuit, std::move(signature), options, use}, std::move(columns)});
   const ProgressWatch watch = watch_progress(options);
   constexpr std::size_t kMostRowsPlanned = std::size_t{1} << 32;
