@@ -95,6 +95,18 @@ TEST_P(SharedBatch, GivesExactRows) {
   for (const std::size_t rows : {1, 3, 5, 16}) expect_same_rows(circuit, rows, {});
 }
 
+TEST_P(SharedBatch, GivesThePiecesOfAWideCircuit) {
+  Circuit circuit(60);
+  const std::vector angles = {circuit.parameter("a"), circuit.parameter("b")};
+  for (int qubit = 0; qubit < 60; ++qubit) circuit.gate("ry", {qubit}, {angles[qubit % 2] + (0.01 * qubit)});
+  for (int qubit = 1; qubit < 60; ++qubit) circuit.gate("cz", {qubit - 1, qubit});
+  const std::vector observables = {parse_pauli_sum("X10 + X20 + X30 Z50"), parse_pauli_sum("X59")};
+  const Numbers points = {0.1, 0.2, 0.3, 0.4};
+  EXPECT_EQ(results_of(Batch(circuit, observables, 2, shared_), points),
+            results_of(Batch(circuit, observables, 2, single_), points));
+  expect_same_shots(circuit, {.counts = false, .noise = kNoise});
+}
+
 TEST_P(SharedBatch, GivesShiftedSampledAndNoisyRows) {
   for (const std::size_t rows : {1, 5}) {
     expect_same_rows(ladder(4), rows, {.differentiation = Differentiation::parameter_shift});

@@ -329,8 +329,8 @@ TEST_P(SpreadState, OnlyLargeStatesAreSpreadUnasked) {
   Options automatic = spread();
   automatic.distribution = Distribution::automatic;
   EXPECT_EQ(State(qubits_for(9), automatic).view().size(), 1 << qubits_for(9));
-  EXPECT_EQ(summarize(using_all(qubits_for(17)), automatic).ranks, 1);
-  EXPECT_EQ(summarize(using_all(qubits_for(18)), automatic).ranks, ranks());
+  EXPECT_EQ(summarize(joining_all(qubits_for(17)), automatic).ranks, 1);
+  EXPECT_EQ(summarize(joining_all(qubits_for(18)), automatic).ranks, ranks());
 }
 
 }  // namespace

@@ -122,7 +122,7 @@ struct Comparison {
 Comparison random_comparison(int seed, int qubits, int gates, const NoiseModel& noise = {}) {
   RandomInputs random(seed);
   Comparison made = {shallow_circuit(random, qubits, gates),
-                     {local_observable(random, qubits, 10), local_observable(random, qubits, 1)},
+                     {local_observable(random, qubits, 1 + (seed % 7)), local_observable(random, qubits, 1)},
                      random.angles(std::size_t{2} * RandomInputs::kParameters),
                      {.noise = noise, .noise_method = NoiseMethod::density}};
   for (double& angle : made.points) angle /= 4;
@@ -139,8 +139,8 @@ class Reductions : public testing::TestWithParam<Backend> {
 
 TEST_P(Reductions, ChangeNoValueOrGradient) {
   std::size_t cones = 0;
-  for (int seed = 0; seed < 240; ++seed) {
-    const int qubits = seed % 24 == 0 ? 16 : 10 + (seed % 3);
+  for (int seed = 0; seed < 480; ++seed) {
+    const int qubits = seed % 48 == 47 ? 16 : 10 + (seed % 3);
     const Comparison each = random_comparison(seed, qubits, 10 + (seed % 40));
     const std::vector<double> expected = each.by_batch(Backend::reference);
     for (const int most_bits : {0, 28})
