@@ -3,6 +3,10 @@
 # The tiers and the host must round alike: only the fused multiply-adds that are written out may be fused.
 target_compile_options(ketwarp_kernels PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 
+# Rows have no tiers. Their vectors are passed only to functions that are inlined, so no calling convention matters.
+set_source_files_properties(kernels/rows/simd_rows.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-Wno-psabi")
+set_source_files_properties(kernels/rows/cuda/gpu_row_kernels.cu PROPERTIES COMPILE_OPTIONS --fmad=true)
+
 if(NOT KETWARP_WITH_CUDA)
   return()
 endif()

@@ -21,19 +21,23 @@ void Batch::evaluate(const BatchArrays& arrays, void* stream) {
   const std::int64_t rows = is_given(arrays.points) ? arrays.points.extent(0) : 0;
   const auto parameters = static_cast<std::int64_t>(parameter_count());
   const auto observables = static_cast<std::int64_t>(observable_count());
-  const HostTable points(arrays.points, "points", {rows, parameters}, stream);
-  const HostTable found(arrays.values, "values", {rows, observables}, stream);
+  const auto table = [stream](const Array& array, std::string_view name,
+                              const std::vector<std::int64_t>& shape) {
+    return HostTable(HostTable::check(array, name, shape), stream);
+  };
+  const HostTable points = table(arrays.points, "points", {rows, parameters});
+  const HostTable found = table(arrays.values, "values", {rows, observables});
   if (has_products) {
-    const HostTable weights(arrays.weights, "weights", {rows, observables}, stream);
-    const HostTable products(arrays.products, "products", {rows, parameters}, stream);
+    const HostTable weights = table(arrays.weights, "weights", {rows, observables});
+    const HostTable products = table(arrays.products, "products", {rows, parameters});
     vector_jacobian_products(points.read(), weights.read(), found.numbers(), products.numbers());
     products.write();
   } else if (is_given(arrays.jacobians)) {
-    const HostTable derivatives(arrays.jacobians, "Jacobians", {rows, observables, parameters}, stream);
+    const HostTable derivatives = table(arrays.jacobians, "Jacobians", {rows, observables, parameters});
     jacobians(points.read(), found.numbers(), derivatives.numbers());
     derivatives.write();
   } else if (is_given(arrays.standard_errors)) {
-    const HostTable errors(arrays.standard_errors, "standard errors", {rows, observables}, stream);
+    const HostTable errors = table(arrays.standard_errors, "standard errors", {rows, observables});
     values(points.read(), found.numbers(), errors.numbers());
     errors.write();
   } else {

@@ -15,6 +15,7 @@
 #include "simulator/batches/trajectory_evaluator.hpp"
 #include "simulator/placement/watch.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
+#include "simulator/rows/row_evaluator.hpp"
 #include "simulator/spaces/density/density_space.hpp"
 
 namespace ketwarp::detail {
@@ -48,15 +49,14 @@ Demand demand_of_rows(const ReducedCircuit& reduced, std::size_t rows, const Eva
           .more = more};
 }
 
-ChosenEvaluator by_adjoint_in(const StateSpace& space, const LoweredCircuit& circuit,
+ChosenEvaluator by_adjoint_in(const SharedSpace& space, const LoweredCircuit& circuit,
                               std::span<const PauliSum> observables, std::size_t rows,
                               const EvaluationOptions& use, const Sharers& sharers) {
   const LoadRequest request = {
       .runs = static_cast<double>(use.evaluations), .backward = use.gradient, .rows = rows};
-  return {space.options(),
-          share_rows(space.load_evaluator(circuit, observables, request), sharers),
-          {},
-          space.kind()};
+  std::unique_ptr<Evaluator> own = evaluator_by_rows(space, circuit, observables, request);
+  if (!own) own = space->load_evaluator(circuit, observables, request);
+  return {space->options(), share_rows(std::move(own), sharers), {}, space->kind()};
 }
 
 // What the methods below have in common.
@@ -87,7 +87,7 @@ ChosenEvaluator by_adjoint(const Task& task, const Options& options, const Share
   std::optional<AngleUses> angles = choose_variables(reduced.lowered, task.variables);
   const PreparedCircuit prepared = place(task.circuit, std::move(reduced), job, options);
   ChosenEvaluator chosen =
-      by_adjoint_in(*prepared.space, prepared.lowered, prepared.observables, task.rows, task.use, sharers);
+      by_adjoint_in(prepared.space, prepared.lowered, prepared.observables, task.rows, task.use, sharers);
   chosen.angles = std::move(angles);
   return chosen;
 }
@@ -286,7 +286,7 @@ ChosenEvaluator choose_evaluator(const Circuit& circuit, const std::vector<Pauli
                                  const SharedSpace& space, Variables variables) {
   if (space) {
     const Job job = {.needs_all_qubits = true, .sector = SectorJob()};
-    return by_adjoint_in(*space, reduce(circuit, job, options).lowered, observables, rows, use, nullptr);
+    return by_adjoint_in(space, reduce(circuit, job, options).lowered, observables, rows, use, nullptr);
   }
   if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
   std::optional<ChosenEvaluator> in_pieces =

@@ -7,10 +7,15 @@
 
 namespace ketwarp::detail {
 
-HostTable::HostTable(const Array& array, std::string_view name, const std::vector<std::int64_t>& shape,
-                     void* stream, Kind kind)
-    : array_(array) {
-  if (!is_given(array) && shape.back() == 0) return;
+HostTable::HostTable(const Array& array, void* stream) : array_(array) {
+  if (!is_given(array)) return;
+  if (array.device().is_gpu()) gpu_wait(array.device().index(), stream);
+  host_ = Array::empty(array.shape(), is_complex(array.dtype()) ? DType::complex128 : DType::float64);
+}
+
+const Array& HostTable::check(const Array& array, std::string_view name,
+                              const std::vector<std::int64_t>& shape, Kind kind) {
+  if (!is_given(array) && shape.back() == 0) return array;
   const bool wants_complex = kind == Kind::complex;
   if (array.shape() != shape || is_complex(array.dtype()) != wants_complex) {
     throw Error(ErrorKind::invalid_input,
@@ -18,8 +23,7 @@ HostTable::HostTable(const Array& array, std::string_view name, const std::vecto
                             wants_complex ? "complex" : "real", fmt::join(shape, ", "),
                             to_string(array.dtype()), fmt::join(array.shape(), ", ")));
   }
-  if (array.device().is_gpu()) gpu_wait(array.device().index(), stream);
-  host_ = Array::empty(shape, wants_complex ? DType::complex128 : DType::float64);
+  return array;
 }
 
 std::span<double> HostTable::numbers() const {

@@ -16,9 +16,11 @@ class HostTable {
  public:
   enum class Kind : std::uint8_t { real, complex };
 
-  // Checks the array, and waits for `stream` if it is on a GPU. One without elements need not be given.
-  HostTable(const Array& array, std::string_view name, const std::vector<std::int64_t>& shape, void* stream,
-            Kind kind = Kind::real);
+  // Waits for `stream` if the array is on a GPU.
+  HostTable(const Array& array, void* stream);
+  // Returns the array, if it has that shape and kind. One without elements need not be given.
+  static const Array& check(const Array& array, std::string_view name, const std::vector<std::int64_t>& shape,
+                            Kind kind = Kind::real);
 
   // A complex number is two of them.
   [[nodiscard]] std::span<double> numbers() const;

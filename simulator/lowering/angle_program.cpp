@@ -8,27 +8,9 @@
 
 #include "circuits/model/angles/angle_graph.hpp"
 #include "circuits/text/characters.hpp"
+#include "simulator/lowering/angle_tape.hpp"
 
 namespace ketwarp::detail {
-
-// Works on an array of values: the parameters, then the constants, then the result of each step.
-struct AngleTape {
-  struct Step {
-    Op op = Op::add;
-    int x = 0;
-    int y = 0;
-  };
-
-  std::vector<std::string> parameter_names;
-  std::size_t first_result = 0;
-  std::vector<Step> steps;
-  std::vector<AngleProgram::Output> outputs;  // Here `node` is a place in the array.
-
-  // Only for messages.
-  SourceSet sources;
-  std::vector<Position> step_positions;
-};
-
 namespace {
 
 // An argument that a gate ignores is never computed, so it cannot fail.
@@ -130,6 +112,10 @@ AngleProgram AngleProgram::with_slots(std::span<const int> slots) const {
 std::size_t AngleProgram::size() const { return tape_->outputs.size(); }
 
 std::size_t AngleProgram::parameter_count() const { return tape_->parameter_names.size(); }
+
+std::span<const double> AngleProgram::constants() const {
+  return std::span(values_).first(tape_->first_result).subspan(parameter_count());
+}
 
 void AngleProgram::evaluate(std::span<const double> parameters, std::span<double> angles) {
   const AngleTape& tape = *tape_;

@@ -30,6 +30,8 @@ class AngleProgram {
 
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] std::size_t parameter_count() const;
+  [[nodiscard]] const AngleTape& tape() const { return *tape_; }
+  [[nodiscard]] std::span<const double> constants() const;
 
   // Fills size() angles. A wrong count, or a parameter or angle that is not finite, is invalid input.
   void evaluate(std::span<const double> parameters, std::span<double> angles);

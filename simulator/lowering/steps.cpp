@@ -11,13 +11,6 @@
 namespace ketwarp::detail {
 namespace {
 
-// The qubits for the bits of a matrix's index.
-u64 spread_over(const std::vector<int>& targets, std::size_t index) {
-  u64 qubits = 0;
-  for (std::size_t k = 0; k < targets.size(); ++k) qubits |= ((index >> k) & 1) << targets[k];
-  return qubits;
-}
-
 FixedGate matrix_of(const PauliRotation& rotation) {
   FixedGate gate = {.targets = positions_in(rotation.x | rotation.z), .controls = rotation.controls};
   const std::size_t order = bit(static_cast<int>(gate.targets.size()));
@@ -51,6 +44,12 @@ void fold_control(FixedGate& gate) {
 }
 
 }  // namespace
+
+u64 spread_over(const std::vector<int>& targets, std::size_t index) {
+  u64 qubits = 0;
+  for (std::size_t k = 0; k < targets.size(); ++k) qubits |= ((index >> k) & 1) << targets[k];
+  return qubits;
+}
 
 ShotStep gate_step(Primitive gate) {
   ShotStep step;

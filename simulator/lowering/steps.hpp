@@ -27,6 +27,9 @@ struct ShotStep {
 // What a measurement of an idle qubit reads: a place beyond any state, and so always 0.
 inline constexpr int kIdlePlace = 63;
 
+// The qubits for the bits of a matrix's index.
+[[nodiscard]] u64 spread_over(const std::vector<int>& targets, std::size_t index);
+
 [[nodiscard]] ShotStep gate_step(Primitive gate);
 [[nodiscard]] ShotStep channel_step(std::shared_ptr<const Unravelling> channel, std::span<const int> qubits);
 

@@ -42,26 +42,30 @@ ArgumentColumns::ArgumentColumns(const Circuit& circuit, const ModelSignature& s
   if (signature.takes_amplitudes) parts_ = std::size_t{2} << circuit.qubits();
 }
 
-ArgumentColumns::Tables ArgumentColumns::tables_of(const ModelArguments& arguments, std::size_t rows,
-                                                   void* stream) const {
+void ArgumentColumns::check(const ModelArguments& arguments, std::size_t rows) const {
   const auto count = static_cast<std::int64_t>(rows);
   std::vector<std::int64_t> weights = {std::ssize(weights_)};
-  std::int64_t groups = 1;
   if (arguments.weights.rank() == 2) {
-    groups = arguments.weights.extent(0);
+    const std::int64_t groups = arguments.weights.extent(0);
     weights.insert(weights.begin(), groups);
     if (groups == 0 ? count != 0 : count % groups != 0) {
       throw Error(ErrorKind::invalid_input,
                   fmt::format("{} rows cannot be shared out among {} sets of weights", rows, groups));
     }
   }
-  return {{arguments.inputs, "inputs", {count, std::ssize(inputs_)}, stream},
-          {arguments.weights, "weights", weights, stream},
-          {arguments.amplitudes,
-           "amplitudes",
-           {count, static_cast<std::int64_t>(parts_ / 2)},
-           stream,
-           HostTable::Kind::complex},
+  HostTable::check(arguments.inputs, "inputs", {count, std::ssize(inputs_)});
+  HostTable::check(arguments.weights, "weights", weights);
+  HostTable::check(arguments.amplitudes, "amplitudes", {count, static_cast<std::int64_t>(parts_ / 2)},
+                   HostTable::Kind::complex);
+}
+
+ArgumentColumns::Tables ArgumentColumns::tables_of(const ModelArguments& arguments, std::size_t rows,
+                                                   void* stream) const {
+  check(arguments, rows);
+  const std::int64_t groups = arguments.weights.rank() == 2 ? arguments.weights.extent(0) : 1;
+  return {{arguments.inputs, stream},
+          {arguments.weights, stream},
+          {arguments.amplitudes, stream},
           rows / std::max<std::size_t>(groups, 1)};
 }
 

@@ -19,8 +19,11 @@ class ArgumentColumns {
   [[nodiscard]] const std::vector<std::string>& weight_names() const { return weight_names_; }
   [[nodiscard]] std::size_t parts() const { return parts_; }
   [[nodiscard]] std::size_t width() const { return inputs_.size() + weights_.size() + parts_; }
+  [[nodiscard]] const std::vector<std::size_t>& inputs() const { return inputs_; }
 
-  // Throws for a wrong shape, and for a number that is not finite.
+  // Throws for a wrong shape.
+  void check(const ModelArguments& arguments, std::size_t rows) const;
+  // Also for a number that is not finite.
   [[nodiscard]] std::vector<double> read(const ModelArguments& arguments, std::size_t rows,
                                          void* stream) const;
   // A weight gets the sum over the rows that share it.

@@ -15,6 +15,7 @@
 #include "simulator/models/argument_columns.hpp"
 #include "simulator/models/directional.hpp"
 #include "simulator/models/model_evaluator.hpp"
+#include "simulator/models/tiny_model.hpp"
 #include "simulator/placement/watch.hpp"
 #include "simulator/spaces/observable.hpp"
 
@@ -77,6 +78,8 @@ struct Model::Impl {
   std::size_t planned_rows = 0;
   ChosenEvaluator chosen = {};
   std::optional<DirectionalEvaluator> directional = {};  // made when first asked for
+  std::optional<TinyModel> tiny = {};
+  std::optional<Backend> tiny_backend = {};  // of the last call
 
   [[nodiscard]] std::size_t outputs() const {
     const ModelSignature& signature = model.signature;
@@ -85,12 +88,19 @@ struct Model::Impl {
                                                     : signature.probabilities.size());
   }
 
-  [[nodiscard]] HostTable table_of(const Array& array, std::string_view name, void* stream) const {
-    return {array,
-            name,
-            {is_given(array) ? array.extent(0) : 0, static_cast<std::int64_t>(outputs())},
-            stream,
-            model.signature.gives_state ? HostTable::Kind::complex : HostTable::Kind::real};
+  // Checks a table of outputs or of their cotangents.
+  [[nodiscard]] std::size_t rows_of(const Array& array, std::string_view name) const {
+    const std::int64_t rows = is_given(array) ? array.extent(0) : 0;
+    HostTable::check(array, name, {rows, static_cast<std::int64_t>(outputs())},
+                     model.signature.gives_state ? HostTable::Kind::complex : HostTable::Kind::real);
+    return rows;
+  }
+
+  [[nodiscard]] bool run_tiny(const RowArrays& arrays, std::span<const ModelArguments> along, void* stream) {
+    columns.check(arrays.at, arrays.rows);
+    const ProgressWatch watch = watch_progress(model.options);
+    tiny_backend = tiny && along.empty() && arrays.rows != 0 ? tiny->run(arrays, stream) : std::nullopt;
+    return tiny_backend.has_value();
   }
 
   // No two evaluators draw the same shots.
@@ -145,6 +155,7 @@ Model::Model(const Circuit& circuit, ModelSignature signature, std::size_t rows,
   const ProgressWatch watch = watch_progress(options);
   constexpr std::size_t kMostRowsPlanned = std::size_t{1} << 32;
   impl_->plan_for(std::clamp<std::size_t>(rows, 1, kMostRowsPlanned));
+  impl_->tiny = TinyModel::of(impl_->model, impl_->columns.inputs());
 }
 
 Model::Model(Model&&) noexcept = default;
@@ -155,15 +166,19 @@ const std::vector<std::string>& Model::weight_names() const {
   return alive(impl_, "model").columns.weight_names();
 }
 std::size_t Model::output_count() const { return alive(impl_, "model").outputs(); }
-Backend Model::backend() const { return alive(impl_, "model").chosen.options.backend; }
+Backend Model::backend() const {
+  const Impl& self = alive(impl_, "model");
+  return self.tiny_backend.value_or(self.chosen.options.backend);
+}
 std::vector<std::string> Model::warnings() const { return alive(impl_, "model").chosen.all_warnings(); }
 
 void Model::forward(const ModelArguments& at, const Array& outputs, std::span<const ModelArguments> along,
                     void* stream) {
   Impl& self = alive(impl_, "model");
-  const HostTable found = self.table_of(outputs, "outputs", stream);
-  self.run({.rows = static_cast<std::size_t>(outputs.extent(0)), .values = found.numbers()}, at, along,
-           stream);
+  const std::size_t rows = self.rows_of(outputs, "outputs");
+  if (self.run_tiny({.rows = rows, .at = at, .outputs = outputs}, along, stream)) return;
+  const HostTable found(outputs, stream);
+  self.run({.rows = rows, .values = found.numbers()}, at, along, stream);
   found.write();
 }
 
@@ -172,8 +187,12 @@ void Model::backward(const ModelArguments& at, const Array& cotangents, const Mo
   Impl& self = alive(impl_, "model");
   if (!self.model.use.gradient)
     throw Error(ErrorKind::invalid_input, "this was made for values alone; set EvaluationOptions::gradient");
-  const HostTable weights = self.table_of(cotangents, "cotangents", stream);
-  const auto rows = static_cast<std::size_t>(cotangents.extent(0));
+  const std::size_t rows = self.rows_of(cotangents, "cotangents");
+  self.columns.check(derivatives, rows);
+  if (self.run_tiny({.rows = rows, .at = at, .cotangents = cotangents, .derivatives = derivatives}, along,
+                    stream))
+    return;
+  const HostTable weights(cotangents, stream);
   std::vector<double> values(weights.numbers().size());
   std::vector<double> products(rows * self.columns.width());
   self.run({.rows = rows,
