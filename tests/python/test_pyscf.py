@@ -6,6 +6,7 @@ import ketwarp as kw
 from ketwarp.pyscf import Solver
 
 CHAIN = "H 0 0 0; H 0 0 1; H 0 0.3 2.1; H 0.2 0 3.0; H 0 0 4.2"
+TRIANGLE = "H 0 0 0; H 0 0 1; H 0 1.1 0.3"
 WATER = "O 0 0 0; H 0 0.76 0.59; H 0 -0.76 0.59"
 
 
@@ -80,8 +81,10 @@ def of_symmetry(search):
     ],
 )
 def test_casscf_ends_where_pyscfs_own_solver_does(solver, change, settings):
-    field = mean_field(WATER, **settings)
+    # Unless its symmetry is enforced, water starts towards a saddle, which rounding may or may not leave.
     # With two electrons, UCCSD is exact.
+    ion = {"atoms": TRIANGLE if solver else CHAIN, "charge": 1, "basis": "6-31g"}
+    field = mean_field(**({"atoms": WATER} if "symmetry" in settings else ion), **settings)
     active = (3, 2) if solver else (4, 4)
     theirs, ours = mcscf.CASSCF(field, *active), mcscf.CASSCF(field, *active)
     ours.fcisolver = Solver(*solver, mol=field.mol)
