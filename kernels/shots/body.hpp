@@ -4,6 +4,7 @@
 #include <array>
 
 #include "kernels/sampling.hpp"
+#include "kernels/sweep.hpp"
 
 namespace ketwarp::detail {
 
@@ -61,6 +62,20 @@ KW_INLINE void weigh_group(BitPair bits, const Complex<Real>* state, u64 group, 
       density[(4 * row) + k] += row <= k ? (z[row].re * z[k].re) + (z[row].im * z[k].im)
                                          : (z[row].im * z[k].re) - (z[row].re * z[k].im);
     });
+  });
+}
+
+// Entry 2a + b is the sum of psi[a] times the conjugate of lambda[b], where 0 and 1 are the states of each of
+// a sweep's pairs, negated if its z and the first have odd parity. Each entry is two reals.
+template <class Real>
+KW_INLINE void cross_pair(const Sweep& pairs, const Complex<Real>* psi, const Complex<Real>* lambda,
+                          u64 first, double* entries) {
+  const double sign = has_odd_parity(first & pairs.z) ? -1 : 1;
+  unrolled<4>([&](auto k) {
+    const Complex<double> a = convert<double>(psi[k / 2 == 0 ? first : first ^ pairs.x]);
+    const Complex<double> b = convert<double>(lambda[k % 2 == 0 ? first : first ^ pairs.x]);
+    entries[2 * k] += sign * ((a.re * b.re) + (a.im * b.im));
+    entries[(2 * k) + 1] += sign * ((a.im * b.re) - (a.re * b.im));
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/parallel.hpp"
 #include "kernels/shots/shot_kernels.hpp"
+#include "kernels/shots/simd_cross.hpp"
 #include "kernels/shots/simd_gates.hpp"
 
 namespace ketwarp::detail {
@@ -24,6 +25,7 @@ class CpuShotKernels final : public ShotKernels {
       if (job.copy_from != nullptr) copy(job.copy_from, job.state);
       apply(job.gates, state);
       if (job.copy_to != nullptr) copy(job.state, job.copy_to);
+      if (job.lambda != nullptr) apply(job.lambda_gates, {static_cast<Complex<Real>*>(job.lambda), size_});
       if (job.density != nullptr) weigh(job, state);
       if (!job.drawn.empty()) draw(job, state);
     }
@@ -48,7 +50,10 @@ class CpuShotKernels final : public ShotKernels {
 
   void weigh(const StateJob& job, Vector state) {
     parallel_for(parts_.size(), threads_, [&](u64 part, int /*worker*/) {
-      if (job.diagonal_is_enough && !is_tiny()) {
+      if (job.lambda != nullptr) {
+        parts_[part] = cross_states(job.crossed, state.data(), static_cast<const Complex<Real>*>(job.lambda),
+                                    part * share_, share_);
+      } else if (job.diagonal_is_enough && !is_tiny()) {
         parts_[part] = diagonal_part(job.weighed, state.subspan(part * share_, share_), part * share_);
       } else if (job.weighed.order() == 2) {
         parts_[part] = whole_part<2>(job.weighed, state, part);

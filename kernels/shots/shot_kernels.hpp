@@ -24,6 +24,12 @@ struct StateJob {
   BitPair weighed = {};
   bool diagonal_is_enough = false;
 
+  // With a second state, `density` instead begins with the entries that cross_pair() sums. No spread state
+  // has one.
+  void* lambda = nullptr;
+  std::span<const SmallGate> lambda_gates = {};
+  Sweep crossed = {};
+
   std::span<const double> randoms = {};  // from 0 to 1
   std::span<u64> drawn = {};             // an index for each
 };

@@ -114,6 +114,30 @@ std::optional<ChosenEvaluator> by_density_adjoint(const Task& task, const Option
                          space.kind(), std::move(angles)};
 }
 
+// Nothing, if the state is spread, or if there is room only for the one that shifts take.
+std::optional<ChosenEvaluator> by_trajectory_adjoint(const Task& task, u64 shots, const Options& options,
+                                                     const Sharers& sharers) {
+  constexpr double kValuesInGradient = 6;
+  const double runs = static_cast<double>(task.use.evaluations) * static_cast<double>(task.rows);
+  const auto demand = [&](const ReducedCircuit& reduced, const Demand& one_run) -> Demand {
+    return {.qubits = one_run.qubits,
+            .runs = kValuesInGradient * runs,
+            .more = demand_of_trajectories(reduced, shots, options).more};
+  };
+  const Job job = {.observables = task.observables, .noise = &task.use.noise, .demand = demand};
+  ReducedCircuit reduced = task.reduced(job, options);
+  std::optional<AngleUses> angles = choose_variables(reduced.lowered, task.variables);
+  const PreparedCircuit prepared = place(task.circuit, std::move(reduced), job, options);
+  const StateSpace& space = *prepared.space;
+  if (is_spread(space.options()) ||
+      vectors_that_fit(space.options(), space.demand(kStatesForTrajectoryGradient, {})) <
+          kStatesForTrajectoryGradient)
+    return std::nullopt;
+  auto own = std::make_unique<TrajectoryEvaluator>(prepared, shots, true, sharers);
+  return ChosenEvaluator{space.options(), std::make_unique<SeededEvaluator>(std::move(own), task.use.seed),
+                         prepared.warnings, space.kind(), std::move(angles)};
+}
+
 // For values that are sampled or noisy, and for exact ones if the caller asks for it.
 ChosenEvaluator by_shifts(const Task& task, const Options& options, const Sharers& sharers) {
   const Circuit& circuit = task.circuit;
@@ -125,13 +149,15 @@ ChosenEvaluator by_shifts(const Task& task, const Options& options, const Sharer
   if (is_density && use.shots != 0)
     throw Error(ErrorKind::invalid_input,
                 "the density method gives exact values, and takes no shots; trajectories do");
-  if (is_density && use.gradient && use.differentiation == Differentiation::automatic) {
-    if (std::optional<ChosenEvaluator> chosen = by_density_adjoint(task, options, sharers))
-      return std::move(*chosen);
-  }
   use.shots = shots_for(circuit, use);
   const bool has_trajectories = is_noisy && !is_density;
   if (has_trajectories) check_shots(use.shots);
+  if (is_noisy && use.gradient && use.differentiation == Differentiation::automatic) {
+    std::optional<ChosenEvaluator> chosen = is_density
+                                                ? by_density_adjoint(task, options, sharers)
+                                                : by_trajectory_adjoint(task, use.shots, options, sharers);
+    if (chosen) return std::move(*chosen);
+  }
   const auto calls = static_cast<double>(use.evaluations);
 
   Job job = {.observables = observables, .noise = is_noisy ? &use.noise : nullptr, .is_density = is_density};
@@ -152,7 +178,7 @@ ChosenEvaluator by_shifts(const Task& task, const Options& options, const Sharer
 
   std::unique_ptr<Evaluator> by_angles;
   if (has_trajectories) {
-    by_angles = std::make_unique<TrajectoryEvaluator>(prepared, use.shots, sharers);
+    by_angles = std::make_unique<TrajectoryEvaluator>(prepared, use.shots, false, sharers);
   } else if (use.shots != 0) {
     by_angles = share_rows(std::make_unique<SampledEvaluator>(prepared, use, rows), sharers);
   } else {

@@ -39,14 +39,8 @@ std::vector<AngleShift> parameter_shifts(const AngleUses& uses) {
 ShiftEvaluator::ShiftEvaluator(AngleUses uses, std::unique_ptr<Evaluator> by_angles, std::uint64_t seed)
     : uses_(std::move(uses)),
       shifts_(parameter_shifts(uses_)),
-      by_angles_(std::move(by_angles)),
-      seed_(seed),
+      by_angles_(std::move(by_angles), seed),
       unshifted_(uses_.size()) {}
-
-void ShiftEvaluator::reseed(std::uint64_t seed) {
-  seed_ = seed;
-  estimates_made_ = 0;
-}
 
 void ShiftEvaluator::evaluate(const Evaluation& evaluation) {
   const std::size_t observables = evaluation.observables();
@@ -87,13 +81,10 @@ void ShiftEvaluator::estimate_rows(const Evaluation& evaluation, std::size_t fir
     const auto part = [&](std::span<double> table) {
       return table.subspan(begin * observables, count * observables);
     };
-    by_angles_->evaluate({.rows = count,
-                          .points = angles_,
-                          .values = part(values_),
-                          .standard_errors = part(standard_errors_),
-                          .seed = seed_,
-                          .first_row = estimates_made_});
-    estimates_made_ += count;
+    by_angles_.evaluate({.rows = count,
+                         .points = angles_,
+                         .values = part(values_),
+                         .standard_errors = part(standard_errors_)});
   }
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "simulator/batches/angle_uses.hpp"
-#include "simulator/spaces/evaluator.hpp"
+#include "simulator/batches/seeded_evaluator.hpp"
 
 namespace ketwarp::detail {
 
@@ -25,8 +25,8 @@ class ShiftEvaluator final : public Evaluator {
   ShiftEvaluator(AngleUses uses, std::unique_ptr<Evaluator> by_angles, std::uint64_t seed);
 
   void evaluate(const Evaluation& evaluation) override;
-  void reseed(std::uint64_t seed) override;
-  [[nodiscard]] std::vector<std::string> warnings() const override { return by_angles_->warnings(); }
+  void reseed(std::uint64_t seed) override { by_angles_.reseed(seed); }
+  [[nodiscard]] std::vector<std::string> warnings() const override { return by_angles_.warnings(); }
 
  private:
   // Into values_ and standard_errors_: for each row, its value and then those at the first `shifts` shifts.
@@ -35,9 +35,7 @@ class ShiftEvaluator final : public Evaluator {
 
   AngleUses uses_;
   std::vector<AngleShift> shifts_;
-  std::unique_ptr<Evaluator> by_angles_;
-  std::uint64_t seed_;
-  std::uint64_t estimates_made_ = 0;
+  SeededEvaluator by_angles_;
   std::vector<double> unshifted_;
   std::vector<double> angles_;
   std::vector<double> values_;

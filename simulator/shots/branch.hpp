@@ -14,6 +14,13 @@
 
 namespace ketwarp::detail {
 
+// Where a trajectory took another outcome of a channel than the first, or scaled its state up.
+struct Detour {
+  u32 step = 0;
+  u32 outcome = 0;
+  double factor = 1;
+};
+
 struct ShotHistory {
   std::shared_ptr<const Stretch> stretch;  // null before the start
   std::size_t next_step = 0;
@@ -28,7 +35,8 @@ struct ShotHistory {
 
   double least_norm = 1;  // a bound on the state's squared norm
   bool is_weighed = false;
-  PackedHermitian density = {};  // then, of the qubits of the next event
+  PackedHermitian density = {};      // then, of the qubits of the next event
+  std::vector<Detour> detours = {};  // if the course keeps them
 };
 
 struct ShotBranch {

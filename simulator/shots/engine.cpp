@@ -1,5 +1,6 @@
 #include "simulator/shots/engine.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -18,21 +19,22 @@ constexpr u64 kChannelsBetweenRuns = 128;
 
 }  // namespace
 
-ShotEngine::ShotEngine(const Placement& placement, int qubits, std::span<const PauliSum> observables)
+ShotEngine::ShotEngine(const Placement& placement, int qubits, std::span<const PauliSum> observables,
+                       bool global_phase)
     : backend_(placement.backend),
       options_(placement.options),
       qubits_(qubits),
       local_qubits_(local_qubits(options_, qubits)),
       is_planned_(!runs_unplanned(placement.options, qubits)),
       kernels_(backend_->load_shot_kernels(qubits)),
-      segments_(placement, qubits) {
+      segments_(placement, qubits, global_phase) {
   const Layout layout = Layout::natural(stored_qubits(options_, qubits));
   for (const PauliSum& observable : observables)
     observables_.push_back(backend_->load(place_observable(observable, layout), layout.qubits, 1));
 }
 
 Amplitudes ShotEngine::amplitudes(const ShotState& state) const {
-  return {.data = state.memory.data(), .qubits = local_qubits_};
+  return {.data = state.data, .qubits = local_qubits_};
 }
 
 std::unique_ptr<ShotState> ShotEngine::allocate() {
@@ -40,18 +42,16 @@ std::unique_ptr<ShotState> ShotEngine::allocate() {
   on_every_share(options_, [&] {
     state->memory = Buffer(backend_->device(), size_of(backend_->dtype()) << local_qubits_);
   });
+  state->data = state->memory.data();
   // Copies leave the padding out.
   if (local_qubits_ > qubits_) backend_->set_zero(amplitudes(*state));
   return state;
 }
 
 void ShotEngine::start(ShotState& state, const void* initial) {
-  state.ready.clear();
-  state.fuser.clear();
-  state.waiting.clear();
-  state.channels_passed = 0;
+  state.forget_gates();
   if (initial == nullptr) return backend_->set_zero(amplitudes(state));
-  const StateJob job = {.state = state.memory.data(), .copy_from = initial};
+  const StateJob job = {.state = state.data, .copy_from = initial};
   kernels_->run({&job, 1});
 }
 
@@ -102,7 +102,7 @@ void ShotEngine::pass_channel(ShotState& state) {
 
 void ShotEngine::run_ready(ShotState& state) {
   if (state.ready.empty()) return;
-  const StateJob job = {.state = state.memory.data(), .gates = state.ready};
+  const StateJob job = {.state = state.data, .gates = state.ready};
   kernels_->run({&job, 1});
   state.ready.clear();
 }
@@ -112,7 +112,7 @@ void ShotEngine::run_waiting(ShotState& state) {
 }
 
 void ShotEngine::queue(ShotState& state, StateJob job) {
-  job.state = state.memory.data();
+  job.state = state.data;
   job.gates = state.ready;
   jobs_.push_back(job);
   queued_.push_back(&state);
@@ -123,7 +123,7 @@ void ShotEngine::queue_copy(ShotState& from, ShotState& to) {
   to.fuser = from.fuser;
   to.waiting = from.waiting;
   to.channels_passed = from.channels_passed;
-  queue(from, {.copy_to = to.memory.data()});
+  queue(from, {.copy_to = to.data});
 }
 
 void ShotEngine::queue_weighing(ShotState& state, BitPair qubits, bool diagonal_is_enough,
@@ -135,8 +135,7 @@ void ShotEngine::queue_weighing(ShotState& state, BitPair qubits, bool diagonal_
 
 void ShotEngine::queue_ending(ShotState& state, std::span<const double> randoms, std::span<u64> drawn,
                               PackedHermitian* density) {
-  run_waiting(state);
-  state.fuser.release(~u64{0}, state.ready);
+  release_all(state);
   StateJob job = {.density = density, .diagonal_is_enough = true};
   if (qubits_ <= kMaxSmallQubits && !is_spread(options_)) {
     job.randoms = randoms;
@@ -147,6 +146,24 @@ void ShotEngine::queue_ending(ShotState& state, std::span<const double> randoms,
     std::ranges::copy(backend_->sample(amplitudes(state), drawn.size(), seed), drawn.begin());
   }
   queue(state, job);
+}
+
+void ShotEngine::queue_crossing(ShotState& psi, ShotState& lambda, const Sweep& pairs,
+                                PackedHermitian& entries) {
+  const u64 qubits = pairs.x | pairs.z | pairs.mask;
+  for (ShotState* state : {&psi, &lambda}) {
+    state->fuser.release(qubits, state->ready);
+    if (std::ranges::any_of(state->waiting,
+                            [&](const Primitive& gate) { return (gate_step(gate).qubits & qubits) != 0; }))
+      run_waiting(*state);
+  }
+  queue(psi, {.density = &entries, .lambda = lambda.data, .lambda_gates = lambda.ready, .crossed = pairs});
+  queued_.push_back(&lambda);
+}
+
+void ShotEngine::release_all(ShotState& state) {
+  run_waiting(state);
+  state.fuser.release(~u64{0}, state.ready);
 }
 
 void ShotEngine::run_queued() {

@@ -23,17 +23,27 @@ namespace ketwarp::detail {
 }
 
 struct ShotState {
-  Buffer memory;  // in natural order, and not normalised
+  void* data = nullptr;  // in natural order, and not normalised
+  Buffer memory = {};    // unless another owns it
   std::vector<SmallGate> ready = {};
   GateFuser fuser = {};
   Segment waiting = {};  // in place of those two, for a planned state
   u64 channels_passed = 0;
+
+  void forget_gates() {
+    ready.clear();
+    fuser.clear();
+    waiting.clear();
+    channels_passed = 0;
+  }
 };
 
 // For one thread. A state may move to another engine of the same kind while it has nothing queued.
 class ShotEngine {
  public:
-  ShotEngine(const Placement& placement, int qubits, std::span<const PauliSum> observables);
+  // Global phases matter only between two states.
+  ShotEngine(const Placement& placement, int qubits, std::span<const PauliSum> observables,
+             bool global_phase = false);
 
   [[nodiscard]] std::unique_ptr<ShotState> allocate();
   // `initial` is in the back end's memory and precision, or null for |0...0>.
@@ -50,7 +60,12 @@ class ShotEngine {
   // Applies all that waits, and draws a basis state for each random number. `density` gets the norm.
   void queue_ending(ShotState& state, std::span<const double> randoms, std::span<u64> drawn,
                     PackedHermitian* density);
+  // Takes the sums of cross_pair(). Gates that wait on other qubits stay there, and so must cancel: each of
+  // lambda's is the inverse of the adjoint of psi's.
+  void queue_crossing(ShotState& psi, ShotState& lambda, const Sweep& pairs, PackedHermitian& entries);
   void run_queued();
+  // No gate waits for others after this. It is done by the state's next job.
+  void release_all(ShotState& state);
 
   // After its ending. Not normalised.
   [[nodiscard]] std::vector<double> measure_observables(const ShotState& state);

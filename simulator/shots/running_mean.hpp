@@ -19,6 +19,9 @@ class RunningMean {
     squares_ += weight * step * (value - mean_);
   }
 
+  // The mean of the others, for one of the values.
+  [[nodiscard]] double without(double value) const { return mean_ + ((mean_ - value) / (count_ - 1)); }
+
   [[nodiscard]] Estimate estimate() const {
     return {finite_result(mean_),
             count_ > 1 ? std::sqrt(std::max(squares_, 0.0) / (count_ - 1) / count_) : HUGE_VAL};

@@ -40,7 +40,7 @@ std::string key_of(const Segment& segment) {
 
 }  // namespace
 
-SegmentCache::SegmentCache(Placement placement, int qubits) {
+SegmentCache::SegmentCache(Placement placement, int qubits, bool global_phase) : global_phase_(global_phase) {
   // Progress is counted in shots. Most segments run once, and compiling each would take seconds.
   Options& options = placement.options;
   options = only_polling(options);
@@ -63,7 +63,7 @@ CircuitRunner& SegmentCache::runner_for(Segment segment) {
   }
   auto runner = space_->load_circuit(
       {.qubits = space_->qubits(), .gate_count = segment.size(), .segment = std::move(segment)},
-      {.runs = kExpectedRuns, .exit = space_->natural_layout(), .global_phase = false});
+      {.runs = kExpectedRuns, .exit = space_->natural_layout(), .global_phase = global_phase_});
   key_bytes_ += key.size();
   ++plans_made_;
   return *runners_.try_emplace(std::move(key), std::move(runner)).first->second;

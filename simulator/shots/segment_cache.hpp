@@ -12,7 +12,7 @@ namespace ketwarp::detail {
 
 class SegmentCache {
  public:
-  SegmentCache(Placement placement, int qubits);
+  SegmentCache(Placement placement, int qubits, bool global_phase = false);
 
   // Queues the work. The state is in natural order before and after.
   void run(Segment segment, const Amplitudes& state);
@@ -22,6 +22,7 @@ class SegmentCache {
  private:
   CircuitRunner& runner_for(Segment segment);
 
+  bool global_phase_;
   SharedSpace space_;
   std::unordered_map<std::string, std::unique_ptr<CircuitRunner>> runners_;  // by the bytes of their segments
   std::size_t key_bytes_ = 0;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -12,7 +13,6 @@
 
 #include "simulator/placement/watch.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
-#include "simulator/shots/running_mean.hpp"
 #include "simulator/spaces/full/full_space.hpp"
 #include "simulator/spaces/observable.hpp"
 
@@ -34,18 +34,27 @@ std::vector<BranchValues> of_all_ranks(Communicator& ranks, const std::vector<Br
   struct Head {
     ShotKey first_shot;
     std::size_t shots = 0;
+    double norm = 0;
+    std::size_t detours = 0;
   };
   std::vector<Head> heads;
   std::vector<double> values;
+  std::vector<Detour> detours;
   for (const BranchValues& branch : own) {
-    heads.push_back({branch.first_shot, branch.shots});
+    heads.push_back({branch.first_shot, branch.shots, branch.norm, branch.detours.size()});
     values.insert(values.end(), branch.values.begin(), branch.values.end());
+    detours.insert(detours.end(), branch.detours.begin(), branch.detours.end());
   }
   values = concatenate<double>(ranks, values);
+  detours = concatenate<Detour>(ranks, detours);
   std::vector<BranchValues> all;
+  std::size_t next_detour = 0;
   for (const Head& head : concatenate<Head>(ranks, heads)) {
     const auto row = std::span(values).subspan(all.size() * observables, observables);
-    all.push_back({head.first_shot, head.shots, {row.begin(), row.end()}});
+    const auto way =
+        std::span(detours).subspan(std::exchange(next_detour, next_detour + head.detours), head.detours);
+    all.push_back(
+        {head.first_shot, head.shots, {row.begin(), row.end()}, head.norm, {way.begin(), way.end()}});
   }
   return all;
 }
@@ -55,6 +64,19 @@ std::vector<BranchValues> of_all_ranks(Communicator& ranks, const std::vector<Br
 void check_shots(u64 shots) {
   if (shots != 0 && shots <= kMaxShots) return;
   throw Error(ErrorKind::invalid_input, fmt::format("a run takes 1 to {} shots, not {}", kMaxShots, shots));
+}
+
+void on_threads(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::vector<std::jthread> threads;
+  threads.reserve(count);
+  for (std::size_t thread = 1; thread < count; ++thread) {
+    try {
+      threads.emplace_back(std::cref(work), thread);
+    } catch (const std::system_error&) {
+      break;  // the others do its share
+    }
+  }
+  work(0);
 }
 
 Trajectories::Shape Trajectories::shape_for(const Options& options, const Demand& demand, u64 memory_budget) {
@@ -96,7 +118,8 @@ Trajectories::Trajectories(const Options& options, const Demand& demand,
 }
 
 Trajectories::Results Trajectories::run(const ShotCourse& course, u64 shots, u64 seed,
-                                        const std::function<bool(double)>& progress) {
+                                        const std::function<bool(double)>& progress,
+                                        const RoundReader& read) {
   Communicator* const sharers = course.sharers;
   Results results;
   std::vector<RunningMean> means(observable_count_);
@@ -130,6 +153,7 @@ Trajectories::Results Trajectories::run(const ShotCourse& course, u64 shots, u64
       for (std::size_t k = 0; k < means.size(); ++k)
         means[k].add(branch.values[k], static_cast<double>(branch.shots));
     }
+    if (read) read(branches, means);
   }
   if (sharers != nullptr && course.counts) results.counts = sum_over(*sharers, results.counts);
   for (const RunningMean& mean : means) results.means.push_back(mean.estimate());
@@ -137,25 +161,13 @@ Trajectories::Results Trajectories::run(const ShotCourse& course, u64 shots, u64
 }
 
 void Trajectories::run_round(const ShotCourse& course, const std::function<void()>& between_batches) {
-  const auto work = [&](ShotWalker* walker, const std::function<void()>& between) {
+  on_threads(walkers_.size(), [&](std::size_t thread) {
     try {
-      walker->work(course, between);
+      walkers_[thread]->work(course, thread == 0 ? between_batches : nullptr);
     } catch (...) {
       pool_.fail(std::current_exception());
     }
-  };
-  {
-    std::vector<std::jthread> threads;
-    threads.reserve(walkers_.size());
-    for (const auto& walker : std::span(walkers_).subspan(1)) {
-      try {
-        threads.emplace_back(work, walker.get(), nullptr);
-      } catch (const std::system_error&) {
-        break;  // the others do its share
-      }
-    }
-    work(walkers_.front().get(), between_batches);
-  }
+  });
   pool_.rethrow_failure();
 }
 

@@ -9,12 +9,17 @@
 #include <ketwarp/objective.hpp>
 
 #include "simulator/placement/placement.hpp"
+#include "simulator/shots/running_mean.hpp"
 #include "simulator/shots/walker.hpp"
 
 namespace ketwarp::detail {
 
 // Throws for a number beyond the limit.
 void check_shots(u64 shots);
+
+// Calls `work` on a thread of its own for each number below `count`, as far as threads can be had, and on
+// this one for 0. The calls must share out their work as they go, and not throw.
+void on_threads(std::size_t count, const std::function<void(std::size_t)>& work);
 
 class Trajectories {
  public:
@@ -29,22 +34,26 @@ class Trajectories {
     std::size_t plans = 0;
   };
 
+  struct Shape {
+    std::size_t threads = 1;  // that walk; those of a large state's passes come on top
+    std::size_t width = 1;
+    std::size_t states = 1;
+  };
+  // Is given the branches of each round, on all ranks and in a fixed order, and the means up to its end.
+  using RoundReader = std::function<void(std::span<const BranchValues>, std::span<const RunningMean>)>;
+
+  [[nodiscard]] static Shape shape_for(const Options& options, const Demand& demand, u64 memory_budget);
+
   // `options` names a back end. `demand` is from demand_of_shots(); `memory_budget` as in ShotRequest.
   Trajectories(const Options& options, const Demand& demand, std::span<const PauliSum> observables,
                u64 memory_budget);
 
   // It cannot be used again once this has thrown. `progress` is as in Options.
   [[nodiscard]] Results run(const ShotCourse& course, u64 shots, u64 seed,
-                            const std::function<bool(double)>& progress);
+                            const std::function<bool(double)>& progress, const RoundReader& read = nullptr);
   [[nodiscard]] Effort effort() const;
 
  private:
-  struct Shape {
-    std::size_t threads = 1;  // that walk; those of a large state's passes come on top
-    std::size_t width = 1;
-    std::size_t states = 1;
-  };
-  static Shape shape_for(const Options& options, const Demand& demand, u64 memory_budget);
   void run_round(const ShotCourse& course, const std::function<void()>& between_batches);
 
   Options options_;

@@ -153,6 +153,15 @@ void ShotWalker::rescale(ShotBranch& branch, int qubit) {
   const double factor = std::ldexp(1, -std::ilogb(norm) / 2);
   engine_.apply(*branch.state, {qubit}, std::array<HostComplex, 4>{factor, 0, 0, factor}, false);
   norm = norm * factor * factor;
+  note_detour(branch.history, 0, factor);
+}
+
+void ShotWalker::note_detour(ShotHistory& history, std::size_t outcome, double factor) const {
+  if (!course_->keeps_detours) return;
+  if (history.detours.empty() || history.detours.back().step != history.next_step)
+    history.detours.push_back({static_cast<u32>(history.next_step)});
+  history.detours.back().outcome += outcome;
+  history.detours.back().factor *= factor;
 }
 
 bool ShotWalker::read_awaited_bit(ShotBranch& branch, MeasurementId id) {
@@ -199,6 +208,7 @@ std::optional<std::size_t> ShotWalker::draw_and_apply(ShotBranch& branch, const 
   const Unravelling::Outcome& outcome = channel.outcomes()[*choice];
   if (!outcome.is_identity) engine_.apply(*branch.state, qubits, outcome.matrix.entries, outcome.is_unitary);
   if (!outcome.is_diagonal) history.known_qubits &= ~qubits.mask();
+  if (*choice != 0) note_detour(history, *choice, 1);
   ++history.events;
   if (std::exchange(history.is_weighed, false)) {
     history.least_norm = outcome.weight(history.density) / outcome.most;
@@ -288,9 +298,9 @@ void ShotWalker::conclude(ShotBranch& branch) {
                branch.drawn.empty() ? 0 : branch.drawn[k]);
   }
   if (has_observables_) {
-    values_.push_back(
-        {branch.shots.front(), branch.shots.size(), engine_.measure_observables(*branch.state)});
-    for (double& value : values_.back().values) value /= trace_of(history.density);
+    values_.push_back({branch.shots.front(), branch.shots.size(), engine_.measure_observables(*branch.state),
+                       trace_of(history.density), history.detours});
+    for (double& value : values_.back().values) value /= values_.back().norm;
   }
   ++branches_ended_;
   pool_.retire(branch);

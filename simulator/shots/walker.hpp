@@ -15,6 +15,7 @@ struct ShotCourse {
   ShotPaths* paths = nullptr;  // only needed for counts, or if `first` awaits a bit
   const void* initial_state = nullptr;
   bool counts = false;
+  bool keeps_detours = false;       // if its only stretch has only gates and channels
   Communicator* sharers = nullptr;  // ranks that each take some of the branches, with whole states
 };
 
@@ -23,6 +24,8 @@ struct BranchValues {
   ShotKey first_shot;
   std::size_t shots = 0;
   std::vector<double> values;
+  double norm = 1;  // of its state, squared
+  std::vector<Detour> detours = {};
 };
 
 // One thread's share of the work.
@@ -58,6 +61,7 @@ class ShotWalker {
   void split(ShotBranch& branch);
   bool leave_to_others(ShotBranch& branch, ShotBranch& others);
   void rescale(ShotBranch& branch, int qubit);
+  void note_detour(ShotHistory& history, std::size_t outcome, double factor) const;
   void begin_ending(ShotBranch& branch);
 
   BranchPool& pool_;

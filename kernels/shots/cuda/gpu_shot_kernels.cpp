@@ -58,14 +58,18 @@ class GpuShotKernels final : public ShotKernels {
                    .first_draw = draw_count,
                    .end_draw = draw_count + job.drawn.size(),
                    .weighed = job.weighed,
-                   .weighs = job.density != nullptr};
-      gate_count = packed[k].end_gate;
+                   .weighs = job.density != nullptr,
+                   .lambda = job.lambda,
+                   .end_lambda_gate = gate_count + job.gates.size() + job.lambda_gates.size(),
+                   .crossed = job.crossed};
+      gate_count = packed[k].end_lambda_gate;
       draw_count = packed[k].end_draw;
     }
     auto* gates = room_for<SmallGate>(host_gates_, gate_count);
     auto* randoms = room_for<double>(randoms_, draw_count);
     for (std::size_t k = 0; k < jobs.size(); ++k) {
       std::ranges::copy(jobs[k].gates, gates + packed[k].first_gate);
+      std::ranges::copy(jobs[k].lambda_gates, gates + packed[k].end_gate);
       std::ranges::copy(jobs[k].randoms, randoms + packed[k].first_draw);
     }
     if (gate_count != 0) {

@@ -36,18 +36,33 @@ __device__ void weigh(BitPair bits, const Complex<Real>* state, u64 size, double
   }
 }
 
+template <class Real>
+__device__ void cross(const DeviceJob& job, u64 size, double* shared, double* result) {
+  double entries[8] = {};
+  for (u64 pair = thread_in_grid(); pair < size >> __popcll(job.crossed.mask); pair += threads_in_grid()) {
+    cross_pair(job.crossed, static_cast<const Complex<Real>*>(job.state),
+               static_cast<const Complex<Real>*>(job.lambda), sweep_index(job.crossed, pair), entries);
+  }
+#pragma unroll
+  for (int k = 0; k < 16; ++k) {
+    const double sum = k < 8 ? share_and_sum(entries[k % 8], shared) : 0;
+    if (threadIdx.x == 0) result[k] = sum;
+  }
+}
+
 // Each gate reads and writes its state once; a batch of small states stays in the L2 cache meanwhile.
 template <class Real>
 __global__ void __launch_bounds__(kBlockSize) run_jobs(const JobBatch batch) {
   __shared__ double shared[kBlockSize + 1];
   const DeviceJob job = batch.jobs[blockIdx.y];
   auto* state = static_cast<Complex<Real>*>(job.state);
-  for (u64 at = job.first_gate; at < job.end_gate; ++at) {
+  for (u64 at = job.first_gate; at < job.end_lambda_gate; ++at) {
     const SmallGate gate = batch.gates[at];
+    auto* const own = at < job.end_gate ? state : static_cast<Complex<Real>*>(job.lambda);
     if (gate.targets.order() == 2) {
-      apply_gate<2>(gate, state, batch.size);
+      apply_gate<2>(gate, own, batch.size);
     } else {
-      apply_gate<4>(gate, state, batch.size);
+      apply_gate<4>(gate, own, batch.size);
     }
     __syncthreads();
   }
@@ -58,7 +73,9 @@ __global__ void __launch_bounds__(kBlockSize) run_jobs(const JobBatch batch) {
   }
   if (job.weighs) {
     double* result = batch.densities + (16 * ((u64{blockIdx.y} * gridDim.x) + blockIdx.x));
-    if (job.weighed.order() == 2) {
+    if (job.lambda != nullptr) {
+      cross<Real>(job, batch.size, shared, result);
+    } else if (job.weighed.order() == 2) {
       weigh<2>(job.weighed, state, batch.size, shared, result);
     } else {
       weigh<4>(job.weighed, state, batch.size, shared, result);

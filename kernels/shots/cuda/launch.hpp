@@ -17,6 +17,9 @@ struct DeviceJob {
   u64 end_draw = 0;
   BitPair weighed;
   bool weighs = false;
+  void* lambda = nullptr;
+  u64 end_lambda_gate = 0;  // They start at `end_gate`.
+  Sweep crossed;
 };
 
 struct JobBatch {
