@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import jax
 import jax.numpy as jnp
@@ -158,12 +158,14 @@ def noisy_gradients(options: kw.Options) -> Iterator[Race]:
                 circuit.gate("cx", [q - 1, q])
         energy = " + ".join([f"Z{q - 1} Z{q}" for q in range(1, qubits)] + [f"X{q}" for q in range(qubits)])
         point = np.random.default_rng(1).normal(size=8 * qubits)
-        both, alone = (
-            kw.Objective(circuit, energy, noise=noise, noise_method="density", gradient=gradient, **options)
-            for gradient in (True, False)
-        )
-        name = f"density gradient against its value, {qubits} qubits"
-        yield Race(name, partial(both.gradient, point), partial(alone, point), 1 / 6, agree=False)
+        methods: dict[Literal["density", "trajectories"], int] = {"density": 6, "trajectories": 8}
+        for method, values in methods.items():
+            both, alone = (
+                kw.Objective(circuit, energy, noise=noise, noise_method=method, gradient=gradient, **options)
+                for gradient in (True, False)
+            )
+            name = f"gradient by {method} against its value, {qubits} qubits"
+            yield Race(name, partial(both.gradient, point), partial(alone, point), 1 / values, agree=False)
 
 
 def milliseconds(race: Race) -> list[float]:

@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -66,3 +69,32 @@ def test_bad_arguments_are_named():
         model(DATA, WEIGHTS * np.nan)
     with pytest.raises(jax.errors.JaxRuntimeError, match="weights must be finite"):
         jax.jit(model)(DATA, WEIGHTS * np.nan).block_until_ready()
+
+
+def test_a_compiled_step_needs_no_python():
+    model = ketwarp.jax.function(circuit(), inputs=X, observables=["Z0"])
+    text = jax.jit(jax.grad(lambda weights: model(DATA, weights).sum())).lower(WEIGHTS).as_text()
+    assert "@ketwarp" in text
+    assert "callback" not in text
+
+
+def test_a_program_keeps_its_model_while_it_lives_or_runs():
+    def slow_step():
+        model = ketwarp.jax.function(circuit(), inputs=X, observables=["Z0"])
+
+        def step(weights, square):
+            delay = jnp.linalg.matrix_power(square, 64)[0, 0]
+            return model(DATA, weights * delay)
+
+        return jax.jit(step).lower(WEIGHTS, square).compile(), weakref.ref(model._model), model(DATA, WEIGHTS)
+
+    square = jnp.eye(700)
+    step, model, right = slow_step()
+    jax.clear_caches()
+    gc.collect()
+    running = [step(WEIGHTS, square) for _ in range(3)]
+    del step
+    jax.clear_caches()
+    gc.collect()
+    assert model() is None
+    np.testing.assert_allclose(running, [right] * 3, atol=1e-12)

@@ -64,4 +64,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   python::bind_observables(module);
   python::bind_simulation(module);
   python::bind_workflows(module);
+  python::bind_models(module);
+  python::bind_xla(module);
 }

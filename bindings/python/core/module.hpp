@@ -26,9 +26,11 @@ namespace nb = nanobind;
 
 void bind_arrays(nb::module_& module);
 void bind_circuits(nb::module_& module);
+void bind_models(nb::module_& module);
 void bind_observables(nb::module_& module);
 void bind_simulation(nb::module_& module);
 void bind_workflows(nb::module_& module);
+void bind_xla(nb::module_& module);
 
 // Through Python's `warnings`, which may raise. It needs the GIL.
 void emit_warnings(std::span<const std::string> messages);

@@ -9,13 +9,13 @@
 #include <nanobind/stl/unique_ptr.h>
 #include <ketwarp/batch.hpp>
 #include <ketwarp/entanglement.hpp>
-#include <ketwarp/model.hpp>
 #include <ketwarp/objective.hpp>
 #include <ketwarp/shots.hpp>
 #include <ketwarp/state.hpp>
 
 #include "bindings/python/core/module.hpp"
 #include "bindings/python/core/shared_state.hpp"
+#include "bindings/python/core/warning_once.hpp"
 
 namespace ketwarp::python {
 namespace {
@@ -23,28 +23,6 @@ namespace {
 using Input = const Packed<const double>&;
 using Output = const Packed<double>&;
 using Amplitudes = Packed<const std::complex<double>>;
-
-// Runs work(object), and emits the warnings that are new. Some, such as that NVRTC is missing, come only
-// after many calls.
-template <class Object, class Work>
-void run(Shared<Object>& shared, const Work& work) {
-  emit_warnings(shared.use([&](Object& object) {
-    work(object);
-    std::vector<std::string> fresh = object.warnings();
-    std::erase_if(fresh,
-                  [&](const std::string& text) { return std::ranges::count(shared.emitted, text) > 0; });
-    shared.emitted.insert(shared.emitted.end(), fresh.begin(), fresh.end());
-    return fresh;
-  }));
-}
-
-// Warns first, since nothing would destroy `self` if a warning raised.
-template <class Object>
-void construct(Shared<Object>* self, Object made) {
-  std::vector<std::string> warnings = made.warnings();
-  emit_warnings(warnings);
-  (new (self) Shared<Object>(std::move(made)))->emitted = std::move(warnings);
-}
 
 // A method without arguments, as one of the shared object.
 template <class Object, class Method>
@@ -251,60 +229,6 @@ void bind_objectives(nb::module_& module) {
            });
 }
 
-// Inputs, weights and perhaps amplitudes, each with two axes. A complex number is two reals.
-using Table = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
-using Arguments = std::vector<Table>;
-
-Array array_of(const Table& table, bool is_complex = false) {
-  const auto rows = static_cast<std::int64_t>(table.shape(0));
-  const auto columns = static_cast<std::int64_t>(table.shape(1));
-  return Array::wrap(const_cast<double*>(table.data()), {rows, is_complex ? columns / 2 : columns},
-                     is_complex ? DType::complex128 : DType::float64);
-}
-
-ModelArguments arguments_of(const Arguments& tables) {
-  return {array_of(tables.at(0)), array_of(tables.at(1)),
-          tables.size() > 2 ? array_of(tables[2], true) : Array()};
-}
-
-std::vector<ModelArguments> directions_of(const std::vector<Arguments>& along) {
-  std::vector<ModelArguments> directions(along.size());
-  std::ranges::transform(along, directions.begin(), arguments_of);
-  return directions;
-}
-
-void bind_models(nb::module_& module) {
-  nb::class_<ModelSignature>(module, "ModelSignature")
-      .def(nb::init<std::vector<std::string>, bool, std::vector<PauliSum>, std::vector<int>, bool>());
-  nb::class_<Shared<Model>>(module, "Model")
-      .def("__init__",
-           [](Shared<Model>* self, const Circuit& circuit, const ModelSignature& signature, std::size_t rows,
-              const Options& options, const EvaluationOptions& purpose) {
-             construct(self, released([&, copy = circuit] {
-                         return Model(copy, signature, rows, options, purpose);
-                       }));
-           })
-      .def("weight_names",
-           [](Shared<Model>& self) {
-             return self.use([](const Model& model) { return model.weight_names(); });
-           })
-      .def("output_count", shared_method<Model>(&Model::output_count))
-      .def("forward",
-           [](Shared<Model>& self, const Arguments& at, const std::vector<Arguments>& along,
-              const Table& outputs, bool is_state) {
-             run(self, [&](Model& model) {
-               model.forward(arguments_of(at), array_of(outputs, is_state), directions_of(along));
-             });
-           })
-      .def("backward", [](Shared<Model>& self, const Arguments& at, const std::vector<Arguments>& along,
-                          const Table& cotangents, bool is_state, const Arguments& derivatives) {
-        run(self, [&](Model& model) {
-          model.backward(arguments_of(at), array_of(cotangents, is_state), arguments_of(derivatives),
-                         directions_of(along));
-        });
-      });
-}
-
 auto shots_of(const Circuit& circuit, Input parameters, std::uint64_t shots, std::uint64_t seed, bool counts,
               std::vector<PauliSum> observables, const NoiseModel& noise, NoiseMethod method,
               const std::optional<Amplitudes>& start, const Options& options) {
@@ -333,7 +257,6 @@ void bind_simulation(nb::module_& module) {
   bind_options(module);
   bind_states(module);
   bind_objectives(module);
-  bind_models(module);
   module.def("run_shots", shots_of);
 }
 

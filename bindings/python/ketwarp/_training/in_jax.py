@@ -1,6 +1,7 @@
 """An `Operation` as a primitive of JAX, under `jit`, `vmap` and both modes of differentiation."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import jax
@@ -8,7 +9,9 @@ import jax.numpy as jnp
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
-from .operation import Arrays, Operation, pull_back, push_forward
+from .. import _core
+from . import xla
+from .operation import Arrays, Model, Operation, pull_back, push_forward
 
 _primitive = Primitive("ketwarp")
 _primitive.multiple_results = True
@@ -24,7 +27,7 @@ def _on_host(*arguments: Any, operation: Operation) -> list[Any]:
 
 
 def _eagerly(*arguments: Any, operation: Operation) -> list[Any]:
-    """Without a callback, which would be compiled anew each time, and would wrap any error."""
+    """Through the host. A program would have to be compiled, and would wrap any error."""
     return list(map(jnp.asarray, _on_host(*arguments, operation=operation)))
 
 
@@ -32,9 +35,16 @@ def _types(*arguments: Any, operation: Operation) -> list[Any]:
     return [jax.core.ShapedArray(shape, arguments[0].dtype) for shape in operation.shapes(arguments)]
 
 
-def _compiled(*arguments: Any, operation: Operation) -> Any:
+def _called_back(*arguments: Any, operation: Operation) -> Any:
     types = [jax.ShapeDtypeStruct(shape, arguments[0].dtype) for shape in operation.shapes(arguments)]
     return jax.pure_callback(lambda *arrays: _on_host(*arrays, operation=operation), types, *arguments)
+
+
+def _lowered(context: Any, *arguments: Any, operation: Operation, platform: str | None) -> Any:
+    is_at_hand = platform == "cpu" or (platform == "cuda" and _core.can_use_gpu())
+    if is_at_hand and isinstance(operation.model, Model):
+        return xla.lowered(context, arguments, operation.model, operation.backward)
+    return mlir.lower_fun(_called_back, multiple_results=True)(context, *arguments, operation=operation)
 
 
 def _forward_mode(arguments: Any, tangents: Any, operation: Operation) -> Any:
@@ -62,7 +72,8 @@ def _mapped(arguments: Any, axes: Any, operation: Operation) -> Any:
 
 _primitive.def_impl(_eagerly)
 _primitive.def_abstract_eval(_types)
-mlir.register_lowering(_primitive, mlir.lower_fun(_compiled, multiple_results=True))
+for _platform in (None, "cpu", "cuda"):
+    mlir.register_lowering(_primitive, partial(_lowered, platform=_platform), platform=_platform)
 ad.primitive_jvps[_primitive] = _forward_mode
 ad.primitive_transposes[_primitive] = _transposed
 batching.primitive_batchers[_primitive] = _mapped

@@ -5,7 +5,8 @@ from typing import Any
 
 import torch
 
-from .operation import Arrays, Operation, pull_back, push_forward
+from .. import _core
+from .operation import Arrays, Model, Operation, pull_back, push_forward
 
 
 def apply(operation: Operation, arguments: Arrays) -> Sequence[Any]:
@@ -22,11 +23,24 @@ def is_traced(tensor: Any) -> bool:
     )
 
 
+def _is_readable(tensor: Any) -> bool:
+    """Forward mode's zeros have no memory."""
+    is_at_hand = tensor.is_cpu or (tensor.is_cuda and _core.can_use_gpu())
+    return is_at_hand and tensor.dtype in (torch.float32, torch.float64) and not tensor._is_zerotensor()
+
+
 class _Node(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(operation: Operation, *arguments: Any) -> Arrays:
-        results = operation(*(each.numpy(force=True) for each in arguments))
-        return tuple(torch.from_numpy(each).to(arguments[0]) for each in results)
+        first = arguments[0]
+        if not isinstance(operation.model, Model) or not all(map(_is_readable, arguments)):
+            found = operation(*(each.numpy(force=True) for each in arguments))
+            return tuple(torch.from_numpy(each).to(first) for each in found)
+        results = tuple(map(first.new_empty, operation.shapes(arguments)))
+        stream = torch.cuda.current_stream(first.device).cuda_stream if first.is_cuda else 0
+        packed = [each.detach().resolve_neg().contiguous() for each in arguments]
+        operation.model.native.run(operation.backward, packed, results, stream)
+        return results
 
     @staticmethod
     def setup_context(context: Any, inputs: Any, _: Any) -> None:

@@ -34,7 +34,7 @@ class Differentiable(Protocol):
 
 
 class Model:
-    """The library's."""
+    """The library's. `native` also takes the frameworks' own arrays, with any axes, on any device."""
 
     def __init__(
         self,
@@ -50,19 +50,19 @@ class Model:
         signature = _core.ModelSignature(
             inputs, amplitudes, native_observables(observables), probabilities, state
         )
-        self._native = _core.Model(circuit._native, signature, rows, *split_use(**use))
-        self.weights = tuple(self._native.weight_names())
+        self.native = _core.Model(circuit._native, signature, rows, *split_use(**use))
+        self.weights = tuple(self.native.weight_names())
         self.arrays_in_point = 3 if amplitudes else 2
         self.gives_state = state
-        self.reals_in_row = self._native.output_count() * (2 if state else 1)
+        self.reals_in_row = self.native.output_count() * (2 if state else 1)
 
     def forward(self, point: Arrays, directions: list[Arrays], outputs: Reals) -> None:
-        self._native.forward(point, directions, outputs, self.gives_state)
+        self.native.run(False, sum(directions, point), [outputs], 0)
 
     def backward(
         self, point: Arrays, directions: list[Arrays], cotangents: Reals, derivatives: Arrays
     ) -> None:
-        self._native.backward(point, directions, cotangents, self.gives_state, derivatives)
+        self.native.run(True, sum(directions, (*point, cotangents)), derivatives, 0)
 
 
 @dataclass(frozen=True)
