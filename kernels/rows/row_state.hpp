@@ -82,8 +82,8 @@ class RowState {
     for (u32 k = step.first_pair + team_.rank; k < step.end_pair; k += team_.size) {
       const SlotPair pair = pairs[k];
       const Real sign = sign_of(pair.first);
-      const Value a = psi[pair.first.index()];
-      const Value b = psi[pair.second.bits];
+      const Value a = load(psi[pair.first.index()]);
+      const Value b = load(psi[pair.second.bits]);
       turn({q.w, q.x * sign, q.y * sign, q.z}, a, b, psi[pair.first.index()], psi[pair.second.bits]);
     }
   }
@@ -99,8 +99,8 @@ class RowState {
       for (u32 k = step.first_pair + team_.rank; k < step.end_pair; k += team_.size) {
         const Slot slot = pairs[k].first;
         const Real sign = sign_of(slot);
-        const Value a = psi[slot.index()];
-        const Value l = lambda[slot.index()];
+        const Value a = load(psi[slot.index()]);
+        const Value l = load(lambda[slot.index()]);
         sum.z += ((l.re * a.im) - (l.im * a.re)) * sign;
         psi[slot.index()] = phased(a, q.w, q.z * sign);
         lambda[slot.index()] = phased(l, q.w, q.z * sign);
@@ -112,10 +112,10 @@ class RowState {
       const u32 i = pair.first.index();
       const u32 j = pair.second.bits;
       const Real sign = sign_of(pair.first);
-      const Value a = psi[i];
-      const Value b = psi[j];
-      const Value l = lambda[i];
-      const Value m = lambda[j];
+      const Value a = load(psi[i]);
+      const Value b = load(psi[j]);
+      const Value l = load(lambda[i]);
+      const Value m = load(lambda[j]);
       sum.x += ((l.re * b.im) - (l.im * b.re) + (m.re * a.im) - (m.im * a.re)) * sign;
       sum.y += ((m.re * a.re) + (m.im * a.im) - (l.re * b.re) - (l.im * b.im)) * sign;
       sum.z += (l.re * a.im) - (l.im * a.re) - (m.re * b.im) + (m.im * b.re);
@@ -128,7 +128,8 @@ class RowState {
 
   // One amplitude of the product of an observable with psi.
   [[nodiscard]] KW_ROW_INLINE Value product(u32 observable, u32 basis) const {
-    Value sum = {};
+    Number re = {};
+    Number im = {};
     for (u32 g = program_.first_groups[observable]; g < program_.first_groups[observable + 1]; ++g) {
       const FlipGroup group = program_.groups[g];
       const Slot partner = program_.exit[basis ^ static_cast<u32>(group.flips)];
@@ -138,11 +139,11 @@ class RowState {
         factor += term.coefficient * sign_of<double>(has_odd_parity(basis & term.signs));
       }
       const Real scale = static_cast<Real>(factor) * sign_of(partner);
-      const Value z = psi_[partner.index()];
-      sum = group.imaginary != 0 ? Value{sum.re - (z.im * scale), sum.im + (z.re * scale)}
-                                 : Value{sum.re + (z.re * scale), sum.im + (z.im * scale)};
+      const Value z = load(psi_[partner.index()]);
+      re += (group.imaginary != 0 ? -z.im : z.re) * scale;
+      im += (group.imaginary != 0 ? z.re : z.im) * scale;
     }
-    return sum;
+    return {re, im};
   }
 
  private:
@@ -157,6 +158,8 @@ class RowState {
 #endif
   }
   KW_ROW_INLINE static Real sign_of(Slot slot) { return sign_of(slot.is_negated()); }
+  // g++ would copy the whole struct through the stack.
+  KW_ROW_INLINE static Value load(const Value& z) { return {z.re, z.im}; }
   KW_ROW_INLINE static Value signed_as(Slot slot, const Value& z) {
     return {z.re * sign_of(slot), z.im * sign_of(slot)};
   }

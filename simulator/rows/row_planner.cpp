@@ -91,10 +91,11 @@ bool suits_rows(const Options& options, int qubits, std::size_t rows) {
   if (!traits_of(options.backend).is_optimised || is_spread(options) || options.space == Space::sector ||
       qubits > kMaxRowQubits)
     return false;
-  // The planner pads a state to 9 qubits, but spreads a single one over SIMD lanes and multiprocessors.
-  constexpr int kMuchPadded = 7;
-  constexpr std::size_t kEnoughRows = 8;
-  return qubits <= kMuchPadded || rows >= kEnoughRows;
+  if (options.backend == Backend::gpu) return true;
+  // The planner pads a state to 9 qubits, but fills SIMD lanes with a single one, and gives each thread a row.
+  constexpr int kMuchPadded = 6;
+  constexpr int kPadded = 9;
+  return qubits <= kMuchPadded || rows >= (qubits <= kPadded ? 8 : 64);
 }
 
 std::optional<RowProgram> plan_rows(const LoweredCircuit& circuit, const RowSignature& signature) {
