@@ -28,13 +28,14 @@ Tensor: TypeAlias = Any
 
 
 class Race(NamedTuple):
-    """`target` is the least ratio of the peer's time to ours. Both steps give the same numbers if `agree`."""
+    """`target` is the least ratio of the peer's time, with `spare_ms`, to ours. Their numbers may `agree`."""
 
     name: str
     ours: Step
     peer: Step
     target: float
     agree: bool = True
+    spare_ms: float = 0
 
 
 def classifier_circuit(qubits: int) -> kw.Circuit:
@@ -87,9 +88,11 @@ def classifiers(options: kw.Options) -> Iterator[Race]:
         )
         peer = jax_step(jax.vmap(plain_classifier(qubits), (0, None)), data, weights)
         name, target = f"classifier, {qubits} qubits x {rows} rows", 10 if on_gpu else 0
-        yield Race(f"{name}, JAX", jax_step(next(made), data, weights), peer, target)
+        in_jax = jax_step(next(made), data, weights)
+        yield Race(f"{name}, against plain JAX", in_jax, peer, target)
         tensors = (torch.tensor(each, device="cuda" if on_gpu else "cpu") for each in (data, weights))
-        yield Race(f"{name}, PyTorch", partial(torch_step, next(made), *tensors), peer, 0)
+        in_torch = partial(torch_step, next(made), *tensors)
+        yield Race(f"{name}, ketwarp.torch against ketwarp.jax", in_torch, in_jax, on_gpu, spare_ms=0.2)
 
 
 def jax_step(model: Callable[..., Tensor], data: Tensor, weights: Tensor) -> Step:
@@ -191,8 +194,9 @@ def main() -> int:
     missed = False
     for race in (race for kind in arguments.kinds for race in kinds[kind]({"backend": arguments.backend})):
         ours, peer = milliseconds(race)
-        missed |= peer / ours < race.target
+        missed |= (peer + race.spare_ms) / ours < race.target
         target = f", target {race.target:.3g}" if race.target else ""
+        target += f" with {race.spare_ms} ms to spare" if race.target and race.spare_ms else ""
         print(
             f"{race.name}: {ours:.2f} ms against {peer:.2f} ms, ratio {peer / ours:.3g}{target}", flush=True
         )
