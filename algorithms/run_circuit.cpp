@@ -114,8 +114,7 @@ RunResult from_final_state(const Circuit& circuit, std::span<const double> param
     result.counts = sample_counts(state, circuit, result.shots, *result.seed);
   }
   read_amplitudes(result, request, state);
-  for (const PauliSum& observable : request.observables)
-    result.expectations.push_back(state.expectation(observable));
+  result.expectations = state.expectations(request.observables);
   // Last, since it reorders the state, which would change the shots of a seed.
   if (request.save_state) state.save(*request.save_state);
   result.warnings = state.warnings();

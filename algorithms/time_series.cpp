@@ -111,8 +111,7 @@ class Evolution {
       if (step > 0) advance();
       const double time = time_ * static_cast<double>(step) / static_cast<double>(steps_);
       series_.times.push_back(step == steps_ ? time_ : time + 0.0);  // Never -0.
-      std::vector<double>& values = series_.expectations.emplace_back();
-      for (const PauliSum& each : observables_) values.push_back(state_.expectation(each));
+      series_.expectations.push_back(state_.expectations(observables_));
     }
   }
 

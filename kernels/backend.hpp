@@ -87,6 +87,16 @@ class LoadedPauliSum : public LoadedObservable {
                                 std::span<const double> weights) = 0;
 };
 
+// Products of Z, each named by the mask of its index bits. All come from one read of the state.
+class LoadedParities {
+ public:
+  virtual ~LoadedParities() = default;
+
+  virtual void measure(const Amplitudes& state) = 0;
+  // [member][mask]
+  [[nodiscard]] virtual std::span<const double> values() const = 0;
+};
+
 struct RankedState {
   u64 basis = 0;
   double probability = 0;
@@ -119,6 +129,9 @@ class DeviceBackend {
                                                             u32 batch) = 0;
   [[nodiscard]] virtual std::unique_ptr<LoadedPauliSum> load(const PauliTable& table, int qubits,
                                                              u32 batch) = 0;
+  // At least one mask.
+  [[nodiscard]] virtual std::unique_ptr<LoadedParities> load_parities(std::span<const u64> masks, int qubits,
+                                                                      u32 batch) = 0;
   [[nodiscard]] virtual std::unique_ptr<ShotKernels> load_shot_kernels(int qubits) = 0;
   [[nodiscard]] virtual std::unique_ptr<SectorKernels> load_sector_kernels() = 0;
   // `qubits` includes the padding.
@@ -135,6 +148,10 @@ class DeviceBackend {
   virtual void fill_random(const Amplitudes& state, int qubits, u64 seed) = 0;
   // Clears each amplitude of the first member whose index the filter does not admit.
   virtual void keep_sector(const Amplitudes& state, const SectorFilter& filter) = 0;
+
+  // [member][outcome]: the probabilities, summed over all index bits but those of `kept`, which keep their
+  // order. It covers these amplitudes alone, even if they are a rank's share.
+  [[nodiscard]] virtual std::vector<double> marginals(const Amplitudes& state, u64 kept) = 0;
 
   // These look at the first member of the batch. Indices are those of storage.
   [[nodiscard]] virtual std::vector<Complex<double>> gather(const Amplitudes& state,

@@ -66,6 +66,26 @@ kw_status kw_state_expectation(const kw_state* state, const kw_observable* obser
   });
 }
 
+kw_status kw_state_expectations(const kw_state* state, const kw_observable* const* observables,
+                                double* values, int64_t count) {
+  return guarded([&] {
+    const std::vector<PauliSum> sums = observable_list(observables, count);
+    const auto results = list(values, count, "values");
+    std::ranges::copy(Held(state, "state")->expectations(sums), results.begin());
+  });
+}
+
+kw_status kw_state_probabilities(const kw_state* state, const int32_t* qubits, int64_t qubit_count,
+                                 double* probabilities, int64_t count) {
+  return guarded([&] {
+    constexpr int64_t kMostInOutcome = 62;
+    const auto chosen_qubits = list(qubits, qubit_count, "qubits", kMostInOutcome);
+    require_count(count, "count", std::size_t{1} << chosen_qubits.size());
+    const auto results = list(probabilities, count, "probabilities");
+    std::ranges::copy(Held(state, "state")->probabilities(chosen_qubits), results.begin());
+  });
+}
+
 kw_status kw_state_amplitudes(const kw_state* state, const uint64_t* indices, double* amplitudes,
                               int64_t count) {
   return guarded([&] {

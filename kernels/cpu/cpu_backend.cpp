@@ -5,25 +5,15 @@
 #include <utility>
 
 #include "kernels/cpu/cpu_program.hpp"
+#include "kernels/cpu/probabilities.hpp"
 #include "kernels/diagonal_cost.hpp"
 #include "kernels/sampling.hpp"
 #include "kernels/sector/sector_kernels.hpp"
 #include "kernels/shots/shot_kernels.hpp"
-#include "linalg/runtime/interruption.hpp"
 #include "linalg/runtime/thread_limit.hpp"
 
 namespace ketwarp::detail {
 namespace {
-
-// parallel_for in slices of `share` items for each thread, between which the call can be cancelled.
-template <class Work>
-void in_slices(u64 count, u64 share, int threads, const Work& work) {
-  const u64 slice = std::max<u64>(share, 1) * threads;
-  for (u64 first = 0; first < count; first += slice) {
-    if (first != 0) poll_progress();
-    parallel_for(std::min(slice, count - first), threads, [&](u64 i, int /*worker*/) { work(first + i); });
-  }
-}
 
 template <class Real>
 class CpuObservable final : public LoadedPauliSum {
@@ -107,6 +97,10 @@ class CpuBackend final : public DeviceBackend {
                                                  threads_for(qubits + batch_bits(batch) + passes_bits));
   }
 
+  std::unique_ptr<LoadedParities> load_parities(std::span<const u64> masks, int qubits, u32 batch) override {
+    return CpuProbabilities<Real>::load_parities(*this, masks, qubits, batch);
+  }
+
   std::function<void()> record(std::function<void()> work) override { return work; }
   void synchronize() override {}
 
@@ -141,6 +135,10 @@ class CpuBackend final : public DeviceBackend {
     parallel_for(state.size(), threads_for(state.qubits), [&](u64 i, int /*worker*/) {
       if (!filter.admits(i)) state.as<Real>()[i] = {0, 0};
     });
+  }
+
+  std::vector<double> marginals(const Amplitudes& state, u64 kept) override {
+    return CpuProbabilities<Real>::marginals(*this, state, kept);
   }
 
   std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {

@@ -2,9 +2,11 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <span>
 
 #include "kernels/body/arithmetic.hpp"
+#include "linalg/runtime/interruption.hpp"
 
 namespace ketwarp::detail {
 
@@ -18,6 +20,16 @@ void parallel_for(u64 count, int threads, const Work& work) {
   }
 #pragma omp parallel for schedule(static) num_threads(threads)
   for (u64 i = 0; i < count; ++i) work(i, omp_get_thread_num());
+}
+
+// parallel_for in slices of `share` items for each thread, between which the call can be cancelled.
+template <class Work>
+void in_slices(u64 count, u64 share, int threads, const Work& work) {
+  const u64 slice = std::max<u64>(share, 1) * threads;
+  for (u64 first = 0; first < count; first += slice) {
+    if (first != 0) poll_progress();
+    parallel_for(std::min(slice, count - first), threads, [&](u64 i, int /*worker*/) { work(first + i); });
+  }
 }
 
 // By halves, which keeps the rounding error from growing with the length.

@@ -5,6 +5,7 @@
 #include "kernels/backend.hpp"
 #include "kernels/cuda/gpu_pauli_sum.hpp"
 #include "kernels/cuda/gpu_program.hpp"
+#include "kernels/cuda/probabilities.hpp"
 #include "kernels/cuda/readout.hpp"
 #include "kernels/diagonal_cost.hpp"
 #include "kernels/sector/sector_kernels.hpp"
@@ -69,6 +70,11 @@ class GpuBackend final : public DeviceBackend {
     return std::make_unique<GpuPauliSum<Real>>(queue_, table, qubits, batch);
   }
 
+  std::unique_ptr<LoadedParities> load_parities(std::span<const u64> masks, int qubits, u32 batch) override {
+    const DeviceScope scope = queue_.make_current();
+    return GpuProbabilities<Real>::load_parities(queue_, masks, qubits, batch);
+  }
+
   std::function<void()> record(std::function<void()> work) override {
     const DeviceScope scope = queue_.make_current();
     const GraphPointer graph = capture(queue_.stream(), work);
@@ -112,6 +118,11 @@ class GpuBackend final : public DeviceBackend {
   void keep_sector(const Amplitudes& state, const SectorFilter& filter) override {
     const DeviceScope scope = queue_.make_current();
     launch_keep_sector<Real>(state, filter, queue_.stream());
+  }
+
+  std::vector<double> marginals(const Amplitudes& state, u64 kept) override {
+    const DeviceScope scope = queue_.make_current();
+    return GpuProbabilities<Real>::marginals(queue_, state, kept);
   }
 
   std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {

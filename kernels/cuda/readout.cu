@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cuda/reduce.cuh"
+#include "kernels/marginals.hpp"
 #include "kernels/sampling.hpp"
 
 namespace ketwarp::detail {
@@ -14,12 +15,6 @@ __global__ void gather_amplitudes(const Complex<Real>* state, const u64* indices
   for (u64 i = thread_in_grid(); i < count; i += threads_in_grid()) {
     amplitudes[i] = convert<double>(state[indices[i]]);
   }
-}
-
-__device__ double weight_of(double sum) { return sum; }
-template <class Real>
-__device__ double weight_of(Complex<Real> amplitude) {
-  return probability(amplitude);
 }
 
 // A warp adds up the children of each node. Reads the level below once.

@@ -25,9 +25,14 @@ KW_INLINE u64 highest_bit(u64 bits) {
 }
 
 // The next larger number with as many ones. `bits` is not 0.
-inline u64 next_string(u64 bits) {
+KW_INLINE u64 next_string(u64 bits) {
+#ifdef __CUDA_ARCH__
+  const int low_zeros = __ffsll(static_cast<long long>(bits)) - 1;
+#else
+  const int low_zeros = __builtin_ctzll(bits);
+#endif
   const u64 filled = bits | (bits - 1);
-  return (filled + 1) | (((~filled & (filled + 1)) - 1) >> 1 >> __builtin_ctzll(bits));
+  return (filled + 1) | (((~filled & (filled + 1)) - 1) >> 1 >> low_zeros);
 }
 
 // A basis state, or a set of its bits.

@@ -119,6 +119,61 @@ struct RunWeightsJob {
   }
 };
 
+// sums[run][outcome] becomes the probability of that outcome within a run of amplitudes.
+struct OutcomeSumsJob {
+  // [byte of a string][its value] gives bits of the outcome. The rows' table comes first, then the columns'.
+  static constexpr u64 kTableSize = u64{8} * 256;
+  SectorBasis basis;
+  SectorVectors vector;
+  u64 first = 0;  // of the sector's amplitudes, the one that `vector` starts with
+  const u64* tables = nullptr;
+  u64 outcomes = 1;
+  u64 run_length = 1;
+  double* sums = nullptr;
+
+  [[nodiscard]] u64 count() const { return (vector.length + run_length - 1) / run_length; }
+  KW_INLINE void operator()(u64 run) const {
+    double* const own = sums + (run * outcomes);
+    for (u64 outcome = 0; outcome < outcomes; ++outcome) own[outcome] = 0;
+    const u64 end = (run + 1) * run_length < vector.length ? (run + 1) * run_length : vector.length;
+    for (u64 index = run * run_length; index < end;) {
+      StringPair state = basis.state_at(first + index);
+      const u64 row_end = index + basis.columns.count - ((first + index) % basis.columns.count);
+      const u64 stop = row_end < end ? row_end : end;
+      const u64 of_row = outcome_of(state.row, basis.rows.bits, tables);
+      for (;; state.column = next_string(state.column)) {
+        own[of_row | outcome_of(state.column, basis.columns.bits, tables + kTableSize)] +=
+            probability(vector.get(0, index));
+        if (++index == stop) break;
+      }
+    }
+  }
+
+  static KW_INLINE u64 outcome_of(u64 string, int bits, const u64* table) {
+    u64 outcome = 0;
+    for (; bits > 0; bits -= 8, string >>= 8, table += 256) outcome |= table[string % 256];
+    return outcome;
+  }
+};
+
+// Each row of `out` becomes the sum of up to kRowsInSum rows of `in`.
+struct ColumnSumsJob {
+  static constexpr u64 kRowsInSum = 32;
+  const double* in = nullptr;
+  u64 rows = 0;
+  u64 columns = 0;
+  double* out = nullptr;
+
+  [[nodiscard]] u64 count() const { return (rows + kRowsInSum - 1) / kRowsInSum * columns; }
+  KW_INLINE void operator()(u64 at) const {
+    const u64 first = at / columns * kRowsInSum;
+    const u64 column = at % columns;
+    double sum = 0;
+    for (u64 row = first; row < first + kRowsInSum && row < rows; ++row) sum += in[(row * columns) + column];
+    out[at] = sum;
+  }
+};
+
 struct DrawShotsJob {
   PlacedVector from;
   const double* sums = nullptr;  // Of the runs up to and including each.
@@ -181,6 +236,6 @@ struct HopsJob {
 };
 
 using ElementJob = std::variant<FillJob, WeighJob, PreconditionJob, TransferJob, GatherJob, RunWeightsJob,
-                                DrawShotsJob, HopsJob>;
+                                OutcomeSumsJob, ColumnSumsJob, DrawShotsJob, HopsJob>;
 
 }  // namespace ketwarp::detail

@@ -44,8 +44,7 @@ Observed observe(const Circuit& circuit, std::span<const double> parameters,
   State state = simulate(circuit, parameters, options);
   result.space = state.space();
   Observed observed;
-  for (const PauliSum& observable : observables)
-    observed.expectations.push_back(state.expectation(observable));
+  observed.expectations = state.expectations(observables);
   observed.amplitudes = state.to_vector();
   result.backend = state.backend();
   result.warnings = state.warnings();

@@ -5,6 +5,7 @@
 
 #include <ketwarp/error.hpp>
 
+#include "linalg/runtime/interruption.hpp"
 #include "simulator/placement/watch.hpp"
 
 namespace ketwarp::detail {
@@ -53,6 +54,16 @@ void CircuitRunner::in_turns(std::size_t rows, const std::function<void(std::siz
     const std::size_t first = turn * capacity();
     work(first, static_cast<u32>(std::min<std::size_t>(capacity(), rows - first)));
   }
+}
+
+std::vector<double> StateSpace::expectations(std::span<const PauliSum> observables, const Array& vector,
+                                             const Layout& layout) const {
+  std::vector<double> values;
+  for (const PauliSum& observable : observables) {
+    if (!values.empty()) poll_progress();
+    values.push_back(load_operator(observable, layout)->expectation(vector));
+  }
+  return values;
 }
 
 std::unique_ptr<Evaluator> StateSpace::load_evaluator(const LoweredCircuit& circuit,

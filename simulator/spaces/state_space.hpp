@@ -122,8 +122,11 @@ class StateSpace {
                                                                     const LoadRequest& request) const = 0;
   [[nodiscard]] virtual std::unique_ptr<LinearOperator> load_operator(const PauliSum& observable,
                                                                       const Layout& layout) const = 0;
+  // Of several observables on one vector. By default, each is measured by itself.
+  [[nodiscard]] virtual std::vector<double> expectations(std::span<const PauliSum> observables,
+                                                         const Array& vector, const Layout& layout) const;
   // Exact expectation values after the circuit on |0...0> and, with `request.backward`, their derivatives.
-  // The default needs only the two above, and takes no derivatives.
+  // The default needs only a circuit and an operator, and takes no derivatives.
   [[nodiscard]] virtual std::unique_ptr<Evaluator> load_evaluator(const LoweredCircuit& circuit,
                                                                   std::span<const PauliSum> observables,
                                                                   LoadRequest request) const;

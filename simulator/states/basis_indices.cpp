@@ -1,6 +1,7 @@
 #include "simulator/states/basis_indices.hpp"
 
 #include <bit>
+#include <string>
 #include <unordered_set>
 #include <utility>
 
@@ -38,6 +39,21 @@ std::size_t checked_count(std::size_t count, int qubits) {
   require_host_memory(2.0 * sizeof(BasisProbability) * static_cast<double>(count),
                       fmt::format("{} basis states", count));
   return count;
+}
+
+std::size_t checked_outcomes(std::span<const int> chosen, int qubits) {
+  std::unordered_set<int> seen;
+  for (const int qubit : chosen) {
+    if (qubit >= 0 && qubit < qubits && seen.insert(qubit).second) continue;
+    throw Error(ErrorKind::invalid_input,
+                fmt::format("probabilities are of distinct qubits from 0 to {}, so not of qubit {}{}",
+                            qubits - 1, qubit, seen.contains(qubit) ? " twice" : ""));
+  }
+  const std::string what = fmt::format("the probabilities of {} qubits", chosen.size());
+  const auto count = static_cast<int>(chosen.size());
+  if (count >= 60) throw Error(ErrorKind::out_of_memory, what + " fit no memory; name fewer qubits");
+  require_host_memory(sizeof(double) * static_cast<double>(bit(count)), what);
+  return bit(count);
 }
 
 void fill_with_impossible(std::vector<BasisProbability>& states, std::size_t count) {

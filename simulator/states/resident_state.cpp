@@ -8,6 +8,7 @@
 #include <ketwarp/error.hpp>
 
 #include "linalg/runtime/thread_limit.hpp"
+#include "simulator/spaces/marginals.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -163,6 +164,10 @@ std::vector<u64> ResidentState::sample(std::size_t shots, u64 seed) {
   std::vector<u64> indices = space_->backend().sample(contents(), shots, seed);
   translate_to_basis(layout_, indices);
   return indices;
+}
+
+void ResidentState::read_marginal(std::span<const int> qubits, std::span<double> probabilities) {
+  read_marginals(space_->placement(), contents(), layout_, qubits, probabilities);
 }
 
 }  // namespace ketwarp::detail

@@ -7,6 +7,7 @@
 #include <ketwarp/error.hpp>
 
 #include "linalg/runtime/interruption.hpp"
+#include "simulator/spaces/sector/sector_marginal.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -167,6 +168,11 @@ std::vector<u64> SectorState::sample(std::size_t shots, u64 seed) {
                             shots,    tables.allocate<u64>(shots)};
   storage().kernels().run_elements(job);
   return tables.download(job.states, shots);
+}
+
+void SectorState::read_marginal(std::span<const int> qubits, std::span<double> probabilities) {
+  const Array held = vector(false).vector;
+  read_sector_marginal(storage(), held, qubits, probabilities);
 }
 
 }  // namespace ketwarp::detail

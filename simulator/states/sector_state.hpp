@@ -39,6 +39,7 @@ class SectorState final : public StoredState {
   [[nodiscard]] std::vector<std::complex<double>> amplitudes(std::span<const u64> indices) override;
   [[nodiscard]] std::vector<RankedState> likeliest(std::size_t count) override;
   [[nodiscard]] std::vector<u64> sample(std::size_t shots, u64 seed) override;
+  void read_marginal(std::span<const int> qubits, std::span<double> probabilities) override;
 
  private:
   [[nodiscard]] const SectorStorage& storage() const { return *space_->storage(); }

@@ -216,14 +216,33 @@ std::vector<std::uint64_t> State::sample(std::size_t shots, std::uint64_t seed) 
   return indices;
 }
 
-double State::expectation(const PauliSum& observable) const {
+std::vector<double> State::probabilities(std::span<const int> qubits) const {
   Impl& self = alive(impl_, "state");
   const Options options = self.options();
   const ProgressWatch watch = watch_progress(options);
-  check_observable(observable, qubits());
-  return finite_result(self.active().are_all()
-                           ? self.stored().expectation(observable)
-                           : self.stored().expectation(self.active().narrowed(observable)));
+  std::vector<double> probabilities;
+  on_every_share(options, [&] { probabilities.resize(checked_outcomes(qubits, this->qubits())); });
+  std::vector<int> places;
+  for (const int qubit : qubits) places.push_back(self.active().places()[qubit]);
+  self.stored().read_marginal(places, probabilities);
+  return probabilities;
+}
+
+double State::expectation(const PauliSum& observable) const { return expectations({&observable, 1}).front(); }
+
+std::vector<double> State::expectations(std::span<const PauliSum> observables) const {
+  Impl& self = alive(impl_, "state");
+  const Options options = self.options();
+  const ProgressWatch watch = watch_progress(options);
+  if (observables.empty()) return {};
+  std::vector<PauliSum> narrowed;
+  for (const PauliSum& observable : observables) {
+    check_observable(observable, qubits());
+    if (!self.active().are_all()) narrowed.push_back(self.active().narrowed(observable));
+  }
+  std::vector<double> values = self.stored().expectations(self.active().are_all() ? observables : narrowed);
+  std::ranges::for_each(values, finite_result);
+  return values;
 }
 
 Array State::view() { return alive(impl_, "state").full().view(); }

@@ -35,9 +35,14 @@ class StoredState {
   // It may leave out those of probability 0.
   [[nodiscard]] virtual std::vector<RankedState> likeliest(std::size_t count) = 0;
   [[nodiscard]] virtual std::vector<u64> sample(std::size_t shots, u64 seed) = 0;
-  [[nodiscard]] double expectation(const PauliSum& observable) {
+  // Bit k of an outcome is qubits[k]. A negative one is always 0.
+  virtual void read_marginal(std::span<const int> qubits, std::span<double> probabilities) = 0;
+  [[nodiscard]] std::vector<double> expectations(std::span<const PauliSum> observables) {
     const VectorInSpace held = vector(false);
-    return held.space->load_operator(observable, held.layout)->expectation(held.vector);
+    return held.space->expectations(observables, held.vector, held.layout);
+  }
+  [[nodiscard]] double expectation(const PauliSum& observable) {
+    return expectations({&observable, 1}).front();
   }
 };
 

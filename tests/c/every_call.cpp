@@ -137,6 +137,8 @@ struct World::Values {
   kw_array* ket = array_of({4}, {1, 0, 0, 0});
   kw_array* reals = get(kw_array_identity, 2, KW_FLOAT64, KW_CPU);
 
+  const std::int32_t first_qubit = 0;
+
   // For results.
   std::array<char, 1024> text = {};
   std::array<double, 8> first = {};
@@ -216,6 +218,8 @@ struct World::Values {
         CALL(kw_state_assign, state, bell.data(), 4),
         CALL(kw_state_apply, state, circuit, at, 1),
         CALL(kw_state_expectation, state, observable, first.data()),
+        CALL(kw_state_expectations, state, &observable, first.data(), 1),
+        CALL(kw_state_probabilities, state, &first_qubit, 1, first.data(), 2),
         CALL(kw_state_amplitudes, state, basis.data(), first.data(), 2),
         CALL(kw_state_likeliest, state, indices.data(), first.data(), 2),
         CALL(kw_state_sample, state, 7U, indices.data(), 2),

@@ -213,6 +213,9 @@ TEST_F(Misuse, SizesThatAreSlightlyWrong) {
   EXPECT_TRUE(is_wrong(kw_state_assign(state, numbers, 3), "4 amplitudes, not 3"));
   EXPECT_TRUE(is_wrong(kw_state_amplitudes(state, indices, numbers, 1), "out of range"));
   EXPECT_TRUE(is_wrong(kw_state_likeliest(state, indices, numbers, 5), "0 to 4"));
+  const std::int32_t twice[] = {1, 1};
+  EXPECT_TRUE(is_wrong(kw_state_probabilities(state, twice, 1, numbers, 1), "'count' must be 2"));
+  EXPECT_TRUE(is_wrong(kw_state_probabilities(state, twice, 2, numbers, 4), "qubit 1 twice"));
   EXPECT_TRUE(is_wrong(kw_circuit_parameter_name(circuit, 1, text, 3, wide), "number of parameters is 1"));
   EXPECT_TRUE(is_wrong(kw_array_shape(matrices, wide, 2), "capacity of 3, not 2"));
   EXPECT_TRUE(is_wrong(kw_array_copy_to_host(matrices, numbers, 31), "32 bytes"));

@@ -137,12 +137,19 @@ TEST_P(Simulation, ReadsResultsOffAState) {
   EXPECT_THAT(indices, ElementsAre(0, 3));
   EXPECT_THAT(numbers, are_near({(1 + cos(t)) / 2, (1 - cos(t)) / 2}));
 
+  const std::array<const kw_observable*, 2> sums = {sum, get(kw_observable_create)};
+  ok(kw_state_expectations(state, sums.data(), numbers.data(), 2));
+  EXPECT_THAT(numbers, are_near({(2 * sin(t)) + 0.5, 0}));
+
   const std::array<double, 8> amplitudes = {0, 0, 0, 0.6, 0.8, 0, 0, 0};
   ok(kw_state_assign(state, amplitudes.data(), 4));
   indices = {1, 2};
   numbers.resize(4);
   ok(kw_state_amplitudes(state, indices.data(), numbers.data(), 2));
   EXPECT_THAT(numbers, are_near({0, 0.6, 0.8, 0}));
+  const std::array<std::int32_t, 2> qubits = {1, 0};
+  ok(kw_state_probabilities(state, qubits.data(), 2, numbers.data(), 4));
+  EXPECT_THAT(numbers, are_near({0, 0.64, 0.36, 0}));
   std::vector<std::uint64_t> shots(10'000);
   ok(kw_state_sample(state, 1, shots.data(), std::ssize(shots)));
   EXPECT_NEAR(std::ranges::count(shots, 1), 3600, 5 * 48);

@@ -28,6 +28,8 @@ def test_a_states_results_follow_from_its_amplitudes(backend, layers, rng):
     assert_allclose(state.probabilities([2, 0]), weights.reshape(2, 2, 2).sum(1).T.ravel(), atol=1e-14)
     assert list(state.likeliest(3)) == list(np.argsort(-weights)[:3])
     assert state.expectation("Z2") == pytest.approx(weights[:4].sum() - weights[4:].sum(), abs=1e-14)
+    many = ["Z0", "Z1", "Z2", "Z0 Z2", "X1 + 0.5 Z1"]
+    assert_allclose(state.expectations(many), [state.expectation(each) for each in many], atol=1e-14)
     rows = psi.reshape(4, 2)
     assert_allclose(state.reduced_density_matrix([0]), rows.T @ rows.conj(), atol=1e-14)
     assert state.overlap(kw.State(3, backend=backend)) == pytest.approx(psi[0].conj(), abs=1e-14)
@@ -201,6 +203,7 @@ def test_every_way_to_write_a_noise_model_agrees(tmp_path):
         (lambda c: kw.State(2).amplitudes([-1]), ValueError, "index"),
         (lambda c: kw.State(2).probabilities([0, 0]), ValueError, "distinct"),
         (lambda c: kw.State(2).probabilities([-1]), ValueError, "from 0 to 1"),
+        (lambda c: kw.State(2).expectations("Z0"), TypeError, "list of observables"),
         (lambda c: kw.Channel([np.eye(2) / 2]), ValueError, "Kraus"),
     ],
 )

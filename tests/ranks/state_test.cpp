@@ -1,6 +1,7 @@
 #include <filesystem>
 #include <numeric>
 
+#include <ketwarp/batch.hpp>
 #include <ketwarp/entanglement.hpp>
 #include <ketwarp/fidelity_kernel.hpp>
 #include <ketwarp/npy.hpp>
@@ -11,6 +12,7 @@
 
 #include "simulator/placement/placement.hpp"
 #include "tests/ranks/spread_fixture.hpp"
+#include "tests/simulator/engine/plain_readout.hpp"
 #include "tests/support/circuits.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -78,6 +80,26 @@ TEST_P(SpreadPasses, AdjointGradientsAreThoseOfTheReference) {
         EXPECT_NEAR(objective.value(parameters), found[0], tolerance());
       }
     }
+  }
+}
+
+TEST_P(SpreadState, MarginalsAndProductsOfZCoverTheRankBits) {
+  RandomInputs random(21);
+  for (const int local : {3, 9, 13}) {
+    const int qubits = qubits_for(local);
+    const Circuit circuit = dense_circuit(random, qubits, 40);
+    const std::vector<double> parameters = random.angles();
+    const State state = simulate(circuit, parameters, spread());
+    const Vector expected = run_reference(circuit, parameters);
+    for (int count = 0; count <= qubits; ++count) {
+      const std::vector<int> chosen = some_qubits(random, qubits, count);
+      expect_near(state.probabilities(chosen), plain_marginal(expected, chosen), tolerance());
+    }
+    const std::vector<PauliSum> observables = mostly_diagonal(random, qubits);
+    std::vector<double> values(observables.size());
+    Batch(circuit, observables, 1, spread()).values(parameters, values);
+    for (const std::vector<double>& found : {values, state.expectations(observables)})
+      expect_near(found, plain_expectations(expected, observables), tolerance());
   }
 }
 

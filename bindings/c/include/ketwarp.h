@@ -181,6 +181,13 @@ kw_status kw_state_apply(kw_state* state, const kw_circuit* circuit, const doubl
                          int64_t parameter_count);
 
 kw_status kw_state_expectation(const kw_state* state, const kw_observable* observable, double* value);
+/* One value for each observable. The terms that have only Z share their reads of the state. */
+kw_status kw_state_expectations(const kw_state* state, const kw_observable* const* observables,
+                                double* values, int64_t count);
+/* The probability of each outcome of these distinct qubits, of which the first is the lowest bit. `count` is
+ * 2^qubit_count. */
+kw_status kw_state_probabilities(const kw_state* state, const int32_t* qubits, int64_t qubit_count,
+                                 double* probabilities, int64_t count);
 /* The complex amplitude of each index. */
 kw_status kw_state_amplitudes(const kw_state* state, const uint64_t* indices, double* amplitudes,
                               int64_t count);

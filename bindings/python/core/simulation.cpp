@@ -107,6 +107,14 @@ void bind_states(nb::module_& module) {
            [](SharedState& self, const PauliSum& observable) {
              return use(self, [&](State& state) { return state.expectation(observable); });
            })
+      .def("expectations",
+           [](SharedState& self, const std::vector<PauliSum>& observables) {
+             return to_numpy(use(self, [&](State& state) { return state.expectations(observables); }));
+           })
+      .def("probabilities",
+           [](SharedState& self, const std::vector<int>& qubits) {
+             return to_numpy(use(self, [&](State& state) { return state.probabilities(qubits); }));
+           })
       .def("amplitudes",
            [](SharedState& self, const std::vector<std::uint64_t>& indices) {
              return to_numpy(use(self, [&](State& state) { return state.amplitudes(indices); }));

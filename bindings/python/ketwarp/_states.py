@@ -24,7 +24,7 @@ from ._arguments import (
 from ._arrays import Array, Exporter, native_array
 from ._circuits import AnyCircuit, as_circuit, inputs_of, with_values
 from ._devices import Options, Resident, native_options
-from ._observables import Observable, SpinOrder, native_observable
+from ._observables import Observable, SpinOrder, native_observable, native_observables
 
 
 class Plan(Resident):
@@ -135,6 +135,10 @@ class State(Resident, Exporter):
         """The exact expectation value."""
         return self._native.expectation(native_observable(observable))
 
+    def expectations(self, observables: Iterable[Observable]) -> Reals:
+        """Quicker than one at a time: the terms that have only Z share their reads of the state."""
+        return self._native.expectations(native_observables(observables))
+
     def overlap(self, other: "State") -> complex:
         """<self|other>. The states need the same size, device and precision."""
         return self._native.overlap(checked(other, State)._native)
@@ -195,16 +199,9 @@ class State(Resident, Exporter):
         return dict(self._native.likeliest(unsigned(count, "the count")))
 
     def probabilities(self, qubits: Sequence[int] | None = None) -> Reals:
-        """Of each outcome of `qubits`, or of all, summed on the host. `qubits[0]` is the lowest bit."""
-        count = self.qubits
-        kept = list(range(count) if qubits is None else map(operator.index, qubits))
-        if len(set(kept) & set(range(count))) != len(kept):
-            raise ValueError(f"the qubits must be distinct, and from 0 to {count - 1}, not {kept}")
-        amplitudes = self.to_numpy()
-        by_qubit = (amplitudes.real**2 + amplitudes.imag**2).reshape((2,) * count).T
-        others = [qubit for qubit in range(count) if qubit not in kept]
-        table = by_qubit.transpose((kept + others)[::-1]).reshape(-1, 1 << len(kept))
-        return np.asarray(table.sum(axis=0))
+        """Of each outcome of `qubits`, or of all, summed on the device. `qubits[0]` is the lowest bit."""
+        kept = range(self.qubits) if qubits is None else map(operator.index, qubits)
+        return self._native.probabilities(list(kept))
 
     def sample(self, shots: int, seed: int | None = None) -> Indices:
         """One basis index a shot, drawn independently. The state is unchanged."""

@@ -122,12 +122,16 @@ class CpuSectorKernels final : public SectorKernels {
 
   void run_elements(const ElementJob& job) override {
     const auto run_all = [this](const auto& work) {
-      constexpr u64 kElements = 1024;
+      constexpr u64 kAmplitudesInItem = 1024;
+      u64 amplitudes = 1;  // in an element
+      if constexpr (requires { work.run_length; }) amplitudes = work.run_length;
+      const u64 elements = ceiling(kAmplitudesInItem, amplitudes);
       const u64 count = work.count();
-      share_out(ceiling(count, kElements), 4.0 * kElements, 0, [&](u64 item, double* /*scratch*/) {
-        const auto own = work;  // so that no store can change it
-        for (u64 i = item * kElements; i < std::min((item + 1) * kElements, count); ++i) own(i);
-      });
+      share_out(ceiling(count, elements), 4.0 * static_cast<double>(elements * amplitudes), 0,
+                [&](u64 item, double* /*scratch*/) {
+                  const auto own = work;  // so that no store can change it
+                  for (u64 i = item * elements; i < std::min((item + 1) * elements, count); ++i) own(i);
+                });
     };
     std::visit(run_all, job);
   }

@@ -74,7 +74,12 @@ class State {
   /// One basis index a shot, drawn independently. The state is unchanged. This and likeliest() throw
   /// ErrorKind::unsupported if a qubit above 63 is in use; sample_counts() takes any.
   [[nodiscard]] std::vector<std::uint64_t> sample(std::size_t shots, std::uint64_t seed) const;
+  /// The probability of each outcome of these distinct qubits, summed on the state's device. The first is the
+  /// lowest bit of an outcome.
+  [[nodiscard]] std::vector<double> probabilities(std::span<const int> qubits) const;
   [[nodiscard]] double expectation(const PauliSum& observable) const;
+  /// Quicker than one at a time: the terms that have only Z share their reads of the state.
+  [[nodiscard]] std::vector<double> expectations(std::span<const PauliSum> observables) const;
 
   /// The amplitudes in index order, on the state's device, without a copy. The view shows this state
   /// until the state is next changed. Throws ErrorKind::unsupported for a state that is spread over ranks.

@@ -16,6 +16,10 @@ AdjointEvaluator::AdjointEvaluator(const Placement& placement, const LoweredCirc
       allocate_vectors(placement.options, {runner_->capacity(), request.backward ? 2 : 1}, circuit.qubits);
   weights_.resize(runner_->capacity());
   const Layout& layout = runner_->exit();
+  // A single observable has the same value to the last bit with and without its gradient.
+  if (observables.size() > 1)
+    together_ = ObservableSet::load(*placement.backend, observables, layout, runner_->capacity());
+  if (together_ && !request.backward) observables = {};
   for (const PauliSum& observable : observables) {
     observables_.push_back(
         placement.backend->load(place_observable(observable, layout), layout.qubits, runner_->capacity()));
@@ -40,6 +44,8 @@ void AdjointEvaluator::queue(u32 members, bool with_gradient, std::size_t only) 
   if (with_gradient) {
     observables_[only]->measure(state, true);
     runner_->run_backward(state);
+  } else if (together_) {
+    together_->measure(state);
   } else {
     for (const auto& observable : observables_) observable->measure(state, false);
   }
@@ -85,9 +91,12 @@ void AdjointEvaluator::evaluate(const Evaluation& evaluation) {
       for (u32 member = 0; member < members; ++member)
         runner_->read_gradient(evaluation.gradient(first + member, which), member);
     }
-    for (std::size_t k = 0; k < observables_.size(); ++k) {
-      const std::span<const double> values = observables_[k]->values();
-      for (u32 member = 0; member < members; ++member) evaluation.set(first + member, k, {values[member]});
+    const bool are_together = together_ && evaluation.wanted == Evaluation::Derivatives::none;
+    for (std::size_t k = 0; k < evaluation.observables(); ++k) {
+      for (u32 member = 0; member < members; ++member) {
+        evaluation.set(first + member, k,
+                       {are_together ? together_->value(member, k) : observables_[k]->values()[member]});
+      }
     }
   };
   runner_->in_turns(evaluation.rows, std::ref(work));

@@ -9,6 +9,7 @@
 
 #include "simulator/spaces/evaluator.hpp"
 #include "simulator/spaces/full/planned_runner.hpp"
+#include "simulator/spaces/observable_set.hpp"
 
 namespace ketwarp::detail {
 
@@ -37,6 +38,7 @@ class AdjointEvaluator final : public Evaluator {
   std::unique_ptr<PlannedRunner> runner_;
   Array vectors_;
   std::vector<std::unique_ptr<LoadedPauliSum>> observables_;
+  std::unique_ptr<ObservableSet> together_;  // for values alone; may be null
   std::vector<double> weights_;
   std::function<void()> replay_value_;  // of a full batch; empty unless recorded
   std::function<void()> replay_gradient_;

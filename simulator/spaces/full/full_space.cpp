@@ -5,6 +5,7 @@
 #include "simulator/spaces/full/adjoint_evaluator.hpp"
 #include "simulator/spaces/full/spread/spread_backend.hpp"
 #include "simulator/spaces/observable.hpp"
+#include "simulator/spaces/observable_set.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -51,6 +52,17 @@ class FullSpace final : public StateSpace {
   [[nodiscard]] std::unique_ptr<LinearOperator> load_operator(const PauliSum& observable,
                                                               const Layout& layout) const override {
     return std::make_unique<PauliOperator>(placement(), observable, layout);
+  }
+
+  [[nodiscard]] std::vector<double> expectations(std::span<const PauliSum> observables, const Array& vector,
+                                                 const Layout& layout) const override {
+    const std::unique_ptr<ObservableSet> set = ObservableSet::load(backend(), observables, layout, 1);
+    if (!set) return StateSpace::expectations(observables, vector, layout);
+    set->measure(amplitudes_of(vector));
+    backend().synchronize();
+    std::vector<double> values(observables.size());
+    for (std::size_t k = 0; k < values.size(); ++k) values[k] = set->value(0, k);
+    return values;
   }
 
   [[nodiscard]] std::unique_ptr<Evaluator> load_evaluator(const LoweredCircuit& circuit,

@@ -10,10 +10,12 @@ namespace ketwarp::detail {
 constexpr double kRunsWorthRecording = 8;
 
 SectorEvaluator::SectorEvaluator(SharedStorage storage, std::unique_ptr<SectorRunner> runner,
-                                 Operators observables, const LoadRequest& request)
+                                 Operators observables, SectorObservableSet together,
+                                 const LoadRequest& request)
     : storage_(std::move(storage)),
       runner_(std::move(runner)),
       observables_(std::move(observables)),
+      together_(std::move(together)),
       vectors_(storage_->allocate({vectors_for(observables_.size(), request.backward), runner_->capacity()})),
       tables_(storage_->tables()),
       parts_(tables_.allocate<double>(u64{runner_->capacity()} * storage_->overlap_parts())),
@@ -50,6 +52,17 @@ void SectorEvaluator::run(u32 members, bool with_gradient, std::size_t only) {
   replay();
 }
 
+void SectorEvaluator::run_together(const Evaluation& evaluation, std::size_t first, u32 members) {
+  runner_->run_forward(vectors(0, members), /*from_zero=*/true, /*then_backward=*/false);
+  for (std::size_t k = 0; k < observables_.size(); ++k) {
+    if (!together_.serves(k)) queue_value(k, members, 1);
+  }
+  for (u32 member = 0; member < members; ++member) {
+    together_.measure(*storage_, vectors_.at(0, 0).at(0, member),
+                      evaluation.values.subspan((first + member) * observables_.size(), observables_.size()));
+  }
+}
+
 void SectorEvaluator::run_weighted(const Evaluation& evaluation, std::size_t first, u32 members) {
   std::vector<double> weights(observables_.size() * members);
   for (std::size_t at = 0; at < weights.size(); ++at)
@@ -70,7 +83,9 @@ void SectorEvaluator::evaluate(const Evaluation& evaluation) {
     for (u32 member = 0; member < members; ++member)
       runner_->set_parameters(evaluation.point(first + member), member);
     runner_->bind(members);
-    if (evaluation.wanted == Evaluation::Derivatives::none) run(members, false, 0);
+    const bool values_alone = evaluation.wanted == Evaluation::Derivatives::none;
+    if (values_alone)
+      together_.serves_any() ? run_together(evaluation, first, members) : run(members, false, 0);
     for (std::size_t which = 0; which < evaluation.gradients_per_row(); ++which) {
       evaluation.wanted == Evaluation::Derivatives::products ? run_weighted(evaluation, first, members)
                                                              : run(members, true, which);
@@ -80,6 +95,7 @@ void SectorEvaluator::evaluate(const Evaluation& evaluation) {
     }
     const std::vector<double> values = tables_.download(values_, observables_.size() * runner_->capacity());
     for (std::size_t k = 0; k < observables_.size(); ++k) {
+      if (values_alone && together_.serves(k)) continue;
       for (u32 member = 0; member < members; ++member)
         evaluation.set(first + member, k, {values[(k * runner_->capacity()) + member]});
     }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "simulator/spaces/sector/operators/sector_operator.hpp"
+#include "simulator/spaces/sector/sector_observable_set.hpp"
 #include "simulator/spaces/sector/sector_runner.hpp"
 
 namespace ketwarp::detail {
@@ -15,7 +16,7 @@ class SectorEvaluator final : public Evaluator {
   using Operators = std::vector<std::shared_ptr<const SectorOperator>>;
 
   SectorEvaluator(SharedStorage storage, std::unique_ptr<SectorRunner> runner, Operators observables,
-                  const LoadRequest& request);
+                  SectorObservableSet together, const LoadRequest& request);
   SectorEvaluator(const SectorEvaluator&) = delete;
   SectorEvaluator& operator=(const SectorEvaluator&) = delete;
   ~SectorEvaluator() override { storage_->kernels().drain(); }
@@ -35,12 +36,14 @@ class SectorEvaluator final : public Evaluator {
   // With a gradient, it is that of observable `only`.
   void queue(u32 members, bool with_gradient, std::size_t only);
   void run(u32 members, bool with_gradient, std::size_t only);
+  void run_together(const Evaluation& evaluation, std::size_t first, u32 members);
   void run_weighted(const Evaluation& evaluation, std::size_t first, u32 members);
 
   SharedStorage storage_;
   std::unique_ptr<SectorRunner> runner_;
   Operators observables_;
-  Array vectors_;  // [which][member]
+  SectorObservableSet together_;  // for values alone
+  Array vectors_;                 // [which][member]
   DeviceTables tables_;
   std::span<double> scratch_;
   double* parts_;

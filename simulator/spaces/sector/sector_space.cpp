@@ -7,6 +7,7 @@
 
 #include "simulator/spaces/sector/gates/recognise.hpp"
 #include "simulator/spaces/sector/sector_evaluator.hpp"
+#include "simulator/spaces/sector/sector_observable_set.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -89,6 +90,17 @@ std::unique_ptr<LinearOperator> SectorSpace::load_operator(const PauliSum& obser
   return std::make_unique<ProjectedOperator>(storage_, shared_operator(observable));
 }
 
+std::vector<double> SectorSpace::expectations(std::span<const PauliSum> observables, const Array& vector,
+                                              const Layout& layout) const {
+  const SectorObservableSet together(observables);
+  std::vector<double> values(observables.size());
+  together.measure(*storage_, vector, values);
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (!together.serves(k)) values[k] = load_operator(observables[k], layout)->expectation(vector);
+  }
+  return values;
+}
+
 std::unique_ptr<Evaluator> SectorSpace::load_evaluator(const LoweredCircuit& circuit,
                                                        std::span<const PauliSum> observables,
                                                        LoadRequest request) const {
@@ -101,7 +113,12 @@ std::unique_ptr<Evaluator> SectorSpace::load_evaluator(const LoweredCircuit& cir
     scratch = std::max(scratch, operators.emplace_back(shared_operator(observable))->scratch_for(1));
   auto runner = load(circuit, request, SectorEvaluator::vectors_for(observables.size(), request.backward),
                      scratch * sizeof(double));
-  return std::make_unique<SectorEvaluator>(storage_, std::move(runner), std::move(operators), request);
+  // Marginals take one member at a time, so small members are quicker in one launch for each observable.
+  constexpr u64 kFewestForMarginals = 1 << 15;
+  SectorObservableSet together;
+  if (sector().size() >= kFewestForMarginals) together = SectorObservableSet(observables);
+  return std::make_unique<SectorEvaluator>(storage_, std::move(runner), std::move(operators),
+                                           std::move(together), request);
 }
 
 SharedSector make_sector_space(Placement placement, const Sector& sector, bool is_complex) {

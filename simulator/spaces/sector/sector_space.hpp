@@ -30,6 +30,8 @@ class SectorSpace final : public StateSpace {
                                                             const LoadRequest& request) const override;
   [[nodiscard]] std::unique_ptr<LinearOperator> load_operator(const PauliSum& observable,
                                                               const Layout& layout) const override;
+  [[nodiscard]] std::vector<double> expectations(std::span<const PauliSum> observables, const Array& vector,
+                                                 const Layout& layout) const override;
   [[nodiscard]] std::unique_ptr<Evaluator> load_evaluator(const LoweredCircuit& circuit,
                                                           std::span<const PauliSum> observables,
                                                           LoadRequest request) const override;

@@ -27,25 +27,26 @@ def _on_host(state: State, wires: int) -> Any:
 
 
 class Exact:
-    """Pauli sums are measured on the state's device. PennyLane works out the rest from a copy on the host."""
+    """The state's device gives Pauli sums and probabilities. PennyLane works out the rest on the host."""
 
     def __init__(self, tape: QuantumScript, gates: Gates) -> None:
         self._tape = tape
-        self._sums = [
-            to_pauli_sum(terms_of(each.obs, gates.qubit_of)) if is_pauli_expectation(each) else None
-            for each in tape.measurements
-        ]
+        self._sums = {}
+        self._marginals = {}
+        for place, each in enumerate(tape.measurements):
+            if is_pauli_expectation(each):
+                self._sums[place] = to_pauli_sum(terms_of(each.obs, gates.qubit_of))
+            elif type(each) is qml.measurements.ProbabilityMP and each.obs is None and each.mv is None:
+                wires = each.wires or range(tape.num_wires)
+                self._marginals[place] = [gates.qubit_of[wire] for wire in wires][::-1]
 
     def __call__(self, state: State) -> list[list[Any]]:
         """[0][measurement], like the results of one number of shots."""
-        copy = _on_host(state, self._tape.num_wires) if None in self._sums else None
-        pairs = zip(self._tape.measurements, self._sums, strict=True)
-        return [
-            [
-                measure(each, copy) if terms is None else np.float64(state.expectation(terms))
-                for each, terms in pairs
-            ]
-        ]
+        measurements = self._tape.measurements
+        found: dict[int, Any] = dict(zip(self._sums, state.expectations(self._sums.values()), strict=True))
+        found |= {place: state.probabilities(qubits) for place, qubits in self._marginals.items()}
+        copy = _on_host(state, self._tape.num_wires) if len(found) < len(measurements) else None
+        return [[found[k] if k in found else measure(each, copy) for k, each in enumerate(measurements)]]
 
 
 @dataclass

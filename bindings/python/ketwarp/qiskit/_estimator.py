@@ -126,7 +126,7 @@ class EstimatorV2(Primitive, BaseEstimatorV2):  # type: ignore[misc]
         values = np.empty(len(rows))
         for angles, places in request.places_by_row():
             state = runner.run(angles, reader.start)
-            values[places] = [state.expectation(sums[column]) for column in columns[places]]
+            values[places] = state.expectations([sums[column] for column in columns[places]])
         return values, state.backend
 
     def _averaged(

@@ -55,6 +55,11 @@ class SpreadBackend final : public DeviceBackend, public std::enable_shared_from
     return load_spread_pauli_sum({shared_from_this(), options_}, *local_, table, qubits);
   }
 
+  std::unique_ptr<LoadedParities> load_parities(std::span<const u64> masks, int qubits, u32 batch) override {
+    if (batch != 1) throw Error(ErrorKind::internal, "spread states are measured one at a time");
+    return spread_parities({local_.get(), &ranks_, share_}, masks, qubits);
+  }
+
   std::unique_ptr<ShotKernels> load_shot_kernels(int qubits) override {
     return spread_shot_kernels({local_.get(), &ranks_, share_}, qubits);
   }
@@ -82,6 +87,10 @@ class SpreadBackend final : public DeviceBackend, public std::enable_shared_from
 
   void keep_sector(const Amplitudes& state, const SectorFilter& filter) override {
     local_->keep_sector(state, filter.below(state.qubits, share_.rank));
+  }
+
+  std::vector<double> marginals(const Amplitudes& state, u64 kept) override {
+    return local_->marginals(state, kept);
   }
 
   std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {

@@ -1,5 +1,6 @@
 #include "simulator/spaces/full/spread/spread_kernels.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -57,6 +58,35 @@ class SpreadShotKernels final : public ShotKernels {
   std::unique_ptr<ShotKernels> local_;
 };
 
+class SpreadParities final : public LoadedParities {
+ public:
+  SpreadParities(const RankPart& part, std::span<const u64> masks, int local_bits)
+      : part_(part), values_(masks.size()) {
+    for (const u64 mask : masks) terms_.push_back({mask, 1});
+    keep_local_signs(terms_, local_bits, part.share.rank);
+    std::vector<u64> own(masks.size());
+    std::ranges::transform(terms_, own.begin(), &SignedTerm::signs);
+    together(*part.ranks, [&] { local_ = part.local->load_parities(own, local_bits, 1); });
+  }
+
+  void measure(const Amplitudes& state) override {
+    together(*part_.ranks, [&] {
+      local_->measure(state);
+      part_.local->synchronize();
+    });
+    for (std::size_t k = 0; k < values_.size(); ++k) values_[k] = terms_[k].coefficient * local_->values()[k];
+    sum_over(*part_.ranks, values_);
+  }
+
+  [[nodiscard]] std::span<const double> values() const override { return values_; }
+
+ private:
+  RankPart part_;
+  std::vector<SignedTerm> terms_;
+  std::unique_ptr<LoadedParities> local_;
+  std::vector<double> values_;
+};
+
 class SpreadDiagonalCost final : public DiagonalCost {
  public:
   SpreadDiagonalCost(const RankPart& part, std::vector<SignedTerm> terms, int local_bits)
@@ -87,6 +117,11 @@ class SpreadDiagonalCost final : public DiagonalCost {
 
 std::unique_ptr<ShotKernels> spread_shot_kernels(const RankPart& part, int qubits) {
   return std::make_unique<SpreadShotKernels>(part, local_qubits(qubits, part.share.rank_bits));
+}
+
+std::unique_ptr<LoadedParities> spread_parities(const RankPart& part, std::span<const u64> masks,
+                                                int qubits) {
+  return std::make_unique<SpreadParities>(part, masks, qubits - part.share.rank_bits);
 }
 
 std::unique_ptr<DiagonalCost> spread_diagonal_cost(const RankPart& part, std::span<const SignedTerm> terms,

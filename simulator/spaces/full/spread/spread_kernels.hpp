@@ -1,4 +1,4 @@
-// The kernels of shots and of QAOA's cost on a spread state, from those of each rank's own back end.
+// Shots, products of Z and QAOA's cost on a spread state, from the kernels of each rank's own back end.
 #pragma once
 
 #include <memory>
@@ -19,6 +19,8 @@ struct RankPart {
 };
 
 [[nodiscard]] std::unique_ptr<ShotKernels> spread_shot_kernels(const RankPart& part, int qubits);
+[[nodiscard]] std::unique_ptr<LoadedParities> spread_parities(const RankPart& part,
+                                                              std::span<const u64> masks, int qubits);
 [[nodiscard]] std::unique_ptr<DiagonalCost> spread_diagonal_cost(const RankPart& part,
                                                                  std::span<const SignedTerm> terms,
                                                                  int qubits);
