@@ -1,6 +1,4 @@
 #include <ketwarp/chemistry.hpp>
-#include <ketwarp/operations.hpp>
-
 #include "algorithms/krylov/krylov_basis.hpp"
 #include "linalg/runtime/thread_limit.hpp"
 #include "simulator/spaces/observable.hpp"
@@ -17,10 +15,10 @@ double energy_spread(const State& state, const PauliSum& hamiltonian) {
       StateAccess::holder(state).vector_under(hamiltonian, /*is_complex=*/false, /*for_writing=*/false);
   const ThreadLimit limit(space->options().threads);
   KrylovBasis pair(space, space->load_operator(normalised.unit, layout), 2, 2, "the energy's variance");
-  pair[0].assign(vector);
+  pair.assign(0, vector);
   const double mean = pair.multiply(0);
-  linalg::add_scaled(pair[1], -mean, pair[0]);
-  return normalised.size * pair.norm(pair[1]);
+  pair.subtract(1, {&mean, 1});
+  return normalised.size * pair.normalise(1);
 }
 
 }  // namespace ketwarp

@@ -5,6 +5,7 @@
 #include <ketwarp/evolution.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -76,20 +77,18 @@ Projection project(KrylovBasis& basis, double time, double error_rate, double de
   ProjectedMatrix matrix(basis.capacity());
   Projection projection = {.spectrum = {}, .decay = decay};
   for (int newest = 0;; ++newest) {
-    const Array& next = basis[newest + 1];
     const double diagonal = basis.multiply(newest);
     matrix.set(newest, newest, diagonal);
-    linalg::add_scaled(next, -diagonal, basis[newest]);
-    if (newest != 0) linalg::add_scaled(next, -projection.last_length, basis[newest - 1]);
+    const std::array couplings = {projection.last_length, diagonal};
+    basis.subtract(newest + 1, std::span(couplings).last(newest == 0 ? 1 : 2));
     projection.order = newest + 1;
-    projection.last_length = basis.norm(next);
+    projection.last_length = basis.normalise(newest + 1);
     projection.log_lengths += std::log(projection.last_length);
     if (projection.last_length <= error_rate || projection.series_bound(time) <= error_rate * time ||
         projection.order + 1 == basis.capacity()) {
       break;
     }
     matrix.set(newest, newest + 1, projection.last_length);
-    linalg::scale_in_place(next, 1 / projection.last_length);
   }
   projection.spectrum = matrix.spectrum(projection.order);
   return projection;
@@ -157,8 +156,8 @@ EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
                     "a Krylov step");
   const double error_rate = tolerance / total / length;
   for (double left = total; left > 0;) {
-    basis[0].assign(vector);
-    linalg::scale_in_place(basis[0], 1 / basis.norm(vector));
+    basis.assign(0, vector);
+    basis.normalise(0);
     const Projection projection =
         project(basis, left, error_rate, options.imaginary ? std::copysign(1, time) : 0);
     const KrylovStep step = longest_step(projection, left, error_rate);
@@ -168,7 +167,7 @@ EvolutionReport evolve(State& state, const PauliSum& hamiltonian, double time,
     std::vector<std::complex<double>> weights(projection.order);
     for (int row = 0; row < projection.order; ++row)
       weights[row] = factor * projection.evolved(row, signed_time);
-    basis.combine(weights, vector);
+    basis.collapse(weights, vector);
     if (options.imaginary) linalg::scale_in_place(vector, length / basis.norm(vector));
 
     left -= step.time;

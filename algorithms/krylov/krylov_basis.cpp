@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -12,6 +13,9 @@
 #include "simulator/spaces/observable.hpp"
 
 namespace ketwarp::detail {
+
+constexpr u64 kShortestOverlapPart = 2048;
+constexpr u64 kMostOverlapParts = 8192;
 
 NormalisedHamiltonian::NormalisedHamiltonian(const PauliSum& hamiltonian) {
   for (const auto& [string, coefficient] : hamiltonian.terms()) {
@@ -34,28 +38,112 @@ double checked_tolerance(std::optional<double> tolerance, const Options& options
 
 KrylovBasis::KrylovBasis(SharedSpace space, std::unique_ptr<LinearOperator> hamiltonian, int most, int fewest,
                          std::string_view purpose)
-    : space_(std::move(space)), hamiltonian_(std::move(hamiltonian)) {
+    : space_(std::move(space)),
+      hamiltonian_(std::move(hamiltonian)),
+      kernels_(space_->backend().load_sector_kernels()),
+      tables_(*kernels_, space_->backend().device()),
+      parts_(tables_.allocate<double>(u64{kMostTerms} * kMostOverlapParts)),
+      sums_(tables_.allocate<double>(kMostTerms)) {
   Demand demand = space_->demand(most, purpose);
   demand.vectors = std::max(vectors_that_fit(space_->options(), demand), fewest);
   require_memory(space_->options(), demand);
-  const Array all = space_->allocate({demand.vectors});
-  for (int index = 0; index < demand.vectors; ++index) vectors_.push_back(all.at(0, index));
+  vectors_ = space_->allocate({demand.vectors});
+  scales_.assign(demand.vectors, 1);
+}
+
+SectorVectors KrylovBasis::some(int first, std::size_t count) const {
+  const DType dtype = vectors_.dtype();
+  const SectorVectors all = {.data = vectors_.data(),
+                             .length = static_cast<u64>(vectors_.extent(1)),
+                             .stride = static_cast<u64>(vectors_.strides().front()),
+                             .is_single = dtype == DType::complex64 || dtype == DType::float32,
+                             .is_complex = is_complex(dtype)};
+  return all.some(first, static_cast<u32>(count));
+}
+
+void KrylovBasis::assign(int index, const Array& vector) {
+  stored(index).assign(vector);
+  scales_[index] = 1;
+}
+
+void KrylovBasis::copy(int from, int to) {
+  stored(to).assign(stored(from));
+  scales_[to] = scales_[from];
 }
 
 void KrylovBasis::keep(int index, const SectorFilter& filter) {
-  space_->backend().keep_sector(amplitudes_of(vectors_[index]), filter);
+  space_->backend().keep_sector(amplitudes_of(stored(index)), filter);
   space_->backend().synchronize();
 }
 
 void KrylovBasis::draw_random(int index, u64 seed) {
-  space_->backend().fill_random(amplitudes_of(vectors_[index]), space_->qubits(), seed);
+  space_->backend().fill_random(amplitudes_of(stored(index)), space_->qubits(), seed);
   space_->backend().synchronize();
+  scales_[index] = 1;
 }
 
-void KrylovBasis::combine(std::span<const std::complex<double>> weights, const Array& out) const {
-  out.assign(vectors_.front());
-  linalg::scale_in_place(out, weights.front());
-  for (std::size_t i = 1; i < weights.size(); ++i) linalg::add_scaled(out, weights[i], vectors_[i]);
+double KrylovBasis::multiply(int index) {
+  const double scale = scales_[index + 1] = scales_[index];
+  return hamiltonian_->apply(stored(index), stored(index + 1)) / scale / scale;
+}
+
+std::vector<double> KrylovBasis::stored_overlaps(int first, int count, int other) {
+  OverlapsJob job = {.a = some(first, count), .b = some(other, 1), .parts = parts_};
+  job.b.stride = 0;
+  job.part_count =
+      static_cast<u32>(std::clamp<u64>(job.a.length / kShortestOverlapPart, 1, kMostOverlapParts));
+  kernels_->run(job);
+  kernels_->run(RowSumsJob{.parts = parts_, .rows = job.a.members, .length = job.part_count, .sums = sums_});
+  std::vector<double> sums = tables_.download(sums_, count);
+  sum_over_shares(space_->options(), sums);
+  return sums;
+}
+
+double KrylovBasis::normalise(int index) {
+  const double size = std::sqrt(stored_overlaps(index, 1, index).front());
+  return size == 0 ? 0 : size / std::exchange(scales_[index], size);
+}
+
+std::vector<double> KrylovBasis::overlaps(int index) {
+  std::vector<double> found = stored_overlaps(0, index, index);
+  for (int i = 0; i < index; ++i) found[i] /= scales_[i] * scales_[index];
+  return found;
+}
+
+void KrylovBasis::run_sums(int first, std::span<const std::vector<double>> rows, int out) {
+  CombineJob job = {some(first, rows.front().size()), some(out, rows.size())};
+  if (job.in.members > kMostTerms) throw Error(ErrorKind::internal, "a Krylov basis is too long");
+  for (u32 k = 0; k < job.out.members; ++k) {
+    for (u32 j = 0; j < job.in.members; ++j) job.weights[j][k] = rows[k][j] / scales_[first + j];
+  }
+  kernels_->run(job);
+  space_->backend().synchronize();
+  std::fill_n(scales_.begin() + out, rows.size(), 1);
+}
+
+void KrylovBasis::subtract(int index, std::span<const double> weights) {
+  std::vector<double> row(weights.size() + 1, 1);
+  std::ranges::transform(weights, row.begin(), std::negate());
+  run_sums(index - static_cast<int>(weights.size()), {&row, 1}, index);
+}
+
+void KrylovBasis::combine(std::span<const std::vector<double>> rows, int out) {
+  for (std::size_t done = 0; done < rows.size(); done += CombineJob::kMostOutputs) {
+    run_sums(0, rows.subspan(done, std::min<std::size_t>(CombineJob::kMostOutputs, rows.size() - done)),
+             out + static_cast<int>(done));
+  }
+}
+
+void KrylovBasis::collapse(std::span<const std::complex<double>> weights, const Array& out) {
+  std::vector<std::vector<double>> parts(2);
+  for (const std::complex<double> weight : weights) {
+    parts[0].push_back(weight.real());
+    parts[1].push_back(weight.imag());
+  }
+  if (std::ranges::all_of(parts[1], [](double part) { return part == 0; })) parts.pop_back();
+  run_sums(0, parts, 0);
+  out.assign(stored(0));
+  if (parts.size() == 2) linalg::add_scaled(out, {0, 1}, stored(1));
 }
 
 ProjectedMatrix::ProjectedMatrix(int capacity)
@@ -65,6 +153,10 @@ void ProjectedMatrix::set(int row, int column, double value) {
   auto* entries = static_cast<double*>(entries_.data());
   entries[(row * entries_.extent(0)) + column] = value;
   entries[(column * entries_.extent(0)) + row] = value;
+}
+
+double ProjectedMatrix::at(int row, int column) const {
+  return static_cast<const double*>(entries_.data())[(row * entries_.extent(0)) + column];
 }
 
 ProjectedMatrix::Spectrum ProjectedMatrix::spectrum(int order) const {

@@ -1,5 +1,8 @@
-// Thick-restart Lanczos with full reorthogonalisation. A Krylov space holds only one vector of a degenerate
-// eigenvalue, so eigenstates are found one at a time, each from a new start and orthogonal to those before.
+// Thick-restart Lanczos, which sweeps a new vector against the basis only when rounding calls for it. A
+// Krylov space holds only one vector of a degenerate eigenvalue, so eigenstates are found one at a time, each
+// from a new start and orthogonal to those before.
+//
+// Within the basis, a vector counts as a list of reals. H is symmetric on those, with the same eigenvalues.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -8,6 +11,7 @@
 #include <ketwarp/operations.hpp>
 
 #include "algorithms/krylov/level_search.hpp"
+#include "algorithms/krylov/overlap_estimate.hpp"
 #include "algorithms/krylov/spin_projector.hpp"
 #include "circuits/chemistry/determinants.hpp"
 #include "kernels/random.hpp"
@@ -18,7 +22,7 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr int kMostVectors = 41;  // 32 in the basis, the residual, and 8 that survive a restart
+constexpr int kMostVectors = 40;  // 31 in the basis, the residual, and 8 that survive a restart
 constexpr int kFewestVectors = 5;
 constexpr const char* kPurpose = "a Lanczos search";
 
@@ -52,30 +56,43 @@ class Search {
   void find_next(Eigenstate& found) {
     products_ = 0;
     closest_ = 1;
+    skipped_a_sweep_ = false;
     basis_.draw_random(0, split_mix(lanczos_.seed, earlier_.size()));
-    keep_counts(0);
-    // Twice, in case little of the start was left.
-    for (int sweep = 0; sweep < 2; ++sweep) {
-      keep_total_spin(0);
-      orthogonalise(0);
-    }
-    normalise(basis_[0]);
-    const std::vector<double> weights = iterate();
-
     ResidentState& resident = StateAccess::resident(found.state);
     const Array vector = resident.stored(resident.layout(), true);
-    basis_.combine(std::vector<std::complex<double>>(weights.begin(), weights.end()), vector);
-    normalise(vector);
-    basis_[0].assign(vector);
-    found.energy = multiply(0);
-    linalg::add_scaled(basis_[1], -found.energy, vector);
-    found.residual = basis_.norm(basis_[1]);
-    found.converged = found.residual <= accuracy_.tolerance;
-    found.products = products_ + 1;
+    // Overlaps that are left in the basis may add as much to the residual.
+    const double harmless = std::min(accuracy_.target, std::sqrt(accuracy_.rounding));
+    search(found, vector, spin_.has_work() ? 0 : harmless);
+    // They are only estimated, so a result that falls short is the start of a search that always sweeps.
+    if (!found.converged && skipped_a_sweep_ && products_ + 1 < lanczos_.max_products) {
+      basis_.assign(0, vector);
+      search(found, vector, 0);
+    }
     earlier_.push_back(vector);
   }
 
  private:
+  // From the first vector of the basis.
+  void search(Eigenstate& found, const Array& vector, double most_overlap) {
+    keep_counts(0);
+    // Twice, in case little of the start was left.
+    for (int sweep = 0; sweep < 2; ++sweep) {
+      keep_total_spin(0);
+      remove_earlier(0);
+    }
+    basis_.normalise(0);
+    const std::vector<double> weights = iterate(most_overlap);
+
+    basis_.collapse(std::vector<std::complex<double>>(weights.begin(), weights.end()), vector);
+    linalg::scale_in_place(vector, 1 / basis_.norm(vector));
+    basis_.assign(0, vector);
+    found.energy = multiply(0);
+    basis_.subtract(1, {&found.energy, 1});
+    found.residual = basis_.normalise(1);
+    found.converged = found.residual <= accuracy_.tolerance;
+    found.products = products_;
+  }
+
   // Even a Hamiltonian that conserves the sector leaks by rounding, and iteration would amplify the leak.
   void keep_counts(int index) {
     if (filter_.size > 0) basis_.keep(index, filter_);
@@ -83,34 +100,42 @@ class Search {
 
   void keep_total_spin(int index) {
     if (!spin_.has_work()) return;
-    spin_.apply(basis_[index], basis_[index + 1]);
+    spin_.apply(basis_.stored(index), basis_.stored(index + 1));
     keep_counts(index);
   }
 
   double multiply(int index) {
     const double value = basis_.multiply(index);
+    ++products_;
     keep_counts(index + 1);
     return value;
   }
 
   // Returns the lowest Ritz vector, in terms of the basis.
-  std::vector<double> iterate() {
+  std::vector<double> iterate(double most_overlap) {
     ProjectedMatrix projected(most_ + 1);
     std::vector<double> couplings;  // of the newest vector to those directly before it
+    OverlapEstimate estimate(most_ + 1, accuracy_.rounding);
+    bool sweep_is_due = false;
     for (int order = 1;; ++order) {
       const int newest = order - 1;
-      const double diagonal = multiply(newest);
-      ++products_;
-      couplings.push_back(diagonal);
-      // What is known to be there goes first, so that the full sweep has only rounding to remove.
+      couplings.push_back(multiply(newest));
       const int first = order - static_cast<int>(couplings.size());
-      for (int i = first; i < order; ++i) {
-        projected.set(newest, i, couplings[i - first]);
-        linalg::add_scaled(basis_[order], -couplings[i - first], basis_[i]);
-      }
+      for (int i = first; i < order; ++i) projected.set(newest, i, couplings[i - first]);
+      basis_.subtract(order, couplings);
       keep_total_spin(order);
-      orthogonalise(order);
-      const double length = basis_.norm(basis_[order]);
+      remove_earlier(order);
+      double length = basis_.normalise(order);
+      if (length > 0 && (sweep_is_due || estimate.extend(projected, newest, length) > most_overlap)) {
+        basis_.subtract(order, basis_.overlaps(order));
+        remove_earlier(order);
+        length *= basis_.normalise(order);
+        estimate.clear(order);
+        // The next vector would inherit the overlaps of the one before this.
+        sweep_is_due = !sweep_is_due;
+      } else {
+        skipped_a_sweep_ = true;
+      }
 
       ProjectedMatrix::Spectrum ritz = projected.spectrum(order);
       const double residual = length * std::abs(ritz.vectors.front().back());
@@ -119,11 +144,11 @@ class Search {
         return std::move(ritz.vectors.front());
       }
       report(residual);
-      linalg::scale_in_place(basis_[order], 1 / length);
       couplings = {length};
       if (order < most_) continue;
 
-      restart(ritz);
+      restart(std::span(ritz.vectors).first(kept_));
+      estimate.restart(std::span(ritz.vectors).first(kept_), most_);
       projected = ProjectedMatrix(most_ + 1);
       couplings.clear();
       for (int i = 0; i < kept_; ++i) {
@@ -135,26 +160,18 @@ class Search {
   }
 
   // The basis becomes the lowest Ritz vectors, then the residual's direction.
-  void restart(const ProjectedMatrix::Spectrum& ritz) {
-    for (int i = 0; i < kept_; ++i) {
-      basis_.combine(std::vector<std::complex<double>>(ritz.vectors[i].begin(), ritz.vectors[i].end()),
-                     basis_[most_ + 1 + i]);
-    }
-    for (int i = 0; i < kept_; ++i) basis_[i].assign(basis_[most_ + 1 + i]);
-    basis_[kept_].assign(basis_[most_]);
+  void restart(std::span<const std::vector<double>> lowest) {
+    basis_.combine(lowest, most_ + 1);
+    for (int i = 0; i < kept_; ++i) basis_.copy(most_ + 1 + i, i);
+    basis_.copy(most_, kept_);
   }
 
-  // Against the vectors before it in the basis, and the eigenstates already found.
-  void orthogonalise(int index) {
-    const auto remove = [&](const Array& direction) {
-      linalg::add_scaled(basis_[index], -inner_product_over_shares(options_, direction, basis_[index]),
-                         direction);
-    };
-    for (int i = 0; i < index; ++i) remove(basis_[i]);
-    std::ranges::for_each(earlier_, remove);
+  // The eigenstates already found.
+  void remove_earlier(int index) {
+    const Array vector = basis_.stored(index);
+    for (const Array& earlier : earlier_)
+      linalg::add_scaled(vector, -inner_product_over_shares(options_, earlier, vector), earlier);
   }
-
-  void normalise(const Array& vector) const { linalg::scale_in_place(vector, 1 / basis_.norm(vector)); }
 
   void report(double residual) {
     closest_ = std::min(closest_, residual);
@@ -173,16 +190,17 @@ class Search {
   std::vector<Array> earlier_;
   std::uint64_t products_ = 0;
   double closest_ = 1;
+  bool skipped_a_sweep_ = false;
 };
 
 }  // namespace
 
-// A term costs about a quarter of a gate, and keeping the basis orthogonal about a hundred gates.
+// A term costs about a quarter of a gate, and the sums of vectors about twenty gates.
 Demand lanczos_demand(const LevelProblem& problem) {
   constexpr double kTypicalProducts = 150;
   return {.qubits = problem.sector.qubits,
           .vectors = kFewestVectors + std::min(problem.settings.count, 1 << 30),
-          .gates = (static_cast<double>(problem.hamiltonian.unit.terms().size()) / 4) + 100,
+          .gates = (static_cast<double>(problem.hamiltonian.unit.terms().size()) / 4) + 20,
           .runs = kTypicalProducts * problem.settings.count,
           .purpose = kPurpose};
 }

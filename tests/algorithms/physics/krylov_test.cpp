@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 
 #include <gmock/gmock.h>
 #include <ketwarp/decompositions.hpp>
@@ -10,6 +11,7 @@
 #include <ketwarp/evolution.hpp>
 #include <ketwarp/lanczos.hpp>
 
+#include "algorithms/krylov/overlap_estimate.hpp"
 #include "simulator/spaces/reference/product.hpp"
 #include "tests/algorithms/physics/physics_fixture.hpp"
 
@@ -94,6 +96,47 @@ TEST_P(Physics, TheGroundStateOfAnIsingRing) {
   EXPECT_FALSE(early.converged);
   EXPECT_EQ(early.products, 6);
   EXPECT_GT(early.residual, 1e-3);
+}
+
+// The few highest levels lie far out. They converge within some steps, and rounding then brings them back.
+TEST_P(Physics, OutlyingLevelsDoNotSpoilTheLowest) {
+  constexpr int kQubits = 7;
+  PauliSum sum = RandomInputs(5).observable(kQubits, 40);
+  for (std::uint64_t signs = 0; signs < 1U << (kQubits - 1); ++signs) sum.add({0, signs, 0.25});
+  Options whole = options();
+  whole.space = Space::full;
+  expect_lowest(sum, {.count = 2, .qubits = kQubits, .tolerance = single() ? 1e-6 : 1e-13}, whole,
+                tolerance());
+}
+
+TEST(OverlapEstimate, FollowsTheLossOfOrthogonality) {
+  constexpr int kSteps = 24;
+  constexpr int kSize = 400;
+  const auto dot = [](const std::vector<double>& a, const std::vector<double>& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
+  std::vector<std::vector<double>> basis = {std::vector(kSize, 1 / std::sqrt(kSize))};
+  detail::ProjectedMatrix projected(kSteps + 1);
+  detail::OverlapEstimate estimate(kSteps + 1, 2e-16);
+  double lost = 0;
+  for (int newest = 0; newest < kSteps; ++newest) {
+    std::vector<double> next = basis.back();
+    for (int i = 1; i < kSize; ++i) next[i] *= 0.6 * i / kSize;  // Level 0 lies apart, at 1.
+    projected.set(newest, newest, dot(next, basis.back()));
+    for (int k = std::max(newest - 1, 0); k <= newest; ++k) {
+      for (int i = 0; i < kSize; ++i) next[i] -= projected.at(newest, k) * basis[k][i];
+    }
+    const double length = std::sqrt(dot(next, next));
+    for (double& entry : next) entry /= length;
+    lost = 0;
+    for (const std::vector<double>& earlier : basis) lost = std::max(lost, std::abs(dot(earlier, next)));
+    const double estimated = estimate.extend(projected, newest, length);
+    EXPECT_GT(estimated, lost / 30) << newest;
+    EXPECT_LT(estimated, 1000 * std::max(lost, 2e-16)) << newest;
+    projected.set(newest, newest + 1, length);
+    basis.push_back(next);
+  }
+  EXPECT_GT(lost, 1e-6);
 }
 
 TEST_P(Physics, LanczosRefusesWhatHasNoAnswerAndCanBeCancelled) {
