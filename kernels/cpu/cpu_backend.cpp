@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <utility>
 
 #include "kernels/cpu/cpu_program.hpp"
@@ -10,6 +11,7 @@
 #include "kernels/sampling.hpp"
 #include "kernels/sector/sector_kernels.hpp"
 #include "kernels/shots/shot_kernels.hpp"
+#include "linalg/runtime/interruption.hpp"
 #include "linalg/runtime/thread_limit.hpp"
 
 namespace ketwarp::detail {
@@ -69,6 +71,21 @@ void select_likeliest(const Complex<Real>* state, const Layout& layout, u64 begi
     best.back() = candidate;
     std::ranges::push_heap(best, &RankedState::comes_before);
   }
+}
+
+// So many shots, counted from `first`, roughly sorted by their random numbers. Drawn in that order, they go
+// through the state once, and not at random.
+std::vector<u32> in_order_of_storage(u64 seed, u64 first, u64 count) {
+  const u64 buckets = std::min<u64>(count, 1 << 16);
+  const auto bucket_of = [&](u64 k) {
+    return std::min(static_cast<u64>(uniform(seed, first + k) * static_cast<double>(buckets)), buckets - 1);
+  };
+  std::vector<u32> next(buckets);
+  for (u64 k = 0; k < count; ++k) ++next[bucket_of(k)];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), u32{0});
+  std::vector<u32> order(count);
+  for (u32 k = 0; k < count; ++k) order[next[bucket_of(k)]++] = k;
+  return order;
 }
 
 template <class Real>
@@ -167,8 +184,14 @@ class CpuBackend final : public DeviceBackend {
     constexpr std::size_t kFewShots = 4096;
     std::vector<u64> indices(shots);
     constexpr u64 kShotsInSlice = 1 << 18;
-    in_slices(shots, kShotsInSlice, shots > kFewShots ? threads_ : 1,
-              [&](u64 shot) { indices[shot] = draw_shot(tree, sums.data(), amplitudes, seed, shot); });
+    constexpr u64 kShotsInOrder = 1 << 22;
+    for (u64 first = 0; first < shots; first += kShotsInOrder) {
+      if (first != 0) poll_progress();
+      const std::vector<u32> order = in_order_of_storage(seed, first, std::min(kShotsInOrder, shots - first));
+      in_slices(order.size(), kShotsInSlice, shots > kFewShots ? threads_ : 1, [&](u64 k) {
+        indices[first + order[k]] = draw_shot(tree, sums.data(), amplitudes, seed, first + order[k]);
+      });
+    }
     return indices;
   }
 

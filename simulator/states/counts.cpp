@@ -1,6 +1,7 @@
 #include <ketwarp/counts.hpp>
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <vector>
 
@@ -32,12 +33,23 @@ class KeyWriter {
       if (place == detail::ActiveQubits::kIdle) continue;
       const std::uint64_t mask = std::uint64_t{1} << place;
       digits_.push_back({mask, position});
-      measured_ |= mask;
+    }
+    std::ranges::sort(digits_, {}, &Digit::position);
+    for (const Digit& digit : digits_) {
+      if ((measured_ & digit.qubit_mask) == 0) by_weight_.push_back(digit.qubit_mask);
+      measured_ |= digit.qubit_mask;
     }
   }
 
   // Indices that agree on these bits have the same key.
   [[nodiscard]] std::uint64_t measured() const { return measured_; }
+
+  // It orders indices as their keys.
+  [[nodiscard]] std::uint64_t rank(std::uint64_t index) const {
+    std::uint64_t rank = 0;
+    for (const std::uint64_t mask : by_weight_) rank = (2 * rank) + ((index & mask) != 0 ? 1 : 0);
+    return rank;
+  }
 
   [[nodiscard]] std::string key(std::uint64_t index) const {
     std::string key = blank_;
@@ -54,6 +66,7 @@ class KeyWriter {
   };
   std::string blank_;
   std::vector<Digit> digits_;
+  std::vector<std::uint64_t> by_weight_;  // the measured qubits, as they first appear in a key
   std::uint64_t measured_ = 0;
 };
 
@@ -92,8 +105,14 @@ Counts sample_counts(const State& state, const Circuit& circuit, std::uint64_t s
     if (left > 0)
       detail::report_progress(options, 1 - (static_cast<double>(left) / static_cast<double>(shots)));
   }
+  // In the order of the keys, since a search of the map for each would take longer than the shots.
+  std::vector<std::array<std::uint64_t, 3>> ordered;
+  ordered.reserve(tally.size());
+  for (const auto& [index, count] : tally) ordered.push_back({writer.rank(index), index, count});
+  std::ranges::sort(ordered, {}, [](const auto& outcome) { return outcome.front(); });
   Counts counts;
-  for (const auto& [index, count] : tally) counts.emplace(writer.key(index), count);
+  for (const auto& [rank, index, count] : ordered)
+    counts.emplace_hint(counts.end(), writer.key(index), count);
   return counts;
 }
 
