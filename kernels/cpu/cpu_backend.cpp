@@ -1,6 +1,7 @@
 #include "kernels/cpu/cpu_backend.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 #include <utility>
@@ -60,7 +61,16 @@ class CpuObservable final : public LoadedPauliSum {
 template <class Real>
 void select_likeliest(const Complex<Real>* state, const Layout& layout, u64 begin, u64 end,
                       std::span<RankedState> best) {
-  const auto ranked = [&](u64 i) { return RankedState{layout.to_basis(i), probability(state[i])}; };
+  // In a flat state every amplitude ties, and needs its basis state. Those of a run differ by a table.
+  constexpr u64 kRun = 256;
+  std::array<u64, kRun> within_run{};
+  for (u64 i = 0; i < kRun; ++i) within_run[i] = layout.to_basis(i);
+  u64 run = ~u64{0};
+  u64 of_run = 0;
+  const auto ranked = [&](u64 i) {
+    if (std::exchange(run, i / kRun) != i / kRun) of_run = layout.to_basis(run * kRun);
+    return RankedState{of_run | within_run[i % kRun], probability(state[i])};
+  };
   for (RankedState& entry : best) entry = ranked(begin++);
   std::ranges::make_heap(best, &RankedState::comes_before);  // the front is the last of them
   for (u64 i = begin; i < end; ++i) {

@@ -10,6 +10,7 @@
 #include <ketwarp/operations.hpp>
 
 #include "circuits/text/characters.hpp"
+#include "linalg/arrays/element.hpp"
 #include "linalg/arrays/npy_pieces.hpp"
 #include "linalg/runtime/atomic_file.hpp"
 #include "linalg/runtime/thread_limit.hpp"
@@ -21,6 +22,17 @@ namespace {
 // Ranks that each hold the whole state must agree on a file's errors too.
 void on_every_rank(const Options& options, const std::function<void()>& work) {
   rank_count(options) > 1 ? together(*options.communicator, work) : work();
+}
+
+// Of an array in double precision.
+bool has_only_floats(const Array& array) {
+  const Array host = (array.is_contiguous() ? array : array.copy()).to(Device::cpu());
+  const std::int64_t reals = host.size() * (is_complex(host.dtype()) ? 2 : 1);
+  const void* const data = host.data();
+  for (std::int64_t i = 0; i < reals; ++i) {
+    if (const auto real = element::read<double>(data, i); static_cast<float>(real) != real) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -36,10 +48,8 @@ void StateNorm::add(const Array& piece) {
   squares_ += std::pow(linalg::norm(piece), 2);
   if (is_single_precision(piece.dtype())) return;
   // By its values, since a state of single precision often arrives widened to double.
-  const DType narrow = is_complex(piece.dtype()) ? DType::complex64 : DType::float32;
   for_each_piece(piece, [&](const Array& part) {
-    is_single_precision_ =
-        is_single_precision_ && linalg::max_norm(linalg::subtract(part, part.as(narrow))) == 0;
+    is_single_precision_ = is_single_precision_ && has_only_floats(part);
   });
 }
 
