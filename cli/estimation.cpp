@@ -12,7 +12,7 @@ namespace ketwarp::cli {
 Command with_estimation_options(Command command) {
   command.options.insert(
       command.options.end(),
-      {{"--gradient", "METHOD", "adjoint (default where values are exact) or parameter-shift"},
+      {{"--gradient", "METHOD", "adjoint (default, unless --shots samples bits) or parameter-shift"},
        {"--shots", "N", "Sample each value, with N shots for each group of terms"},
        noise_option(),
        noise_method_option()});
@@ -29,10 +29,9 @@ EvaluationOptions read_estimation(const Arguments& arguments, const Circuit& cir
   if (use.noise_method == NoiseMethod::density && use.shots != 0)
     refuse("--method density gives exact values, so it cannot be used with --shots");
   use.shots = shots_for(circuit, use);
-  if (arguments.has("--gradient") && use.differentiation == Differentiation::automatic) {
-    if (has_channels(circuit, use.noise)) refuse("--gradient adjoint cannot undo noise; use parameter-shift");
-    if (is_sampled(use)) refuse("--gradient adjoint needs exact values, so it cannot be used with --shots");
-  }
+  if (arguments.has("--gradient") && use.differentiation == Differentiation::automatic && is_sampled(use) &&
+      !has_channels(circuit, use.noise))
+    refuse("--gradient adjoint needs exact values, so it cannot be used with --shots");
   return use;
 }
 

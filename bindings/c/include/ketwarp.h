@@ -265,7 +265,7 @@ kw_status kw_result_state(const kw_result* result, int64_t index, kw_state** sta
  *
  * `noise` may be null. Further options:
  *   gradient=yes|no              no saves a state vector
- *   differentiation=auto|shift   auto is the adjoint method where values are exact
+ *   differentiation=auto|shift   auto is the adjoint method, unless shots sample bits
  *   shots=0 seed=0               with shots, values are sampled means
  *   method=trajectories|density  for noise
  *   evaluations=1000             a guess at the number of calls, which decides how much planning pays

@@ -100,7 +100,7 @@ class Objective(_Evaluator[_core.Objective]):
 
     gradient: False saves the second state vector that derivatives take.
     evaluations: a rough guess at the number of calls (1,000), which decides how much planning pays.
-    differentiation: "auto" is the adjoint method where values are exact, and otherwise "parameter_shift".
+    differentiation: "auto" is the adjoint method, but "parameter_shift" for shots without channels.
     shots: if not 0, a value is a mean over so many shots for each group of terms, or so many trajectories.
     seed: of the shots; drawn if None.
     noise, noise_method: a NoiseModel, run as "trajectories" or exactly, as a "density" matrix.

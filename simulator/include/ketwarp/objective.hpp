@@ -20,7 +20,7 @@ struct BatchAccess;
 }
 
 enum class Differentiation : std::uint8_t {
-  automatic,        ///< The adjoint method where values are exact, and otherwise parameter shifts.
+  automatic,        ///< The adjoint method; but parameter shifts for shots without channels.
   parameter_shift,  ///< Two or four values for each use of a parameter, run as a batch.
 };
 
