@@ -19,6 +19,8 @@ GIVEN = {
     "docs/variational.md": "Circuit circuit, PauliSum hamiltonian, PauliSum z0, PauliSum z1, Numbers points, "
     "Numbers values, Numbers jacobians, Numbers weights, Numbers products, Numbers parameters",
 }
+# A whole program, which scripts/test-package builds and runs.
+TUTORIAL = "docs/tutorials/embedding.md"
 INCLUDE = re.compile(r"^#include .*$", re.MULTILINE)
 
 
@@ -43,7 +45,8 @@ def check(compiler, source):
 
 def test_cpp_compiles():
     with_mpi = shutil.which("mpicxx")
-    pages = [page for page in pages_with("cpp") if with_mpi or page != "docs/clusters.md"]
+    left_out = {TUTORIAL, *([] if with_mpi else ["docs/clusters.md"])}
+    pages = [page for page in pages_with("cpp") if page not in left_out]
     # The README's must stand alone, so it comes before the rest is declared.
     assert pages[0] == "README.md"
     source = f"""{as_functions(pages[:1], "cpp").replace("page0", "readme")}
