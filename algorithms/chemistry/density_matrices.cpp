@@ -1,13 +1,16 @@
 // With E_pq a hop from orbital q to p, a^(p) a^(r) a(s) a(q) is E_pq E_rs, less E_ps if q = r and the spins
 // are alike. Hops keep each spin's electrons, so the parts of a state in those sectors add up.
 #include <algorithm>
+#include <bit>
 #include <complex>
+#include <vector>
 
 #include <fmt/core.h>
 #include <ketwarp/error.hpp>
 #include <ketwarp/operations.hpp>
 
 #include "algorithms/chemistry/spin_sectors.hpp"
+#include "linalg/runtime/bits.hpp"
 #include "linalg/runtime/thread_limit.hpp"
 #include "simulator/placement/watch.hpp"
 
@@ -101,6 +104,30 @@ class HopOverlaps {
   Array overlaps_;  // [ket][bra]
 };
 
+// Of each number of ones on these qubits.
+std::vector<double> chances_of_counts(const State& state, u64 qubits) {
+  const std::vector<double> outcomes = state.probabilities(positions_in(qubits));
+  std::vector<double> chances(std::popcount(qubits) + 1);
+  for (u64 outcome = 0; outcome < outcomes.size(); ++outcome)
+    chances[std::popcount(outcome)] += outcomes[outcome];
+  return chances;
+}
+
+// A full state has every sector, but most hold only rounding, and each costs a product for every hop.
+std::vector<Sector> sectors_that_count(const State& ket, const SpinLayout& spins, bool is_own_bra) {
+  std::vector<Sector> sectors = spin_sectors(ket, spins);
+  if (ket.space() != Space::full) return sectors;
+  // A part adds about its probability to an entry or, with another bra, the root of that.
+  const double negligible = is_own_bra ? 1e-20 : 1e-30;
+  const std::vector<double> ups = chances_of_counts(ket, spins.up_qubits());
+  const std::vector<double> downs = chances_of_counts(ket, spins.down_qubits());
+  std::erase_if(sectors, [&](const Sector& sector) {
+    const int up = sector.kinds.rows == spins.up_qubits() ? sector.row_ones : sector.column_ones;
+    return ups[up] < negligible || downs[sector.ones() - up] < negligible;
+  });
+  return sectors;
+}
+
 }  // namespace
 
 DensityMatrices density_matrices(const State& bra, const State& ket, const DensityOptions& options) {
@@ -114,7 +141,7 @@ DensityMatrices density_matrices(const State& bra, const State& ket, const Densi
   const ThreadLimit limit(where.threads);
   const ProgressWatch watch = watch_progress(where);
   HopOverlaps overlaps(spins, options);
-  for (const Sector& sector : spin_sectors(ket, spins)) {
+  for (const Sector& sector : sectors_that_count(ket, spins, &bra == &ket)) {
     const SharedSector space = space_beside(ket, sector, left.is_complex() || right.is_complex());
     const Array part = right.projected_on(*space);
     if (linalg::max_norm(part) > 0)

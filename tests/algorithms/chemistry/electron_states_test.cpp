@@ -76,14 +76,17 @@ struct Made {
   Vector expected;
 };
 
-// In a sector of two spins, real or complex; in one of a single count; and in the full space.
+// In a sector of two spins, real or complex; in one of a single count; and in the full space, where
+// the last has only a trace outside one sector.
 std::vector<Made> states_of_each_kind(ConservingInputs& inputs, const Filling& spins, Options options) {
   std::vector<Made> made;
-  for (const int kind : {0, 1, 2, 3}) {
-    Circuit circuit = inputs.circuit(kind < 2 ? spins : Filling::of_chain(2 * kOrbitals, 3), 30, kind == 0);
+  for (const int kind : {0, 1, 2, 3, 4}) {
+    Circuit circuit =
+        inputs.circuit(kind < 2 || kind == 4 ? spins : Filling::of_chain(2 * kOrbitals, 3), 30, kind == 0);
     if (kind == 3) circuit.gate("h", {1}).gate("rx", {4}, {1});
+    if (kind == 4) circuit.gate("rx", {4}, {1e-10});
     const std::vector<double> point = inputs.parameters();
-    options.space = kind == 3 ? Space::full : Space::sector;
+    options.space = kind >= 3 ? Space::full : Space::sector;
     made.emplace_back(simulate(circuit, point, options), run_reference(circuit, point));
   }
   return made;
