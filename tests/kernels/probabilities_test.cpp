@@ -47,8 +47,7 @@ TYPED_TEST(ProbabilityKernels, FoldsGiveTheMarginal) {
   for (const int qubits : {9, 13, 17}) {
     auto psi = this->noise(qubits);
     const u64 all = psi.size() - 1;
-    for (const u64 kept :
-         {u64{0}, all, all - 1, all - 15, u64{3}, random() & all, random() & random() & all}) {
+    for (const u64 kept : {u64{0}, all, all - 1, all - 15, u64{3}, random() & all, 0x12481 & all}) {
       const std::vector<Fold> folds = plan_folds(qubits, kept);
       std::vector<double> sums = by_threads(folds.front(), psi);
       for (std::size_t k = 1; k < folds.size(); ++k) sums = by_threads(folds[k], sums);
