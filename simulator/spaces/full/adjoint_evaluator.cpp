@@ -1,5 +1,7 @@
 #include "simulator/spaces/full/adjoint_evaluator.hpp"
 
+#include <algorithm>
+
 #include "linalg/runtime/interruption.hpp"
 #include "simulator/spaces/observable.hpp"
 
@@ -63,10 +65,11 @@ void AdjointEvaluator::run(u32 members, bool with_gradient, std::size_t only) {
   runner_->placement().backend->synchronize();
 }
 
-void AdjointEvaluator::run_weighted(const Evaluation& evaluation, std::size_t first, u32 members) {
+void AdjointEvaluator::run_weighted(const Evaluation& evaluation, std::size_t first, u32 members,
+                                    bool has_states) {
   if (runner_->count_run(true)) record();
   const Amplitudes state = members_of(vectors_, 0, members);
-  runner_->run_forward(state, true, true);
+  if (!has_states) runner_->run_forward(state, true, true);
   for (std::size_t k = 0; k < observables_.size(); ++k) {
     for (u32 member = 0; member < members; ++member)
       weights_[member] = evaluation.weight(first + member, 0, k);
@@ -78,13 +81,16 @@ void AdjointEvaluator::run_weighted(const Evaluation& evaluation, std::size_t fi
 }
 
 void AdjointEvaluator::evaluate(const Evaluation& evaluation) {
+  // In training, the products follow the values at the same points.
+  const bool has_states = !held_points_.empty() && std::ranges::equal(held_points_, evaluation.points);
+  held_points_.clear();
   const auto work = [&](std::size_t first, u32 members) {
     for (u32 member = 0; member < members; ++member)
       runner_->set_parameters(evaluation.point(first + member), member);
     if (evaluation.wanted == Evaluation::Derivatives::none) run(members, false);
     for (std::size_t which = 0; which < evaluation.gradients_per_row(); ++which) {
       if (evaluation.wanted == Evaluation::Derivatives::products) {
-        run_weighted(evaluation, first, members);
+        run_weighted(evaluation, first, members, has_states);
       } else {
         run(members, true, which);
       }
@@ -100,6 +106,9 @@ void AdjointEvaluator::evaluate(const Evaluation& evaluation) {
     }
   };
   runner_->in_turns(evaluation.rows, std::ref(work));
+  if (request_.backward && evaluation.wanted == Evaluation::Derivatives::none &&
+      evaluation.rows <= runner_->capacity())
+    held_points_.assign(evaluation.points.begin(), evaluation.points.end());
 }
 
 }  // namespace ketwarp::detail

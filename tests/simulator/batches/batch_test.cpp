@@ -114,6 +114,26 @@ TEST(Batch, TheReferenceMatchesFiniteDifferences) {
                      kDifferenceError);
 }
 
+TEST_P(OnTiledBackends, ProductsAreTheSameWhateverCameBefore) {
+  const Problem problem(5, 3);
+  Batch batch(problem.circuit, problem.observables, 3, options());
+  const std::vector<double> weights = RandomInputs(1).angles(9);
+  std::vector<double> values(weights.size());
+  const auto products = [&] {
+    std::vector<double> found(problem.points.size());
+    batch.vector_jacobian_products(problem.points, weights, values, found);
+    return found;
+  };
+  const std::vector<double> expected = products();
+  std::vector<double> others = problem.points;
+  others.back() += 1;
+  for (const std::vector<double>& before : {problem.points, others}) {
+    batch.values(before, values);
+    EXPECT_EQ(products(), expected);
+    EXPECT_EQ(products(), expected);
+  }
+}
+
 TEST_P(OnTiledBackends, EachRowOfALargeBatchIsItsOwn) {
   // More rows than a GPU's grid is high, and enough of 13 qubits for the tiles of a large state.
   const bool on_gpu = GetParam().backend == Backend::gpu;
