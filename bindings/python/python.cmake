@@ -22,7 +22,14 @@ target_link_options(ketwarp_python PRIVATE LINKER:--exclude-libs,ALL)
 
 if(SKBUILD)
   install(TARGETS ketwarp_python LIBRARY DESTINATION ketwarp)
-  install(TARGETS ketwarp RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  set_target_properties(ketwarp PROPERTIES OUTPUT_NAME _program)
+  install(TARGETS ketwarp RUNTIME DESTINATION ketwarp)
+  install(FILES bindings/python/_ketwarp_command.py DESTINATION .)
+  if(KETWARP_WITH_CUDA)
+    # Where NVIDIA's wheels put their libraries.
+    set_property(TARGET ketwarp ketwarp_python APPEND PROPERTY INSTALL_RPATH
+                 $ORIGIN/../nvidia/cu${CUDAToolkit_VERSION_MAJOR}/lib)
+  endif()
 
   # nanobind, and the hash map within it, are compiled in too. The map's notice is the first comment of its header.
   include(${PROJECT_SOURCE_DIR}/cmake/package/licenses.cmake)
@@ -34,4 +41,15 @@ if(SKBUILD)
   string(REGEX MATCH "^[^#]*" text "${text}")
   file(WRITE ${PROJECT_BINARY_DIR}/robin_map.txt "${text}")
   install(FILES ${PROJECT_BINARY_DIR}/robin_map.txt DESTINATION ${notices}/licenses)
+
+  set(KETWARP_BUNDLE "" CACHE PATH "The compiler's folder, if scripts/wheel will add NLopt and that compiler's libraries")
+  if(KETWARP_BUNDLE)
+    if(NOT CUDAToolkit_VERSION_MAJOR EQUAL 13)
+      message(FATAL_ERROR "The wheel's extra `cuda` brings the libraries of CUDA 13, so it must be built with that toolkit.")
+    endif()
+    install(FILES cmake/package/bundled DESTINATION ${notices})
+    install(FILES /usr/share/doc/libnlopt-dev/copyright DESTINATION ${notices}/licenses RENAME nlopt.txt)
+    install(FILES /usr/share/common-licenses/LGPL-2.1 /usr/share/common-licenses/GPL-3
+                  ${KETWARP_BUNDLE}/share/licenses/gcc/RUNTIME.LIBRARY.EXCEPTION DESTINATION ${notices}/licenses)
+  endif()
 endif()

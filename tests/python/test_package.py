@@ -24,7 +24,7 @@ def test_the_wheel_has_its_notices_and_no_other_projects_library():
         assert "copyright" in files[name].read_text().lower()
     assert [name for name in files if ".so" in name] == [Path(kw._core.__file__).name]
     module = subprocess.check_output(["ldd", kw._core.__file__], text=True)
-    command = subprocess.check_output(["ldd", files["ketwarp"].locate()], text=True)
+    command = subprocess.check_output(["ldd", files["_program"].locate()], text=True)
     assert "libnlopt" in command
     assert not re.search("libmpi|libcu", module + command)
 

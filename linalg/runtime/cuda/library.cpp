@@ -18,7 +18,8 @@ CudaLibrary::CudaLibrary(const std::string& name, int major_version)
     if (const char* text = dlerror()) reason = text;
   }
   throw Error(ErrorKind::no_device, file_ + " cannot be loaded (" + reason +
-                                        "); add the CUDA toolkit's libraries to LD_LIBRARY_PATH");
+                                        "); add the CUDA toolkit's libraries to LD_LIBRARY_PATH, or with pip "
+                                        "install the extra ketwarp[cuda]");
 }
 
 void CudaLibrary::load_neighbour(const std::string& file) const {
