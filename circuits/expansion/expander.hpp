@@ -25,6 +25,8 @@ class QuantumListener {
   // Returns a name for the outcome.
   virtual ShotMemory::Outcome measure(int qubit, Position position) = 0;
   virtual void reset(int qubit, Position position) = 0;
+  // Asked before each try at a statement outside gate definitions. One that is not admitted is skipped.
+  virtual bool admits(const Statement& /*statement*/) { return true; }
 };
 
 // The values of a range, which may be too many to list.

@@ -52,15 +52,21 @@ std::string advice_for(const CircuitTree& tree, std::string_view name) {
   return "; use a gate's name as circuits write it, 'measure' or 'reset'";
 }
 
-void for_each_call(const Block& outermost, const std::function<void(const GateCall&)>& visit) {
+void for_each_statement(const Block& outermost, const std::function<void(const Statement&)>& visit) {
   for (std::vector<const Block*> blocks = {&outermost}; !blocks.empty();) {
     const Block& block = *blocks.back();
     blocks.pop_back();
     for (const Statement& statement : block) {
-      if (const auto* call = std::get_if<GateCall>(&statement.action)) visit(*call);
+      visit(statement);
       std::ranges::copy(inner_blocks(statement), std::back_inserter(blocks));
     }
   }
+}
+
+void for_each_call(const Block& outermost, const std::function<void(const GateCall&)>& visit) {
+  for_each_statement(outermost, [&](const Statement& statement) {
+    if (const auto* call = std::get_if<GateCall>(&statement.action)) visit(*call);
+  });
 }
 
 std::string name_of_written_call(const CircuitTree& tree, const GateCall& call) {
@@ -92,6 +98,31 @@ void check_gate_name(const CircuitTree& tree, std::string_view name) {
         fmt::format("the noise model names {}, which is no built-in gate and none that the circuit defines{}",
                     in_quotes(name), advice_for(tree, name)));
   }
+}
+
+std::set<std::string> names_called_in(const CircuitTree& tree, const Block& block) {
+  std::set<std::string> names;
+  std::set<const Block*> seen;
+  std::vector<const Block*> waiting = {&block};
+  const auto enter = [&](const Block& body) {
+    if (seen.insert(&body).second) waiting.push_back(&body);
+  };
+  const auto visit = [&](const Statement& statement) {
+    if (std::holds_alternative<Measure>(statement.action)) names.insert("measure");
+    if (std::holds_alternative<Reset>(statement.action)) names.insert("reset");
+    if (const auto* call = std::get_if<SubroutineCall>(&statement.action))
+      enter(tree.subroutines[call->subroutine].body);
+    if (const auto* call = std::get_if<GateCall>(&statement.action)) {
+      names.insert(name_of_written_call(tree, *call));
+      if (call->callee.kind == Callee::Kind::definition) enter(tree.definitions[call->callee.index].body);
+    }
+  };
+  while (!waiting.empty()) {
+    const Block* next = waiting.back();
+    waiting.pop_back();
+    for_each_statement(*next, visit);
+  }
+  return names;
 }
 
 std::vector<std::string> definitions_that_skip_noise(const CircuitTree& tree,

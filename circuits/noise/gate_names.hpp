@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,9 @@ namespace ketwarp::detail {
 
 // Throws unless a call in some circuit with the definitions of `tree` could have that name.
 void check_gate_name(const CircuitTree& tree, std::string_view name);
+
+// The main names of all that the block may call, at any depth, "measure" and "reset" included.
+[[nodiscard]] std::set<std::string> names_called_in(const CircuitTree& tree, const Block& block);
 
 // The body of a definition that is controlled or raised to a power is not run gate by gate. Returns the
 // definitions that lose noise in this way, and have none of their own. `has_noise` takes a main name.

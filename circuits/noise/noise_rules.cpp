@@ -85,6 +85,13 @@ void NoiseRules::follow(const FinishedCall& call, const Attach& attach) {
   }
 }
 
+void NoiseRules::pass_over(const CircuitTree& tree, const Block& block) {
+  if (by_gate_.empty()) return;
+  for (const std::string& name : names_called_in(tree, block)) {
+    if (const auto found = by_gate_.find(name); found != by_gate_.end()) found->second.met = true;
+  }
+}
+
 std::vector<std::string> NoiseRules::warnings() const {
   std::vector<std::string> unmet;
   for (const auto& [name, followers] : by_gate_) {

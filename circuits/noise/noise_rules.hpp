@@ -30,6 +30,8 @@ class NoiseRules {
   [[nodiscard]] const NoiseModel& model() const { return model_; }
   // A measurement or a reset is a call of that name. Remembers which names were met.
   void follow(const FinishedCall& call, const Attach& attach);
+  // For statements that are left out of a run: whatever they might have called counts as met.
+  void pass_over(const CircuitTree& tree, const Block& block);
   // The probability that measuring `qubit` writes the opposite of `outcome`.
   [[nodiscard]] double misreading(int qubit, bool outcome) const {
     return misreadings_[qubit][outcome ? 1 : 0];

@@ -4,6 +4,7 @@
 
 #include "circuits/text/characters.hpp"
 #include "cli/common_options.hpp"
+#include "cli/noise_options.hpp"
 #include "cli/parameters.hpp"
 #include "cli/simulation.hpp"
 #include "cli/table.hpp"
@@ -80,8 +81,9 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   // A plan holds for all values, so none are needed; but wrong ones should not pass here and fail in the run.
   if (has_parameters(arguments)) static_cast<void>(simulation.parameters());
   const std::optional<Cluster> cluster = read_cluster(arguments);
-  const PlanSummary summary = summarize(simulation.circuit(), simulation.options(),
-                                        cluster.value_or(Cluster()), simulation.observables("--observable"));
+  const PlanSummary summary =
+      summarize(simulation.circuit(), simulation.options(), cluster.value_or(Cluster()),
+                simulation.observables("--observable"), read_noise(arguments));
   if (simulation.wants_json()) {
     console.print(as_json(simulation.start_json(summary.backend, summary.space), summary, cluster));
   } else {
@@ -101,6 +103,7 @@ Command plan_command() {
                     .value = "OBS",
                     .help = "For its expectation value alone",
                     .repeatable = true},
+                   noise_option(),
                    {"--ranks", "N", "For a state spread over N MPI ranks, a power of two"},
                    {"--link-bandwidth", "GBPS",
                     fmt::format("Gigabytes a second that a rank can send (default {:g})",

@@ -36,6 +36,20 @@ class Lowering {
     return std::exchange(segment_, {});
   }
 
+  bool run_apart(Operation operation, const AddStep& add_step) {
+    if (operation.targets.size() + operation.controls.size() > kMaxLoweredQubits) return false;
+    operands_.assign(operation.targets.begin(), operation.targets.end());
+    controls_.clear();
+    for (const Control& control : operation.controls) {
+      controls_.push_back({static_cast<int>(operands_.size()), control.value});
+      operands_.push_back(control.qubit);
+    }
+    operation.targets = own_qubits(operation.targets.size());
+    operation.controls = controls_;
+    for (Primitive& primitive : run(operation)) add_step(operands_, gate_step(std::move(primitive)));
+    return true;
+  }
+
   LoweredCircuit run(const FlatCircuit& circuit) {
     LoweredCircuit lowered = {.qubits = circuit.qubits(), .gate_count = circuit.gate_count()};
     const auto channels = unravelled(circuit);
@@ -142,9 +156,20 @@ class Lowering {
   Segment segment_;
   std::vector<AngleProgram::Output> outputs_;
   std::vector<int> slot_of_node_;
+  std::vector<int> operands_;
+  std::vector<Control> controls_;
 };
 
 }  // namespace
+
+std::span<const int> own_qubits(std::size_t count) {
+  static constexpr auto kAll = [] {
+    std::array<int, kMaxLoweredQubits> all{};
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }();
+  return std::span(kAll).first(count);
+}
 
 Segment lower_constant(const CircuitTree& tree, const Operation& operation) {
   AngleGraph graph(tree.sources, tree.parameter_names);
@@ -160,31 +185,19 @@ LoweredCircuit lower(FlatCircuit circuit) {
   return Lowering(circuit.angles()).run(circuit);
 }
 
-std::optional<AngleProgram> lower_each(FlatCircuit circuit,
-                                       const std::function<void(std::span<const int>, ShotStep)>& add) {
+bool lower_constant_apart(const CircuitTree& tree, const Operation& operation, const AddStep& add) {
+  AngleGraph graph(tree.sources, tree.parameter_names);
+  return Lowering(graph).run_apart(operation, add);
+}
+
+std::optional<AngleProgram> lower_each(FlatCircuit circuit, const AddStep& add) {
   Lowering lowering(circuit.angles());
   const auto channels = unravelled(circuit);
-  std::array<int, kMaxLoweredQubits> own{};
-  std::iota(own.begin(), own.end(), 0);
   bool fits = true;
-  std::vector<int> qubits;
-  std::vector<Control> controls;
-  const auto on_gate = [&](Operation operation) {
-    fits = fits && operation.targets.size() + operation.controls.size() <= own.size();
-    if (!fits) return;
-    qubits.assign(operation.targets.begin(), operation.targets.end());
-    controls.clear();
-    for (const Control& control : operation.controls) {
-      controls.push_back({static_cast<int>(qubits.size()), control.value});
-      qubits.push_back(control.qubit);
-    }
-    operation.targets = std::span(own).first(operation.targets.size());
-    operation.controls = controls;
-    for (Primitive& primitive : lowering.run(operation)) add(qubits, gate_step(std::move(primitive)));
-  };
-  circuit.visit(on_gate, [&](int channel, std::span<const int> targets) {
-    add(targets, channel_step(channels[channel], std::span(own).first(targets.size())));
-  });
+  circuit.visit([&](const Operation& operation) { fits = fits && lowering.run_apart(operation, add); },
+                [&](int channel, std::span<const int> targets) {
+                  add(targets, channel_step(channels[channel], own_qubits(targets.size())));
+                });
   return fits ? std::optional(lowering.angles()) : std::nullopt;
 }
 

@@ -36,14 +36,20 @@ struct LoweredCircuit {
 
 // Throws ErrorKind::out_of_memory for more than kMaxLoweredQubits qubits.
 [[nodiscard]] LoweredCircuit lower(FlatCircuit circuit);
-// For a circuit of any width. `add` gets each step on qubits of its own, where k stands for `qubits[k]`.
-// Returns the steps' angles; or nothing, if a gate has more than kMaxLoweredQubits operands.
-[[nodiscard]] std::optional<AngleProgram> lower_each(
-    FlatCircuit circuit, const std::function<void(std::span<const int> qubits, ShotStep step)>& add);
+// Takes a step on qubits of its own, where k stands for `qubits[k]`.
+using AddStep = std::function<void(std::span<const int> qubits, ShotStep step)>;
+// 0, 1 and so on.
+[[nodiscard]] std::span<const int> own_qubits(std::size_t count);
+// For a circuit of any width. Returns the steps' angles; or nothing, if a gate has more than
+// kMaxLoweredQubits operands.
+[[nodiscard]] std::optional<AngleProgram> lower_each(FlatCircuit circuit, const AddStep& add);
 // The gate that gives that primitive, such as "gate 7 (cx on qubits 2, 3)".
 [[nodiscard]] std::string describe_gate(FlatCircuit circuit, std::size_t primitive);
 // One operation of `tree`, whose angles are constants.
 [[nodiscard]] Segment lower_constant(const CircuitTree& tree, const Operation& operation);
+// The same at any width. False, if it has too many operands.
+[[nodiscard]] bool lower_constant_apart(const CircuitTree& tree, const Operation& operation,
+                                        const AddStep& add);
 
 // The primitives and the events in one list, without global phases; and back.
 [[nodiscard]] std::vector<ShotStep> steps_of(const LoweredCircuit& circuit);

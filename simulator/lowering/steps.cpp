@@ -79,6 +79,10 @@ ShotStep channel_step(std::shared_ptr<const Unravelling> channel, std::span<cons
           .channel = std::move(channel)};
 }
 
+ShotStep reset_step(int qubit) {
+  return {.kind = ShotStep::Kind::reset, .qubits = bit(qubit), .mixes = bit(qubit), .targets = {qubit}};
+}
+
 Primitive with_angles(Primitive gate, std::span<const double> angles) {
   auto* rotation = std::get_if<PauliRotation>(&gate);
   if (rotation != nullptr && !rotation->angle.is_constant())

@@ -32,6 +32,7 @@ inline constexpr int kIdlePlace = 63;
 
 [[nodiscard]] ShotStep gate_step(Primitive gate);
 [[nodiscard]] ShotStep channel_step(std::shared_ptr<const Unravelling> channel, std::span<const int> qubits);
+[[nodiscard]] ShotStep reset_step(int qubit);
 
 // How many qubits have to be collapsed for each step in turn, if no outcome is certain.
 class CollapseCounter {

@@ -42,9 +42,10 @@ u64 index_of(u64 qubits, std::span<const int> targets) {
 
 class Decider {
  public:
-  explicit Decider(int qubits) : known_(qubits, false) {}
+  Decider(int qubits, Flips flips) : known_(qubits, false), flips_(flips) {}
 
   void add(WideStep step) {
+    if (step.opaque) return emit(std::move(step));
     Bits bits;
     for (int k = 0; k < std::ssize(step.qubits); ++k) {
       const std::optional<bool> value = known_[step.qubits[k]];
@@ -57,7 +58,7 @@ class Decider {
   }
 
   void finish(WideCircuit& circuit) && {
-    circuit.steps = std::move(flips_);
+    circuit.steps = std::move(first_steps_);
     std::ranges::move(steps_, std::back_inserter(circuit.steps));
     circuit.known = std::move(known_);
   }
@@ -124,23 +125,27 @@ class Decider {
     return true;
   }
 
-  void emit(std::span<const int> qubits, ShotStep step) {
-    for (const int& qubit : steps_.emplace_back(qubits, std::move(step)).qubits) {
-      if (std::exchange(known_[qubit], std::nullopt).value_or(false))
-        flips_.emplace_back(std::span(&qubit, 1),
-                            gate_step(FixedGate{.targets = {0}, .matrix = {0, 1, 1, 0}}));
+  void emit(std::span<const int> qubits, ShotStep step) { emit(WideStep(qubits, std::move(step))); }
+
+  void emit(WideStep step) {
+    for (const int& qubit : step.qubits) {
+      if (!std::exchange(known_[qubit], std::nullopt).value_or(false)) continue;
+      (flips_ == Flips::first ? first_steps_ : steps_)
+          .emplace_back(std::span(&qubit, 1), gate_step(FixedGate{.targets = {0}, .matrix = {0, 1, 1, 0}}));
     }
+    steps_.push_back(std::move(step));
   }
 
   std::vector<std::optional<bool>> known_;
-  std::vector<WideStep> flips_;  // They go first, where a sector takes them for its start.
+  Flips flips_;
+  std::vector<WideStep> first_steps_;
   std::vector<WideStep> steps_;
 };
 
 }  // namespace
 
-WideCircuit decide_known_bits(WideCircuit circuit) {
-  Decider decider(circuit.qubits);
+WideCircuit decide_known_bits(WideCircuit circuit, Flips flips) {
+  Decider decider(circuit.qubits, flips);
   for (WideStep& step : circuit.steps) decider.add(std::move(step));
   std::move(decider).finish(circuit);
   return circuit;

@@ -18,14 +18,24 @@ LightCones::LightCones(const WideCircuit& circuit) : circuit_(circuit), wires_(c
     const WideStep& step = circuit.steps[index];
     for (int k = 0; k < std::ssize(step.qubits); ++k) {
       earlier_.push_back(std::exchange(wires_[step.qubits[k]].last_step, index));
-      commuting_.push_back(step.local.channel ? 0 : commuting_letters(step.local.gate, k));
+      commuting_.push_back(step.local.channel || step.opaque ? 0 : commuting_letters(step.local.gate, k));
     }
     starts_.push_back(earlier_.size());
   }
 }
 
+bool LightCones::passes(std::span<const int> qubits, const OpaqueStep& step) {
+  if (std::ranges::all_of(qubits.first(step.changed), [&](int qubit) { return wires_[qubit].letters == 0; }))
+    return false;
+  // If the qubit matters afterwards, so does any noise that follows the measurement.
+  const bool is_final = step.is_one_measurement && wires_[qubits.front()].letters == 0;
+  for (const int qubit : qubits) wires_[qubit].letters = is_final ? kLetterZ : kAllLetters;
+  return true;
+}
+
 bool LightCones::passes(std::size_t step) {
-  const auto& [qubits, local] = circuit_.steps[step];
+  const auto& [qubits, local, opaque] = circuit_.steps[step];
+  if (opaque) return passes(qubits, *opaque);
   // A channel's matrices may have its two qubits in the other order.
   const std::size_t swap = local.channel ? local.targets.first : 0;
   std::array<Letters, kMaxLoweredQubits> all{};

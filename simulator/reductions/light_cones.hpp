@@ -25,7 +25,7 @@ class LightCones {
   // steps ascend. Its time goes by the steps on its own qubits.
   [[nodiscard]] std::vector<Region> of(const Support& support);
 
-  // For each of a step's qubits. A channel has none.
+  // For each of a step's qubits. Only a gate has any.
   [[nodiscard]] std::span<const Letters> commuting(std::size_t step) const {
     return std::span(commuting_).subspan(starts_[step], starts_[step + 1] - starts_[step]);
   }
@@ -43,6 +43,7 @@ class LightCones {
   };
 
   [[nodiscard]] bool passes(std::size_t step);
+  [[nodiscard]] bool passes(std::span<const int> qubits, const OpaqueStep& step);
   // Takes the qubit into the cone, if it is new.
   [[nodiscard]] int root_of(int qubit);
   [[nodiscard]] std::vector<Region> take_regions(std::span<const std::size_t> steps);

@@ -8,13 +8,9 @@
 namespace ketwarp::detail {
 namespace {
 
-const FixedGate* fixed_in(const WideStep& step) {
-  return step.local.kind == ShotStep::Kind::gate ? std::get_if<FixedGate>(&step.local.gate) : nullptr;
-}
-
 // Its control and its target.
 std::optional<std::pair<int, int>> as_cx(const WideStep& step) {
-  const FixedGate* gate = fixed_in(step);
+  const FixedGate* gate = step.fixed_gate();
   if (gate == nullptr || step.qubits.size() != 2 || gate->controls.ones == 0 ||
       gate->matrix != std::vector<HostComplex>{0, 1, 1, 0})
     return std::nullopt;
@@ -28,7 +24,7 @@ struct Turn {
 };
 
 std::optional<Turn> as_turn(const WideStep& step) {
-  if (const FixedGate* gate = fixed_in(step)) {
+  if (const FixedGate* gate = step.fixed_gate()) {
     if (step.qubits.size() != 1 || gate->targets.size() != 1 || step.local.mixes != 0) return std::nullopt;
     const double angle = std::arg(gate->matrix[3] / gate->matrix[0]);
     return Turn{{.z = 1, .angle = {.factor = angle}}, gate->matrix[0] * std::polar(1.0, angle / 2)};

@@ -5,19 +5,35 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "simulator/lowering/lower.hpp"
 
 namespace ketwarp::detail {
 
-// A gate or a channel. A global phase has no qubits.
+// A statement that only a shot can run. It may do anything to its first qubits, and reads the others. Any of
+// them may stand for a classical value.
+struct OpaqueStep {
+  std::size_t number = 0;
+  std::size_t changed = 0;
+  bool is_one_measurement = false;  // of its first qubit
+};
+
+// A gate, a channel, or an opaque step. A global phase has no qubits.
 struct WideStep {
   // Keeps only those of the qubits that the step touches.
   WideStep(std::span<const int> operands, ShotStep step);
+  WideStep(std::vector<int> operands, OpaqueStep step) : qubits(std::move(operands)), opaque(step) {}
+
+  // If it is one.
+  [[nodiscard]] const FixedGate* fixed_gate() const {
+    return !opaque && local.kind == ShotStep::Kind::gate ? std::get_if<FixedGate>(&local.gate) : nullptr;
+  }
 
   std::vector<int> qubits;
-  ShotStep local;  // Its qubit k is qubits[k].
+  ShotStep local;                    // Its qubit k is qubits[k].
+  std::optional<OpaqueStep> opaque;  // in place of that
 };
 
 struct WideCircuit {

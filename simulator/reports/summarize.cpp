@@ -8,6 +8,7 @@
 #include "simulator/shots/shot_demand.hpp"
 #include "simulator/spaces/observable.hpp"
 #include "simulator/wide/separate_states.hpp"
+#include "simulator/wide/shot_parts.hpp"
 
 namespace ketwarp {
 namespace {
@@ -30,13 +31,15 @@ PlanSummary summarize_state(const Circuit& circuit, const ReducedCircuit& reduce
   return summary;
 }
 
-PlanSummary summarize_shot(const Circuit& circuit, const Options& options, const Cluster& cluster) {
-  const ActiveQubits active =
-      active_in_shots(circuit, {}, std::vector<bool>(circuit.qubits(), true), options);
-  require_indexable(active.size(), options, 1);
-  const ShotPaths paths(circuit, std::vector<double>(circuit.parameter_names().size(), 1), {}, active, false);
+// A plan holds for any values.
+std::vector<double> some_parameters(const Circuit& circuit) {
+  return std::vector<double>(circuit.parameter_names().size(), 1);
+}
+
+PlanSummary summarize_shot(const ShotPaths& paths, int qubits, const Options& options,
+                           const Cluster& cluster) {
   const Stretch& stretch = *paths.first();
-  CostForecast forecast(options, demand_of_shots(options, stretch, {.qubits = active.size()}), cluster);
+  CostForecast forecast(options, demand_of_shots(options, stretch, {.qubits = qubits}), cluster);
 
   // Each collapse ends a segment, and reads the state once.
   Segment segment;
@@ -61,6 +64,40 @@ PlanSummary summarize_shot(const Circuit& circuit, const Options& options, const
   return summary;
 }
 
+constexpr const char* kNoPiece = "no qubit leaves its basis state";
+
+std::optional<PlanSummary> summarize_shot_parts(const Circuit& circuit, const NoiseModel& noise,
+                                                const Options& options) {
+  const std::vector<double> parameters = some_parameters(circuit);
+  const std::optional<ShotParts> found =
+      ShotParts::if_narrower(circuit, parameters, {.noise = noise}, options);
+  if (!found) return std::nullopt;
+  const auto summarize_part = [&](const ShotParts::Part& part) {
+    PlanSummary own;
+    for_region(ShotParts::name_of(part), part.qubits.size(), [&] {
+      require_indexable(static_cast<int>(part.qubits.size()), options, 1);
+      ShotProgram program = found->program_of(part);
+      const int qubits = program.active.size();
+      own = summarize_shot(ShotPaths(circuit, parameters, std::move(program), false), qubits, options, {});
+    });
+    return own;
+  };
+  const std::span<const ShotParts::Part> parts = found->parts();
+  const ShotParts::Part widest = parts.empty() ? ShotParts::Part() : parts.front();
+  PlanSummary summary = summarize_part(widest);
+  for (const ShotParts::Part& part : parts.subspan(parts.empty() ? 0 : 1)) {
+    const PlanSummary own = summarize_part(part);
+    summary.estimated_seconds += own.estimated_seconds;
+    summary.is_partial = summary.is_partial || own.is_partial;
+  }
+  summary.active_qubits = found->qubits_in_use();
+  summary.gates = found->gate_count();
+  summary.parts = parts.size();
+  summary.widest_qubits = static_cast<int>(widest.qubits.size());
+  summary.widest = parts.empty() ? kNoPiece : ShotParts::name_of(widest);
+  return summary;
+}
+
 PlanSummary summarize_widest(const Circuit& circuit, const Reduction& reduction, const PiecePlace& place,
                              LoweredCircuit widest, const std::string& name) {
   const int qubits = widest.qubits;
@@ -79,20 +116,20 @@ PlanSummary summarize_widest(const Circuit& circuit, const Reduction& reduction,
 }
 
 std::optional<PlanSummary> summarize_pieces(const Circuit& circuit, std::span<const PauliSum> observables,
-                                            const Options& options) {
-  const NoiseModel none;
-  const bool is_noisy = has_channels(circuit);
-  const WideJob job = {.noise = is_noisy ? &none : nullptr, .has_trajectories = is_noisy};
-  if (!Reduction::may_pay(circuit.qubits(), job, options) || (is_noisy && observables.empty()) ||
+                                            const NoiseModel& noise, const Options& options) {
+  const bool is_noisy = has_channels(circuit, noise);
+  const WideJob job = {.noise = is_noisy ? &noise : nullptr, .has_trajectories = is_noisy};
+  if (observables.empty() && !has_final_state(circuit, {.noise = noise}))
+    return summarize_shot_parts(circuit, noise, options);
+  if (!Reduction::may_pay(circuit.qubits(), job, options) ||
       (!has_final_state(circuit) && is_dynamic(circuit)))
     return std::nullopt;
   const std::optional<Reduction> reduction = Reduction::of(circuit, job, options);
   if (!reduction) return std::nullopt;
-  const std::string nothing = "no qubit leaves its basis state";
   if (!observables.empty()) {
     const std::optional<PlacedPieces> found = reduction->for_observables(observables);
     if (!found) return std::nullopt;
-    const Piece widest = found->pieces.empty() ? Piece{.name = nothing} : found->pieces.front();
+    const Piece widest = found->pieces.empty() ? Piece{.name = kNoPiece} : found->pieces.front();
     PlanSummary summary = summarize_widest(circuit, *reduction, *found, widest.circuit, widest.name);
     summary.parts = found->parts;
     summary.cones = found->cones;
@@ -106,14 +143,20 @@ std::optional<PlanSummary> summarize_pieces(const Circuit& circuit, std::span<co
   LoweredCircuit lowered = circuit_of(steps, static_cast<int>(widest.qubits.size()));
   lowered.angles = reduction->circuit().angles;
   PlanSummary summary = summarize_widest(circuit, *reduction, *found, std::move(lowered),
-                                         widest.qubits.empty() ? nothing : name_of_part(widest));
+                                         widest.qubits.empty() ? kNoPiece : name_of_part(widest));
   summary.parts = found->parts.size();
   return summary;
 }
 
-PlanSummary summarize_whole(const Circuit& circuit, const Options& options, const Cluster& cluster) {
-  if (!has_final_state(circuit)) return summarize_shot(circuit, options, cluster);
-  return summarize_state(circuit, reduce(circuit, {.sector = SectorJob()}, options), options, cluster);
+PlanSummary summarize_whole(const Circuit& circuit, const NoiseModel& noise, const Options& options,
+                            const Cluster& cluster) {
+  if (has_final_state(circuit, {.noise = noise}))
+    return summarize_state(circuit, reduce(circuit, {.sector = SectorJob()}, options), options, cluster);
+  const ActiveQubits active =
+      active_in_shots(circuit, noise, std::vector<bool>(circuit.qubits(), true), options);
+  require_indexable(active.size(), options, 1);
+  return summarize_shot(ShotPaths(circuit, some_parameters(circuit), noise, active, false), active.size(),
+                        options, cluster);
 }
 
 }  // namespace
@@ -123,12 +166,12 @@ PlanSummary summarize(const Circuit& circuit, const Options& options, const Clus
 }
 
 PlanSummary summarize(const Circuit& circuit, const Options& options, const Cluster& cluster,
-                      std::span<const PauliSum> observables) {
+                      std::span<const PauliSum> observables, const NoiseModel& noise) {
   const ProgressWatch watch = watch_progress(options);
   for (const PauliSum& observable : observables) check_observable(observable, circuit.qubits());
   std::optional<PlanSummary> pieces =
-      cluster.ranks == 1 ? summarize_pieces(circuit, observables, options) : std::nullopt;
-  PlanSummary summary = pieces ? std::move(*pieces) : summarize_whole(circuit, options, cluster);
+      cluster.ranks == 1 ? summarize_pieces(circuit, observables, noise, options) : std::nullopt;
+  PlanSummary summary = pieces ? std::move(*pieces) : summarize_whole(circuit, noise, options, cluster);
   summary.qubits = circuit.qubits();
   return summary;
 }

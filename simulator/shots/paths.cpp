@@ -1,6 +1,8 @@
 #include "simulator/shots/paths.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <utility>
 
 #include "circuits/expansion/outline.hpp"
@@ -41,7 +43,7 @@ class ShotPaths::Writer final : public MachineSink {
 
   void gate(const Operation& written) override {
     ++stretch_.gates;
-    const std::vector<int>& places = paths_.active_.places();
+    const std::vector<int>& places = paths_.program_.active.places();
     targets_.assign(written.targets.begin(), written.targets.end());
     controls_.assign(written.controls.begin(), written.controls.end());
     for (int& qubit : targets_) qubit = places[qubit];
@@ -58,8 +60,7 @@ class ShotPaths::Writer final : public MachineSink {
     for (const int qubit : operation.targets) untouched |= bit(qubit);
     for (const Control& control : operation.controls) untouched |= bit(control.qubit);
     for (Primitive& primitive : lower_constant(paths_.tree_, operation)) {
-      ShotStep step =
-          gate_step(paths_.small_matrices_ ? as_small_matrix(std::move(primitive)) : std::move(primitive));
+      ShotStep step = step_of(std::move(primitive));
       untouched &= ~step.qubits;
       if (step.qubits != 0) add(std::move(step));  // no shot can see a global phase
     }
@@ -69,25 +70,42 @@ class ShotPaths::Writer final : public MachineSink {
   }
 
   void after_call(const FinishedCall& call) override {
-    paths_.noise_.follow(call, [this](ShotStep step) { add(std::move(step)); });
+    noise().follow(call, [this](const auto& channel, std::span<const int> qubits) {
+      if (std::optional<ShotStep> step = step_of(channel, qubits)) add(std::move(*step));
+    });
   }
 
   void channel(const ChannelCall& channel) override {
-    if (paths_.active_.places()[channel.qubits.front()] != ActiveQubits::kIdle)
-      add(paths_.noise_.step_of(channel));
+    if (std::optional<ShotStep> step = step_of(noise().channel_of(channel), channel.qubits))
+      add(std::move(*step));
   }
 
   void measure(int qubit, MeasurementId id) override {
     add(paths_.measurement_of(qubit));
     stretch_.measurements = id + 1;
-    paths_.noise_.follow({.name = "measure", .qubits = {&qubit, 1}},
-                         [&](ShotStep step) { stretch_.held.push_back({id, std::move(step)}); });
+    noise().follow({.name = "measure", .qubits = {&qubit, 1}},
+                   [&](const auto& channel, std::span<const int> qubits) {
+                     if (std::optional<ShotStep> step = step_of(channel, qubits))
+                       stretch_.held.push_back({id, std::move(*step)});
+                   });
   }
 
   void reset(int qubit) override {
-    if (const int place = paths_.active_.places()[qubit]; place != ActiveQubits::kIdle)
-      add({.kind = ShotStep::Kind::reset, .qubits = bit(place), .mixes = bit(place), .targets = {place}});
+    if (const int place = place_of(qubit); place != ActiveQubits::kIdle) add(reset_step(place));
     after_call({.name = "reset", .qubits = {&qubit, 1}});
+  }
+
+  void before(const Statement& statement) override {
+    const Block& body = paths_.program_.body;
+    if (stretch_.preludes < body.size() && &statement == &body[stretch_.preludes]) add_next_prelude();
+  }
+
+  void add_next_prelude() {
+    for (const ShotStep& step : paths_.program_.preludes[stretch_.preludes++]) {
+      const bool is_gate = step.kind == ShotStep::Kind::gate;
+      stretch_.gates += is_gate ? 1 : 0;
+      add(is_gate ? step_of(step.gate) : step);
+    }
   }
 
   template <class Condition>
@@ -99,6 +117,21 @@ class ShotPaths::Writer final : public MachineSink {
   }
 
  private:
+  [[nodiscard]] AttachedNoise& noise() const { return *paths_.program_.noise; }
+  [[nodiscard]] int place_of(int qubit) const { return paths_.program_.active.places()[qubit]; }
+
+  [[nodiscard]] ShotStep step_of(Primitive gate) const {
+    return gate_step(paths_.small_matrices_ ? as_small_matrix(std::move(gate)) : std::move(gate));
+  }
+
+  // Nothing on an idle qubit.
+  [[nodiscard]] std::optional<ShotStep> step_of(const AttachedNoise::SharedChannel& channel,
+                                                std::span<const int> qubits) const {
+    const std::array places = {place_of(qubits.front()), place_of(qubits.back())};
+    if (places.front() == ActiveQubits::kIdle) return std::nullopt;
+    return channel_step(channel, std::span(places).first(qubits.size()));
+  }
+
   void add(ShotStep step) {
     release_noise([&](const Stretch::HeldNoise& noise) { return (noise.step.qubits & step.qubits) != 0; });
     stretch_.steps.push_back(std::move(step));
@@ -118,18 +151,36 @@ class ShotPaths::Writer final : public MachineSink {
 ShotPaths::ShotPaths(const Circuit& circuit, std::span<const double> parameters, const NoiseModel& noise,
                      ActiveQubits active, bool small_matrices)
     : tree_(CircuitAccess::tree(circuit)),
-      active_(std::move(active)),
-      noise_(noise, tree_, active_),
+      program_{std::move(active), std::make_shared<AttachedNoise>(noise, tree_),
+               counts_show_registers(tree_)},
+      small_matrices_(small_matrices) {
+  KeyLayout layout = KeyLayout::of(tree_);
+  blank_ = std::move(layout.blank);
+  positions_ = std::move(layout.positions);
+  program_.shown.resize(positions_.size());
+  std::iota(program_.shown.begin(), program_.shown.end(), 0);
+  first_ = write({.machine = Machine(tree_, parameters)}, std::nullopt);
+}
+
+ShotPaths::ShotPaths(const Circuit& circuit, std::span<const double> parameters, ShotProgram program,
+                     bool small_matrices)
+    : tree_(CircuitAccess::tree(circuit)),
+      program_(std::move(program)),
       small_matrices_(small_matrices),
-      measures_(counts_show_registers(tree_)),
-      layout_(measures_ ? tree_.classical_registers : std::vector<ClassicalRegister>{{.size = tree_.qubits}}),
-      first_(write({.machine = Machine(tree_, parameters)}, std::nullopt)) {}
+      blank_(program_.shown.size(), '0'),
+      positions_(program_.shown.size()) {
+  std::iota(positions_.begin(), positions_.end(), 0);
+  first_ = write({.machine = Machine(tree_, parameters, program_.body)}, std::nullopt);
+}
 
 std::shared_ptr<const Stretch> ShotPaths::next(const Stretch& stretch, bool bit) {
   const std::scoped_lock lock(mutex_);
   std::weak_ptr<const Stretch>& known = stretch.next[bit ? 1 : 0];
   if (std::shared_ptr<const Stretch> found = known.lock()) return found;
-  Stretch start = {.machine = stretch.machine, .measurements = stretch.measurements, .held = stretch.held};
+  Stretch start = {.machine = stretch.machine,
+                   .measurements = stretch.measurements,
+                   .held = stretch.held,
+                   .preludes = stretch.preludes};
   start.machine.value().resolve(stretch.awaits.value(), bit);
   std::shared_ptr<const Stretch> written = write(std::move(start), stretch.awaits);
   known = written;
@@ -146,33 +197,33 @@ std::shared_ptr<const Stretch> ShotPaths::write(Stretch start, std::optional<Mea
   Writer writer(*this, *stretch, stretch->machine.value());
   writer.release_noise([&](const Stretch::HeldNoise& noise) { return noise.measurement == just_read; });
   stretch->awaits = machine.run(writer);
-  if (!stretch->awaits) write_key(*stretch, machine);
+  if (!stretch->awaits) {
+    if (!program_.preludes.empty()) writer.add_next_prelude();
+    write_key(*stretch, machine);
+  }
   stretch->machine = std::move(machine);
   return stretch;
 }
 
 ShotStep ShotPaths::measurement_of(int qubit) const {
-  const int place = active_.places()[qubit];
+  const int place = program_.active.places()[qubit];
   if (place == ActiveQubits::kIdle)
     return {.kind = ShotStep::Kind::measure, .targets = {kIdlePlace}, .wire = qubit};
   return {.kind = ShotStep::Kind::measure, .qubits = bit(place), .targets = {place}, .wire = qubit};
 }
 
 void ShotPaths::write_key(Stretch& stretch, const Machine& machine) const {
-  stretch.key = layout_.blank;
-  if (!measures_) {
-    for (int qubit = 0; qubit < tree_.qubits; ++qubit) {
+  stretch.key = blank_;
+  for (std::size_t k = 0; k < positions_.size(); ++k) {
+    if (program_.shows_registers) {
+      const LazyBit bit = machine.bit(program_.shown[k]);
+      if (bit.value) stretch.key[positions_[k]] = '1';
+      if (bit.measurement) stretch.digits.push_back({positions_[k], *bit.measurement});
+    } else {
       // These touch nothing, so that the circuit's own measurements stay final.
-      stretch.steps.emplace_back(measurement_of(qubit)).qubits = 0;
-      stretch.digits.push_back({layout_.positions[qubit], stretch.measurements++});
+      stretch.steps.emplace_back(measurement_of(program_.shown[k])).qubits = 0;
+      stretch.digits.push_back({positions_[k], stretch.measurements++});
     }
-    return;
-  }
-  const std::vector<LazyBit> bits = machine.bits();
-  for (std::size_t k = 0; k < bits.size(); ++k) {
-    const LazyBit& bit = bits[k];
-    if (bit.value) stretch.key[layout_.positions[k]] = '1';
-    if (bit.measurement) stretch.digits.push_back({layout_.positions[k], *bit.measurement});
   }
 }
 

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "circuits/expansion/dynamic/machine.hpp"
+#include "circuits/passes/idle_qubits.hpp"
+#include "simulator/lowering/steps.hpp"
 #include "simulator/shots/attached_noise.hpp"
 #include "simulator/states/count_keys.hpp"
 
@@ -38,7 +40,19 @@ struct Stretch {
   std::optional<Machine> machine = {};
   MeasurementId measurements = 0;  // so far
   std::vector<HeldNoise> held = {};
+  std::size_t preludes = 0;  // so far
   mutable std::array<std::weak_ptr<const Stretch>, 2> next = {};
+};
+
+// What shots run in place of a circuit's body: statements on its qubits, among steps that are lowered
+// already.
+struct ShotProgram {
+  ActiveQubits active;
+  std::shared_ptr<AttachedNoise> noise;  // for the statements
+  bool shows_registers = false;
+  Block body = {};
+  std::vector<std::vector<ShotStep>> preludes = {};  // of each statement, and then of the end
+  std::vector<int> shown = {};  // by each character of a key: a bit of the registers, or else a qubit
 };
 
 // Any thread may use it.
@@ -48,12 +62,14 @@ class ShotPaths {
   // `circuit` must outlive it.
   ShotPaths(const Circuit& circuit, std::span<const double> parameters, const NoiseModel& noise,
             ActiveQubits active, bool small_matrices);
+  ShotPaths(const Circuit& circuit, std::span<const double> parameters, ShotProgram program,
+            bool small_matrices);
 
   [[nodiscard]] const std::shared_ptr<const Stretch>& first() const { return first_; }
   // Once the bit that `stretch` awaits has been read.
   [[nodiscard]] std::shared_ptr<const Stretch> next(const Stretch& stretch, bool bit);
 
-  [[nodiscard]] const NoiseRules& rules() const { return noise_.rules(); }
+  [[nodiscard]] const NoiseRules& rules() const { return program_.noise->rules(); }
 
  private:
   class Writer;
@@ -62,11 +78,10 @@ class ShotPaths {
   void write_key(Stretch& stretch, const Machine& machine) const;
 
   const CircuitTree& tree_;
-  ActiveQubits active_;
-  AttachedNoise noise_;
+  ShotProgram program_;  // For the circuit's own body, it has no statements or preludes.
   bool small_matrices_;
-  bool measures_;
-  KeyLayout layout_;
+  std::string blank_;
+  std::vector<std::size_t> positions_;  // of what is shown
 
   std::mutex mutex_;
   std::vector<std::shared_ptr<const Stretch>> kept_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -159,6 +160,15 @@ ShotResults run_density(const ShotPaths& paths, int qubits, const ShotRequest& r
   return results;
 }
 
+bool takes_small_matrices(int qubits, const ShotRequest& request, const Options& options) {
+  return request.method != NoiseMethod::density && runs_unplanned(options, qubits);
+}
+
+ShotResults run_paths(ShotPaths& paths, int qubits, const ShotRequest& request, const Options& options) {
+  return request.method == NoiseMethod::density ? run_density(paths, qubits, request, options)
+                                                : run_trajectories(paths, qubits, request, options);
+}
+
 }  // namespace
 
 ShotResults detail::run_whole_shots(const Circuit& circuit, std::span<const double> parameters,
@@ -169,12 +179,18 @@ ShotResults detail::run_whole_shots(const Circuit& circuit, std::span<const doub
                             : active_in_shots(circuit, request.noise, read_by(request, circuit), options);
   const int qubits = active.size();
   const ShotRequest wanted = checked(request, active, options);
-  const bool by_density = request.method == NoiseMethod::density;
-  ShotPaths paths(circuit, parameters, request.noise, active, !by_density && runs_unplanned(options, qubits));
-  ShotResults results = by_density ? run_density(paths, qubits, wanted, options)
-                                   : run_trajectories(paths, qubits, wanted, options);
+  ShotPaths paths(circuit, parameters, request.noise, active, takes_small_matrices(qubits, request, options));
+  ShotResults results = run_paths(paths, qubits, wanted, options);
   std::ranges::move(paths.rules().warnings(), std::back_inserter(results.warnings));
   return results;
+}
+
+ShotResults detail::run_program(const Circuit& circuit, std::span<const double> parameters,
+                                ShotProgram program, const ShotRequest& request, const Options& options) {
+  const ThreadLimit limit(options.threads);
+  const int qubits = program.active.size();
+  ShotPaths paths(circuit, parameters, std::move(program), takes_small_matrices(qubits, request, options));
+  return run_paths(paths, qubits, request, options);
 }
 
 Array read_state(const std::filesystem::path& path, int qubits) {

@@ -4,10 +4,17 @@
 
 #include <ketwarp/shots.hpp>
 
+#include "simulator/shots/paths.hpp"
+
 namespace ketwarp::detail {
 
 // As run_shots(), with all the qubits that matter in one state.
 [[nodiscard]] ShotResults run_whole_shots(const Circuit& circuit, std::span<const double> parameters,
                                           const ShotRequest& request, const Options& options);
+// The same for a program, which brings its own noise, and gives no warnings about that. The request has no
+// observables or initial state.
+[[nodiscard]] ShotResults run_program(const Circuit& circuit, std::span<const double> parameters,
+                                      ShotProgram program, const ShotRequest& request,
+                                      const Options& options);
 
 }  // namespace ketwarp::detail

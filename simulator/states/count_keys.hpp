@@ -7,6 +7,8 @@
 
 #include <ketwarp/circuit.hpp>
 
+#include "circuits/model/tree.hpp"
+
 namespace ketwarp::detail {
 
 // How classical bits are written as a key of Counts.
@@ -24,6 +26,8 @@ struct KeyLayout {
     }
     positions = {positions.rbegin(), positions.rend()};
   }
+  // That of its registers, or of all its qubits if counts show those.
+  [[nodiscard]] static KeyLayout of(const CircuitTree& tree);
 };
 
 // The keys of a circuit with a single final state.

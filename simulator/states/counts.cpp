@@ -72,16 +72,19 @@ class KeyWriter {
 
 }  // namespace
 
+detail::KeyLayout detail::KeyLayout::of(const CircuitTree& tree) {
+  return KeyLayout(counts_show_registers(tree) ? tree.classical_registers
+                                               : std::vector<ClassicalRegister>{{.size = tree.qubits}});
+}
+
 detail::FinalKeys::FinalKeys(const Circuit& circuit) {
   const CircuitTree& tree = CircuitAccess::tree(circuit);
   Expansion expansion = outline_of(tree);
-  std::vector<ClassicalRegister> registers = circuit.classical_registers();
   if (!counts_show_registers(tree)) {
-    registers = {{.size = circuit.qubits()}};
     expansion.set_bits.clear();
     for (int qubit = 0; qubit < circuit.qubits(); ++qubit) expansion.measurements.push_back({qubit, qubit});
   }
-  const KeyLayout layout(registers);
+  const KeyLayout layout = KeyLayout::of(tree);
   blank = layout.blank;
   for (const int bit : expansion.set_bits) blank[layout.positions[bit]] = '1';
   for (const Measurement& each : expansion.measurements)

@@ -8,6 +8,7 @@
 #include "simulator/shots/trajectories.hpp"
 #include "simulator/shots/whole_shots.hpp"
 #include "simulator/wide/estimates.hpp"
+#include "simulator/wide/joined_counts.hpp"
 #include "simulator/wide/separate_states.hpp"
 
 namespace ketwarp {
@@ -51,6 +52,19 @@ ShotResults from_pieces(const Circuit& circuit, std::span<const double> paramete
   return results;
 }
 
+// The same for counts that no single state gives.
+void add_counts_of_parts(ShotResults& results, const Circuit& circuit, std::span<const double> parameters,
+                         ShotRequest& request, const Options& options) {
+  const std::optional<ShotParts> parts =
+      request.counts ? ShotParts::if_narrower(circuit, parameters, request, options) : std::nullopt;
+  if (!parts) return;
+  ShotResults found = counts_of(*parts, circuit, parameters, request, options);
+  results.counts = std::move(found.counts);
+  results.backend = found.backend;
+  merge_warnings(results.warnings, found.warnings);
+  request.counts = false;
+}
+
 }  // namespace
 
 ShotResults run_shots(const Circuit& circuit, std::span<const double> parameters, const ShotRequest& request,
@@ -59,6 +73,7 @@ ShotResults run_shots(const Circuit& circuit, std::span<const double> parameters
   check_shots(request.shots);
   ShotRequest rest = request;
   ShotResults apart = from_pieces(circuit, parameters, rest, options);
+  add_counts_of_parts(apart, circuit, parameters, rest, options);
   const bool has_some = !apart.expectations.empty() || !apart.counts.empty();
   if (has_some && !rest.counts && rest.observables.empty()) return apart;
   ShotResults results = run_whole_shots(circuit, parameters, rest, options);

@@ -10,6 +10,7 @@
 #include "simulator/placement/watch.hpp"
 #include "simulator/states/basis_indices.hpp"
 #include "simulator/states/state_access.hpp"
+#include "simulator/wide/joined_counts.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -91,16 +92,10 @@ Counts SeparateStates::counts(const FinalKeys& keys, u64 shots, u64 seed) {
     if (wide_.known[qubit].value_or(false)) known[position] = '1';
   }
   if (parts_.parts.empty()) return {{known, shots}};
-  constexpr u64 kBytesHeld = u64{1} << 28;
-  const u64 at_once = (kBytesHeld / (known.size() + sizeof(std::string))) + 1;
-  Counts counts;
-  for (u64 done = 0; done < shots; done += at_once) {
+  return count_in_rounds(known, shots, [&](std::span<std::string> drawn, u64 done) {
     report_progress(parts_.options, static_cast<double>(done) / static_cast<double>(shots));
-    std::vector<std::string> drawn(std::min(at_once, shots - done), known);
     sample(drawn, positions, split_mix(seed, done));
-    for (std::string& key : drawn) ++counts[std::move(key)];
-  }
-  return counts;
+  });
 }
 
 std::vector<std::complex<double>> SeparateStates::amplitudes(std::span<const u64> indices) {

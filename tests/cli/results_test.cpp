@@ -168,6 +168,20 @@ TEST(Plan, ShowsTheLightConesOfAnObservable) {
   EXPECT_EQ(json.at("widest"), "the light cone of Z50");
 }
 
+TEST(Plan, ShowsThePartsOfShots) {
+  const std::string circuit = R"(OPENQASM 3; include "stdgates.inc"; qubit[98] q; bit[98] c;
+      for int i in [0:2:96] cx q[i], q[i + 1]; h q[0]; c[0] = measure q[0]; if (c[0]) x q[2]; c = measure q;)";
+  EXPECT_EQ(ask({"plan", "-"}, circuit).at("parts"), 1);
+  const ScratchFolder folder;
+  const std::string noise = folder.write(
+      "noise.json",
+      R"({"format": 1, "channels": [{"after": "cx", "kind": "two_qubit_depolarizing", "p": 0.1}]})");
+  const Json json = ask({"plan", "-", "--noise", noise}, circuit);
+  EXPECT_EQ(json.at("parts"), 48);
+  EXPECT_EQ(json.at("widest_qubits"), 4);
+  EXPECT_EQ(json.at("widest"), "the part around qubit 0");
+}
+
 TEST(Plan, NeedsNeitherTheMemoryNorTheParameters) {
   const Json json = ask({"plan", "-", "--backend", "cpu", "--space", "full"},
                         R"(OPENQASM 3; include "stdgates.inc"; input float a; qubit[44] q; rx(a) q;)");

@@ -149,3 +149,16 @@ def test_refuses_what_shots_cannot_do():
     for circuit, message in [(wide_condition, "12 measurements"), (noisy_shadow, "shadows")]:
         with pytest.raises(DeviceError, match=message):
             ours(circuit, shots=5)()
+
+
+def test_wide_shots_run_in_parts():
+    def circuit():
+        for wire in range(0, 80, 2):
+            qml.Hadamard(wire)
+            qml.cond(qml.measure(wire), qml.X)(wire + 1)
+            qml.AmplitudeDamping(0.4, wire + 1)
+        return qml.sample(wires=range(80))
+
+    bits = ours(circuit, 80, shots=10000)()
+    assert np.all(bits[:, 1::2] <= bits[:, ::2])
+    np.testing.assert_allclose(bits.mean(axis=0), [0.5, 0.3] * 40, atol=0.025)

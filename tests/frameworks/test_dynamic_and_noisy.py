@@ -293,3 +293,26 @@ def test_noise_that_cannot_be_placed_is_refused():
         circuit.append(operation, range(6))
         with pytest.raises(NotImplementedError, match=message):
             evs(estimator, circuit, "ZZZZZZ")
+
+
+def test_wide_circuits_run_in_parts():
+    registers = [ClassicalRegister(2, f"c{k}") for k in range(40)]
+    circuit = QuantumCircuit(QuantumRegister(80), *registers)
+    for k, register in enumerate(registers):
+        circuit.h(2 * k)
+        circuit.measure(2 * k, register[0])
+        with circuit.if_test((register, 1)):
+            circuit.x(2 * k + 1)
+        circuit.measure(2 * k + 1, register[1])
+    model = noise.NoiseModel()
+    model.add_all_qubit_quantum_error(noise.pauli_error([("X", 0.4), ("I", 0.6)]), "x")
+    model.add_readout_error(noise.ReadoutError([[0.8, 0.2], [0, 1]]), [79])
+    sampler = SamplerV2(seed=1, options={"backend_options": {"noise_model": model}})
+    for found in (
+        counts(sampler, circuit, 10000),
+        Simulator(noise_model=model).run(circuit, shots=10000, seed_simulator=1).result().get_counts(),
+    ):
+        bits = np.array([[int(digit) for digit in reversed(key.replace(" ", ""))] for key in found])
+        assert bits.shape == (10000, 80)
+        assert np.all(bits[:, 1:78:2] <= bits[:, 0:78:2])
+        np.testing.assert_allclose(bits.mean(axis=0), [0.5, 0.3] * 39 + [0.5, 0.44], atol=0.025)

@@ -55,7 +55,8 @@ inline void try_circuit(std::string_view bytes) {
     if (drawn == 0) machine = detail::Machine(machine);  // As when shots branch.
     machine.resolve(*needed, (bytes[drawn % bytes.size()] & 1) != 0);
   }
-  static_cast<void>(machine.bits());
+  for (int bit = 0; bit < detail::CircuitAccess::tree(circuit).bits; ++bit)
+    static_cast<void>(machine.bit(bit));
 }
 
 }  // namespace ketwarp::fuzz

@@ -107,6 +107,20 @@ TEST_P(SharedBatch, GivesThePiecesOfAWideCircuit) {
   expect_same_shots(circuit, {.counts = false, .noise = kNoise});
 }
 
+TEST_P(SharedBatch, GivesThePartsOfWideShots) {
+  Circuit circuit(60);
+  circuit.add_register("c", 60);
+  const std::vector angles = {circuit.parameter("a"), circuit.parameter("b")};
+  for (int qubit = 0; qubit < 60; qubit += 2) {
+    circuit.gate("ry", {qubit}, {angles[qubit / 2 % 2]}).measure(qubit, qubit);
+    circuit.append_if({qubit}, 1, Circuit(1).gate("h", {0}), {qubit + 1}).measure(qubit + 1, qubit + 1);
+  }
+  const Numbers point = {0.7, 1.9};
+  const ShotRequest request = {.shots = 500, .seed = 3, .noise = kNoise};
+  EXPECT_EQ(run_shots(circuit, point, request, shared_).counts,
+            run_shots(circuit, point, request, single_).counts);
+}
+
 TEST_P(SharedBatch, GivesShiftedSampledAndNoisyRows) {
   for (const std::size_t rows : {1, 5}) {
     expect_same_rows(ladder(4), rows, {.differentiation = Differentiation::parameter_shift});

@@ -235,10 +235,10 @@ void bind_commands(nb::module_& module) {
         bar));
   });
   module.def("plan", [](const Circuit& circuit, const std::vector<PauliSum>& observables,
-                        const nb::dict& given, const Options& options) {
+                        const NoiseModel& noise, const nb::dict& given, const Options& options) {
     const Cluster cluster = read_all(given, read_cluster<Keywords>);
-    return to_dict(
-        released([&, copy = circuit] { return report_of(summarize(copy, options, cluster, observables)); }));
+    return to_dict(released(
+        [&, copy = circuit] { return report_of(summarize(copy, options, cluster, observables, noise)); }));
   });
   module.def("fidelity_kernel", [](const Circuit& circuit, Input points, Input others, const Options& options,
                                    const nb::callable& bar) {

@@ -271,6 +271,7 @@ def plan(
     circuit: AnyCircuit,
     *,
     observables: Iterable[Observable] = (),
+    noise: NoiseModel | None = None,
     ranks: int | None = None,
     link_bandwidth: float | None = None,
     **options: Unpack[Options],
@@ -278,4 +279,5 @@ def plan(
     """As `ketwarp plan`. It allocates no state."""
     given = {"ranks": ranks, "link_bandwidth": link_bandwidth}
     sums = native_observables(observables)
-    return PlanSummary(**_core.plan(native_circuit(circuit), sums, given, native_options(options)))
+    model, _ = native_noise(noise, "trajectories")
+    return PlanSummary(**_core.plan(native_circuit(circuit), sums, model, given, native_options(options)))

@@ -59,7 +59,7 @@ std::optional<ShotMemory::Outcome> TreeInterpreter::run(QuantumListener& listene
     }
     const Statement& statement = (*top.block)[top.next++];
     if (stack.size() == 1) progress_.budget.blame(statement);
-    if (!execute(statement)) {
+    if (listener.admits(statement) && !execute(statement)) {
       --stack.back().next;
       return evaluator_.awaited();
     }

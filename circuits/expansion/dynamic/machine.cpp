@@ -25,6 +25,10 @@ class SinkListener final : public QuantumListener {
     sink_->measure(qubit, *measurements_);
     return (*measurements_)++;
   }
+  bool admits(const Statement& statement) override {
+    sink_->before(statement);
+    return true;
+  }
 
  private:
   MachineSink* sink_;
@@ -43,8 +47,6 @@ class MachineFamily {
     AngleGraph graph;
     TreeInterpreter interpreter;
   };
-
-  [[nodiscard]] const CircuitTree& tree() const { return *tree_; }
 
   [[nodiscard]] std::unique_ptr<Worker> borrow() {
     const std::scoped_lock lock(mutex_);
@@ -66,6 +68,8 @@ class MachineFamily {
   std::vector<std::unique_ptr<Worker>> idle_;
 };
 
+}  // namespace
+
 void check_parameters(const CircuitTree& tree, std::span<const double> parameters) {
   const std::vector<std::string>& names = tree.parameter_names;
   if (parameters.size() != names.size()) {
@@ -81,8 +85,6 @@ void check_parameters(const CircuitTree& tree, std::span<const double> parameter
   }
 }
 
-}  // namespace
-
 struct Machine::Impl {
   std::shared_ptr<MachineFamily> family;
   ShotProgress progress;
@@ -93,6 +95,11 @@ Machine::Machine(const CircuitTree& tree, std::span<const double> parameters) {
   check_parameters(tree, parameters);
   impl_ = std::make_unique<Impl>(Impl{.family = std::make_shared<MachineFamily>(tree, parameters),
                                       .progress = ShotProgress::at_start(tree)});
+}
+
+Machine::Machine(const CircuitTree& tree, std::span<const double> parameters, const Block& body)
+    : Machine(tree, parameters) {
+  impl_->progress.stack.front().block = &body;
 }
 
 Machine::Machine(const Machine& other) : impl_(std::make_unique<Impl>(*other.impl_)) {}
@@ -125,12 +132,9 @@ void Machine::resolve(MeasurementId id, bool outcome) {
   impl_->progress.memory.resolve(static_cast<ShotMemory::Outcome>(id), outcome);
 }
 
-std::vector<LazyBit> Machine::bits() const {
+LazyBit Machine::bit(int index) const {
   const ShotMemory& memory = impl_->progress.memory;
-  std::vector<LazyBit> bits(impl_->family->tree().bits);
-  for (int k = 0; k < std::ssize(bits); ++k)
-    bits[k] = {.value = memory.bit(k), .measurement = memory.outcome_in(k)};
-  return bits;
+  return {.value = memory.bit(index), .measurement = memory.outcome_in(index)};
 }
 
 }  // namespace ketwarp::detail

@@ -19,17 +19,23 @@ namespace ketwarp::detail {
 // A shot's measurements are numbered from 0, in the order in which the sink hears of them.
 using MeasurementId = std::uint64_t;
 
-class MachineSink {
+class OperationListener {
  public:
-  virtual ~MachineSink() = default;
+  virtual ~OperationListener() = default;
 
   // All its angles are constants.
   virtual void gate(const Operation& operation) = 0;
   // Follows the operations of each call of a gate, built in or defined, at any depth: see CallSink.
   virtual void after_call(const FinishedCall& call) = 0;
   virtual void channel(const ChannelCall& channel) = 0;
-  virtual void measure(int qubit, MeasurementId id) = 0;
   virtual void reset(int qubit) = 0;
+};
+
+class MachineSink : public OperationListener {
+ public:
+  virtual void measure(int qubit, MeasurementId id) = 0;
+  // It comes again if the statement has had to wait for an outcome.
+  virtual void before(const Statement& /*statement*/) {}
 };
 
 // A classical bit: `value`, XOR the outcome of `measurement` if that is still open.
@@ -43,6 +49,8 @@ class Machine {
  public:
   // `tree` must outlive it. Throws if `parameters` do not suit the circuit.
   Machine(const CircuitTree& tree, std::span<const double> parameters);
+  // With `body`, which must outlive it too, in place of the tree's own.
+  Machine(const CircuitTree& tree, std::span<const double> parameters, const Block& body);
   Machine(const Machine& other);
   Machine(Machine&& other) noexcept;
   Machine& operator=(const Machine& other);
@@ -56,13 +64,16 @@ class Machine {
   // whether or not run() asked for it.
   void resolve(MeasurementId id, bool outcome);
 
-  // Those of the circuit's classical registers.
-  [[nodiscard]] std::vector<LazyBit> bits() const;
+  // One of the circuit's classical registers.
+  [[nodiscard]] LazyBit bit(int index) const;
 
  private:
   struct Impl;
   std::unique_ptr<Impl> impl_;
 };
+
+// Throws unless they suit the circuit.
+void check_parameters(const CircuitTree& tree, std::span<const double> parameters);
 
 // Whether expand() takes the circuit. Channels do not count: see CircuitTree::has_channels. It costs an
 // expansion, as far as the first thing that is dynamic.

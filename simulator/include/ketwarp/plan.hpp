@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <ketwarp/circuit.hpp>
+#include <ketwarp/noise.hpp>
 #include <ketwarp/options.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
@@ -51,9 +52,10 @@ struct Cluster {
 /// of several ranks, it needs neither a communicator nor a GPU.
 [[nodiscard]] PlanSummary summarize(const Circuit& circuit, const Options& options = {},
                                     const Cluster& cluster = {});
-/// For the expectation values of `observables` alone, which need only their light cones.
+/// For the expectation values of `observables` alone, which need only their light cones; with none, for
+/// counts. Noise can join or widen the pieces.
 [[nodiscard]] PlanSummary summarize(const Circuit& circuit, const Options& options, const Cluster& cluster,
-                                    std::span<const PauliSum> observables);
+                                    std::span<const PauliSum> observables, const NoiseModel& noise = {});
 
 /// A circuit prepared once, to be applied to states many times with any parameter values.
 /// One thread at a time may use it.

@@ -60,8 +60,8 @@ TEST(Machine, KeepsOnlyTheLastOfManyMeasurementsIntoABit) {
   Transcript transcript;
   EXPECT_EQ(machine.run(transcript), std::nullopt);
   EXPECT_EQ(transcript.lines.size(), 2 + (3 * 1200));
-  EXPECT_EQ(machine.bits()[0].measurement, 1199);
-  EXPECT_EQ(machine.bits()[1].measurement, 1200);
+  EXPECT_EQ(machine.bit(0).measurement, 1199);
+  EXPECT_EQ(machine.bit(1).measurement, 1200);
 }
 
 TEST(Machine, StopsOnlyForTheBitItNeedsAndItsCopiesAreIndependent) {
@@ -73,12 +73,12 @@ TEST(Machine, StopsOnlyForTheBitItNeedsAndItsCopiesAreIndependent) {
   Machine other = machine;
   other.resolve(1, false);
   EXPECT_EQ(other.run(transcript), std::nullopt);
-  EXPECT_EQ(other.bits()[2].measurement, 0);
+  EXPECT_EQ(other.bit(2).measurement, 0);
   machine.resolve(1, true);
   EXPECT_EQ(machine.run(transcript), 0);
   machine.resolve(0, true);
   EXPECT_EQ(machine.run(transcript), std::nullopt);
-  EXPECT_TRUE(machine.bits()[0].value && machine.bits()[2].value);
+  EXPECT_TRUE(machine.bit(0).value && machine.bit(2).value);
   EXPECT_THAT(transcript.lines, ElementsAre("m0 0", "m1 1", "reset 0", "h 1", "x 0", "h 1"));
   EXPECT_TRUE(fails_with(kInvalid, "0 parameters",
                          [&] { return Machine(CircuitAccess::tree(circuit), std::vector{1.0}); }));

@@ -95,13 +95,14 @@ std::vector<Path> follow(const std::vector<Path>& paths, const Step& step) {
 }
 
 std::string key_of(const Circuit& circuit, const Path& path) {
-  const std::vector<detail::LazyBit> bits = path.machine.bits();
   std::string key;
-  auto bit = bits.begin();
+  int index = 0;
   for (const ClassicalRegister& named : circuit.classical_registers()) {
     if (!key.empty()) key += ' ';
-    for (int k = 0; k < named.size; ++k, ++bit)
-      key += bit->value != (bit->measurement && path.measured.at(*bit->measurement)) ? '1' : '0';
+    for (int k = 0; k < named.size; ++k) {
+      const detail::LazyBit bit = path.machine.bit(index++);
+      key += bit.value != (bit.measurement && path.measured.at(*bit.measurement)) ? '1' : '0';
+    }
   }
   std::ranges::reverse(key);
   return key;

@@ -1,0 +1,126 @@
+#include "tests/simulator/reductions/exact_shots.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "linalg/runtime/bits.hpp"
+
+namespace ketwarp::test {
+namespace {
+
+using namespace detail;
+
+struct Density {
+  std::size_t order;
+  std::vector<HostComplex> entries = std::vector<HostComplex>(order * order);
+
+  // G rho^, so that two make G rho G^.
+  [[nodiscard]] Density halfway(const FixedGate& gate) const {
+    Density product = {order};
+    const std::size_t size = std::size_t{1} << gate.targets.size();
+    for (std::size_t row = 0; row < order; ++row) {
+      const bool acts = (row & gate.controls.qubits()) == gate.controls.ones;
+      for (std::size_t k = 0; k < (acts ? size : 1); ++k) {
+        std::size_t own_row = 0;
+        std::size_t source = row;
+        for (std::size_t t = 0; acts && t < gate.targets.size(); ++t) {
+          own_row |= ((row >> gate.targets[t]) & 1) << t;
+          source = (source & ~bit(gate.targets[t])) | (((k >> t) & 1) << gate.targets[t]);
+        }
+        const HostComplex factor = acts ? gate.matrix[(own_row * size) + k] : 1;
+        for (std::size_t column = 0; factor != 0.0 && column < order; ++column)
+          product.entries[(row * order) + column] += factor * std::conj(entries[(column * order) + source]);
+      }
+    }
+    return product;
+  }
+
+  [[nodiscard]] Density mapped(const std::vector<FixedGate>& kraus) const {
+    Density sum = {order};
+    for (const FixedGate& each : kraus)
+      std::ranges::transform(halfway(each).halfway(each).entries, sum.entries, sum.entries.begin(),
+                             std::plus());
+    return sum;
+  }
+
+  [[nodiscard]] double trace() const {
+    double sum = 0;
+    for (std::size_t row = 0; row < order; ++row) sum += entries[row * (order + 1)].real();
+    return sum;
+  }
+};
+
+FixedGate matrix_of(const Primitive& gate) {
+  const auto* turn = std::get_if<PauliRotation>(&gate);
+  if (turn == nullptr) return std::get<FixedGate>(gate);
+  FixedGate fixed = {.targets = positions_in(turn->z), .controls = turn->controls};
+  const std::size_t size = std::size_t{1} << fixed.targets.size();
+  fixed.matrix.resize(size * size);
+  for (std::size_t row = 0; row < size; ++row)
+    fixed.matrix[row * (size + 1)] = std::polar(1.0, turn->angle.factor * (has_odd_parity(row) ? 0.5 : -0.5));
+  return fixed;
+}
+
+std::vector<FixedGate> kraus_in(const ShotStep& step) {
+  if (step.kind == ShotStep::Kind::gate) return {matrix_of(step.gate)};
+  std::vector<int> targets = {step.targets.first};
+  if (step.kind == ShotStep::Kind::reset) return {{targets, {1, 0, 0, 0}}, {targets, {0, 1, 0, 0}}};
+  if (step.targets.second != BitPair::kNone) targets.push_back(step.targets.second);
+  std::vector<FixedGate> kraus;
+  for (const Matrix& matrix : step.channel->kraus()) kraus.push_back({targets, matrix.entries});
+  return kraus;
+}
+
+// The part of a measurement that writes `reading`.
+std::vector<FixedGate> kraus_in(const ShotStep& step, bool reading, const NoiseRules& rules) {
+  const auto weight = [&](bool outcome) {
+    const double wrong = rules.misreading(step.wire, outcome);
+    return std::sqrt(outcome == reading ? 1 - wrong : wrong);
+  };
+  return {{{step.targets.first}, {weight(false), 0, 0, 0}}, {{step.targets.first}, {0, 0, 0, weight(true)}}};
+}
+
+struct Way {
+  std::shared_ptr<const Stretch> stretch;
+  Density density;
+  std::size_t next_step = 0;
+  std::vector<bool> readings = {};
+};
+
+}  // namespace
+
+KeyChances exact_chances(ShotPaths& paths, int qubits) {
+  constexpr double kImpossible = 1e-20;
+  KeyChances chances;
+  std::vector<Way> ways = {{paths.first(), {bit(qubits)}}};
+  ways.front().density.entries.front() = 1;
+  while (!ways.empty()) {
+    Way way = std::move(ways.back());
+    ways.pop_back();
+    const Stretch& stretch = *way.stretch;
+    for (; way.next_step < stretch.steps.size(); ++way.next_step) {
+      const ShotStep& step = stretch.steps[way.next_step];
+      if (step.kind == ShotStep::Kind::measure) break;
+      way.density = way.density.mapped(kraus_in(step));
+    }
+    if (way.next_step < stretch.steps.size()) {
+      for (const bool reading : {false, true}) {
+        Way next = {way.stretch,
+                    way.density.mapped(kraus_in(stretch.steps[way.next_step], reading, paths.rules())),
+                    way.next_step + 1, way.readings};
+        next.readings.push_back(reading);
+        if (next.density.trace() > kImpossible) ways.push_back(std::move(next));
+      }
+    } else if (stretch.awaits) {
+      ways.push_back({paths.next(stretch, way.readings[*stretch.awaits]), way.density, 0, way.readings});
+    } else {
+      std::string key = stretch.key;
+      for (const auto& [position, id] : stretch.digits) key[position] = way.readings[id] ? '1' : '0';
+      chances[key] += way.density.trace();
+    }
+  }
+  return chances;
+}
+
+}  // namespace ketwarp::test
