@@ -31,6 +31,7 @@ std::optional<ShotParts> ShotParts::if_narrower(const Circuit& circuit, std::spa
                                                 const ShotRequest& request, const Options& options) {
   const WideJob job = {.is_density = request.method == NoiseMethod::density};
   if (request.initial_state || !Reduction::may_pay(circuit.qubits(), job, options)) return std::nullopt;
+  if (!job.is_density && has_final_state(circuit, request)) return std::nullopt;
   const std::vector<bool> is_read(circuit.qubits(), !counts_show_registers(CircuitAccess::tree(circuit)));
   const int in_use = active_in_shots(circuit, request.noise, is_read, options).size();
   if (!Reduction::may_pay(in_use, job, options)) return std::nullopt;

@@ -25,7 +25,7 @@ class ShotParts {
   // Nothing, if the circuit cannot be taken apart. It keeps a reference to that.
   [[nodiscard]] static std::optional<ShotParts> of(const Circuit& circuit, std::span<const double> parameters,
                                                    const NoiseModel& noise);
-  // Nothing, too, unless they need a smaller state than the whole, and that is large enough to matter.
+  // Nothing, too, if one final state serves, if the whole is small, or if a part is as wide.
   [[nodiscard]] static std::optional<ShotParts> if_narrower(const Circuit& circuit,
                                                             std::span<const double> parameters,
                                                             const ShotRequest& request,

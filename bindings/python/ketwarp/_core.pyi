@@ -410,7 +410,12 @@ def entropy(
     circuit: Circuit, parameters: _Reals, keywords: _Keywords, options: Options, bar: _Bar, /
 ) -> _Keywords: ...
 def plan(
-    circuit: Circuit, observables: Sequence[PauliSum], noise: NoiseModel, keywords: _Keywords, options: Options, /
+    circuit: Circuit,
+    observables: Sequence[PauliSum],
+    noise: NoiseModel,
+    keywords: _Keywords,
+    options: Options,
+    /,
 ) -> _Keywords: ...
 def fidelity_kernel(
     circuit: Circuit, points: _Reals, others: _Reals, options: Options, bar: _Bar, /
