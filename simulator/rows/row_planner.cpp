@@ -92,7 +92,8 @@ bool suits_rows(const Options& options, int qubits, std::size_t rows) {
       qubits > kMaxRowQubits)
     return false;
   if (options.backend == Backend::gpu) return true;
-  // The planner pads a state to 9 qubits, but fills SIMD lanes with a single one, and gives each thread a row.
+  // The planner pads a state to 9 qubits, but fills SIMD lanes with a single one, and gives each thread a
+  // row.
   constexpr int kMuchPadded = 6;
   constexpr int kPadded = 9;
   return qubits <= kMuchPadded || rows >= (qubits <= kPadded ? 8 : 64);

@@ -12,6 +12,7 @@
 #include "circuits/expansion/outline.hpp"
 #include "simulator/placement/watch.hpp"
 #include "simulator/states/count_keys.hpp"
+#include "simulator/states/factored_state.hpp"
 #include "simulator/states/state_access.hpp"
 
 namespace ketwarp {
@@ -96,6 +97,8 @@ Counts sample_counts(const State& state, const Circuit& circuit, std::uint64_t s
     throw Error(ErrorKind::invalid_input, fmt::format("the circuit has {} qubits, but the state only {}",
                                                       circuit.qubits(), state.qubits()));
   }
+  if (detail::FactoredState* parts = detail::StateAccess::factored(state))
+    return parts->counts(circuit, shots, seed);
   detail::StateHolder& holder = detail::StateAccess::holder(state);
   const Options options = holder.options();
   const detail::ProgressWatch watch = detail::watch_progress(options);

@@ -17,6 +17,7 @@
 #include "simulator/spaces/full/full_space.hpp"
 #include "simulator/spaces/observable.hpp"
 #include "simulator/states/basis_indices.hpp"
+#include "simulator/states/factored_state.hpp"
 #include "simulator/states/plan_impl.hpp"
 #include "simulator/states/state_access.hpp"
 #include "simulator/states/state_file.hpp"
@@ -25,12 +26,9 @@ namespace ketwarp {
 
 using namespace detail;
 
-struct State::Impl : StateHolder {
-  explicit Impl(StateHolder holder) : StateHolder(std::move(holder)) {}
-
-  void require_indices() const {
-    if (active().size() != 0) require_in_index(active().qubits().back());
-  }
+struct State::Impl {
+  std::optional<StateHolder> holder;  // One of these two is set.
+  std::unique_ptr<FactoredState> factored = nullptr;
 };
 
 namespace {
@@ -58,6 +56,10 @@ StateHolder zero_state(int qubits, const Options& options, Space space) {
   return {empty_sector(qubits, options), options.distribution};
 }
 
+void require_indices(const ActiveQubits& active) {
+  if (active.size() != 0) require_in_index(active.qubits().back());
+}
+
 bool same_place(const Options& a, const Options& b) {
   return a.backend == b.backend && dtype_of(a) == dtype_of(b) && is_spread(a) == is_spread(b) &&
          (!is_spread(a) || a.communicator == b.communicator) &&
@@ -78,14 +80,26 @@ State StateAccess::run(const PreparedCircuit& circuit, std::span<const double> p
   State state = adopt(StateHolder(circuit.space, circuit.distribution));
   const ProgressWatch watch = watch_progress(circuit.space->options());
   if (initial_state) state.load(*initial_state);
-  state.impl_->start(circuit.lowered, parameters);
+  holder(state).start(circuit.lowered, parameters);
   return state;
 }
 
 State StateAccess::adopt(StateHolder holder) {
   return State(std::make_unique<State::Impl>(std::move(holder)));
 }
-StateHolder& StateAccess::holder(const State& state) { return alive(state.impl_, "state"); }
+
+State StateAccess::adopt(std::unique_ptr<FactoredState> factored) {
+  return State(std::make_unique<State::Impl>(std::nullopt, std::move(factored)));
+}
+
+FactoredState* StateAccess::factored(const State& state) {
+  return alive(state.impl_, "state").factored.get();
+}
+
+StateHolder& StateAccess::holder(const State& state) {
+  if (const FactoredState* parts = factored(state)) parts->refuse_whole();
+  return state.impl_->holder.value();
+}
 
 State::State(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
@@ -100,17 +114,38 @@ State::State(State&&) noexcept = default;
 State& State::operator=(State&&) noexcept = default;
 State::~State() = default;
 
-int State::qubits() const { return alive(impl_, "state").active().circuit_qubits(); }
-Backend State::backend() const { return alive(impl_, "state").options().backend; }
-Space State::space() const { return alive(impl_, "state").stored().space()->kind(); }
-std::vector<std::string> State::warnings() const { return alive(impl_, "state").warnings(); }
+int State::qubits() const {
+  if (const FactoredState* parts = StateAccess::factored(*this)) return parts->qubits();
+  return StateAccess::holder(*this).active().circuit_qubits();
+}
+Backend State::backend() const {
+  if (const FactoredState* parts = StateAccess::factored(*this)) return parts->backend();
+  return StateAccess::holder(*this).options().backend;
+}
+Space State::space() const {
+  return StateAccess::factored(*this) != nullptr ? Space::full
+                                                 : StateAccess::holder(*this).stored().space()->kind();
+}
+std::vector<std::string> State::warnings() const {
+  if (const FactoredState* parts = StateAccess::factored(*this)) return parts->warnings();
+  return StateAccess::holder(*this).warnings();
+}
 
-State State::copy() const { return StateAccess::adopt(alive(impl_, "state").copy()); }
+State State::copy() const {
+  if (const FactoredState* parts = StateAccess::factored(*this)) return parts->copy();
+  return StateAccess::adopt(StateAccess::holder(*this).copy());
+}
 
-void State::reset() { alive(impl_, "state").reset(); }
+void State::reset() {
+  if (const FactoredState* parts = StateAccess::factored(*this)) {
+    *this = parts->zeroed();
+  } else {
+    StateAccess::holder(*this).reset();
+  }
+}
 
 void State::assign(std::span<const std::complex<double>> amplitudes) {
-  Impl& self = alive(impl_, "state");
+  StateHolder& self = StateAccess::holder(*this);
   if (const std::uint64_t size = bit(self.full().qubits()); amplitudes.size() != size) {
     throw Error(ErrorKind::invalid_input, fmt::format("a state of {} qubits has {} amplitudes, not {}",
                                                       qubits(), size, amplitudes.size()));
@@ -130,11 +165,11 @@ void State::assign(std::span<const std::complex<double>> amplitudes) {
   if (factor != 1) linalg::scale_in_place(self.full().own_part(true), factor);
 }
 
-void State::load(const std::filesystem::path& path) { load_state(alive(impl_, "state").full(), path); }
-void State::save(const std::filesystem::path& path) { save_state(alive(impl_, "state").full(), path); }
+void State::load(const std::filesystem::path& path) { load_state(StateAccess::holder(*this).full(), path); }
+void State::save(const std::filesystem::path& path) { save_state(StateAccess::holder(*this).full(), path); }
 
 void State::apply(const Circuit& circuit, std::span<const double> parameters) {
-  Impl& self = alive(impl_, "state");
+  StateHolder& self = StateAccess::holder(*this);
   if (circuit.qubits() > qubits()) {
     throw Error(ErrorKind::invalid_input,
                 fmt::format("the circuit has {} qubits but the state only {}", circuit.qubits(), qubits()));
@@ -145,7 +180,7 @@ void State::apply(const Circuit& circuit, std::span<const double> parameters) {
 }
 
 void State::apply(Plan& plan, std::span<const double> parameters) {
-  Impl& self = alive(impl_, "state");
+  StateHolder& self = StateAccess::holder(*this);
   Plan::Impl& planned = alive(plan.impl_, "plan");
   if (planned.summary.qubits != qubits()) {
     throw Error(ErrorKind::invalid_input, fmt::format("the plan is for {} qubits but the state has {}",
@@ -176,7 +211,8 @@ void State::apply(Plan& plan, std::span<const double> parameters) {
 }
 
 std::vector<std::complex<double>> State::amplitudes(std::span<const std::uint64_t> indices) const {
-  Impl& self = alive(impl_, "state");
+  if (FactoredState* parts = StateAccess::factored(*this)) return parts->amplitudes(indices);
+  StateHolder& self = StateAccess::holder(*this);
   std::vector<std::uint64_t> held;
   for (const std::uint64_t index : indices) {
     check_index(index, qubits());
@@ -190,8 +226,9 @@ std::vector<std::complex<double>> State::amplitudes(std::span<const std::uint64_
 }
 
 std::vector<BasisProbability> State::likeliest(std::size_t count) const {
-  Impl& self = alive(impl_, "state");
-  self.require_indices();
+  if (FactoredState* parts = StateAccess::factored(*this)) return parts->likeliest(count);
+  StateHolder& self = StateAccess::holder(*this);
+  require_indices(self.active());
   count = checked_count(count, qubits());
   std::vector<BasisProbability> states;
   states.reserve(count);
@@ -206,8 +243,9 @@ std::vector<BasisProbability> State::likeliest(std::size_t count) const {
 
 std::vector<std::uint64_t> State::sample(std::size_t shots, std::uint64_t seed) const {
   require_host_memory(sizeof(std::uint64_t) * static_cast<double>(shots), fmt::format("{} shots", shots));
-  Impl& self = alive(impl_, "state");
-  self.require_indices();
+  if (FactoredState* parts = StateAccess::factored(*this)) return parts->sample(shots, seed);
+  StateHolder& self = StateAccess::holder(*this);
+  require_indices(self.active());
   const Options options = self.options();
   const ProgressWatch watch = watch_progress(options);
   std::vector<std::uint64_t> indices = self.stored().sample(shots, seed);
@@ -217,7 +255,8 @@ std::vector<std::uint64_t> State::sample(std::size_t shots, std::uint64_t seed) 
 }
 
 std::vector<double> State::probabilities(std::span<const int> qubits) const {
-  Impl& self = alive(impl_, "state");
+  if (FactoredState* parts = StateAccess::factored(*this)) return parts->probabilities(qubits);
+  StateHolder& self = StateAccess::holder(*this);
   const Options options = self.options();
   const ProgressWatch watch = watch_progress(options);
   std::vector<double> probabilities;
@@ -231,7 +270,8 @@ std::vector<double> State::probabilities(std::span<const int> qubits) const {
 double State::expectation(const PauliSum& observable) const { return expectations({&observable, 1}).front(); }
 
 std::vector<double> State::expectations(std::span<const PauliSum> observables) const {
-  Impl& self = alive(impl_, "state");
+  if (FactoredState* parts = StateAccess::factored(*this)) return parts->expectations(observables);
+  StateHolder& self = StateAccess::holder(*this);
   const Options options = self.options();
   const ProgressWatch watch = watch_progress(options);
   if (observables.empty()) return {};
@@ -245,35 +285,16 @@ std::vector<double> State::expectations(std::span<const PauliSum> observables) c
   return values;
 }
 
-Array State::view() { return alive(impl_, "state").full().view(); }
+Array State::view() { return StateAccess::holder(*this).full().view(); }
 
 std::vector<std::complex<double>> State::to_vector() {
-  ResidentState& resident = alive(impl_, "state").full();
+  ResidentState& resident = StateAccess::holder(*this).full();
   const std::uint64_t size = bit(resident.qubits());
   require_host_memory(sizeof(std::complex<double>) * static_cast<double>(size),
                       fmt::format("{} amplitudes", size));
   std::vector<std::complex<double>> amplitudes(size);
   resident.copy_to(amplitudes);
   return amplitudes;
-}
-
-State simulate(const Circuit& circuit, std::span<const double> parameters, const Options& options) {
-  // The caller may yet need all qubits. Then the first run, and its memory, should count for little.
-  constexpr int kFewestDropped = 4;
-  // And the back end should suit them all, unless no device holds so many.
-  constexpr int kMostOnADevice = 33;
-  const auto as_whole = [&](const ReducedCircuit& /*reduced*/, Demand demand) {
-    if (circuit.qubits() <= kMostOnADevice + batch_bits(rank_count(options)))
-      demand.qubits = circuit.qubits();
-    return demand;
-  };
-  const ProgressWatch watch = watch_progress(options);
-  const PreparedCircuit prepared = prepare(
-      circuit, {.fewest_dropped = kFewestDropped, .demand = as_whole, .sector = SectorJob{.may_widen = true}},
-      options);
-  State state = StateAccess::run(prepared, parameters);
-  StateAccess::holder(state).add_idle_qubits(prepared.active, circuit, parameters);
-  return state;
 }
 
 }  // namespace ketwarp

@@ -71,8 +71,8 @@ State SeparateStates::run(const Region& part) {
   return std::move(state).value();
 }
 
-void SeparateStates::sample(std::span<std::string> shots,
-                            const std::vector<std::vector<std::size_t>>& positions, u64 seed) {
+void SeparateStates::write_keys(std::span<std::string> shots,
+                                const std::vector<std::vector<std::size_t>>& positions, u64 seed) {
   for (const Region& part : parts_.parts) {
     const std::vector<u64> drawn = run(part).sample(shots.size(), split_mix(seed, part.qubits.front()));
     for (std::size_t shot = 0; shot < shots.size(); ++shot) {
@@ -94,7 +94,7 @@ Counts SeparateStates::counts(const FinalKeys& keys, u64 shots, u64 seed) {
   if (parts_.parts.empty()) return {{known, shots}};
   return count_in_rounds(known, shots, [&](std::span<std::string> drawn, u64 done) {
     report_progress(parts_.options, static_cast<double>(done) / static_cast<double>(shots));
-    sample(drawn, positions, split_mix(seed, done));
+    write_keys(drawn, positions, split_mix(seed, done));
   });
 }
 
@@ -114,13 +114,51 @@ std::vector<std::complex<double>> SeparateStates::amplitudes(std::span<const u64
   return products;
 }
 
-std::vector<BasisProbability> SeparateStates::likeliest(std::size_t count) {
-  count = checked_count(count, wide_.qubits);
-  std::vector<RankedState> best = {{0, 1}};
+u64 SeparateStates::known_ones() const {
+  u64 ones = 0;
   for (int qubit = wide_.qubits; qubit-- > 0;) {
     if (wide_.known[qubit] != false) require_in_index(qubit);
-    if (wide_.known[qubit] == true) best.front().basis |= bit(qubit);
+    if (wide_.known[qubit] == true) ones |= bit(qubit);
   }
+  return ones;
+}
+
+std::vector<u64> SeparateStates::sample(std::size_t shots, u64 seed) {
+  std::vector<u64> indices(shots, known_ones());
+  for (const Region& part : parts_.parts) {
+    const std::vector<u64> drawn = run(part).sample(shots, split_mix(seed, part.qubits.front()));
+    for (std::size_t shot = 0; shot < shots; ++shot) indices[shot] |= widened(drawn[shot], part);
+  }
+  return indices;
+}
+
+std::vector<double> SeparateStates::probabilities(std::span<const int> qubits) {
+  std::vector<double> products(checked_outcomes(qubits, wide_.qubits), 1);
+  for (int k = 0; k < std::ssize(qubits); ++k) {
+    for (u64 outcome = 0; outcome < products.size(); ++outcome) {
+      if (wide_.known[qubits[k]] == !has_bit(outcome, k)) products[outcome] = 0;
+    }
+  }
+  for (const Region& part : parts_.parts) {
+    std::vector<int> places;
+    Region in_outcome;
+    for (int k = 0; k < std::ssize(qubits); ++k) {
+      const auto found = std::ranges::find(part.qubits, qubits[k]);
+      if (found == part.qubits.end()) continue;
+      places.push_back(static_cast<int>(found - part.qubits.begin()));
+      in_outcome.qubits.push_back(k);
+    }
+    if (places.empty()) continue;
+    const std::vector<double> own = run(part).probabilities(places);
+    for (u64 outcome = 0; outcome < products.size(); ++outcome)
+      products[outcome] *= own[narrowed(outcome, in_outcome)];
+  }
+  return products;
+}
+
+std::vector<BasisProbability> SeparateStates::likeliest(std::size_t count) {
+  count = checked_count(count, wide_.qubits);
+  std::vector<RankedState> best = {{known_ones(), 1}};
   for (const Region& part : parts_.parts) {
     const std::vector<BasisProbability> own = run(part).likeliest(count);
     std::vector<RankedState> pairs;

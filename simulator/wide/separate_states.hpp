@@ -27,13 +27,18 @@ class SeparateStates {
   // These need those for amplitudes.
   [[nodiscard]] std::vector<std::complex<double>> amplitudes(std::span<const u64> indices);
   [[nodiscard]] std::vector<BasisProbability> likeliest(std::size_t count);
+  [[nodiscard]] std::vector<u64> sample(std::size_t shots, u64 seed);
+  [[nodiscard]] std::vector<double> probabilities(std::span<const int> qubits);
 
   [[nodiscard]] Backend backend() const { return parts_.options.backend; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   [[nodiscard]] State run(const Region& part);
-  void sample(std::span<std::string> shots, const std::vector<std::vector<std::size_t>>& positions, u64 seed);
+  // Throws if another qubit than the first 64 may be 1.
+  [[nodiscard]] u64 known_ones() const;
+  void write_keys(std::span<std::string> shots, const std::vector<std::vector<std::size_t>>& positions,
+                  u64 seed);
 
   const Circuit& circuit_;
   const WideCircuit& wide_;

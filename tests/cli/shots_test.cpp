@@ -123,7 +123,7 @@ TEST(NoisyEnergies, VqeGradientAndSweepTakeANoiseModel) {
   EXPECT_NEAR(sweep.at("expectations").at(0).at(0), 0.8, 0.1);
   EXPECT_NEAR(sweep.at("standard_errors").at(0).at(0), 0.6 / 32, 0.005);
   const Json drawn = result_of({"gradient", circuit, "--observable", "Z0", "--param", "t=1", "--noise", noise,
- "--gradient", "adjoint", "--shots", "40000", "--seed", "1"});
+                                "--gradient", "adjoint", "--shots", "40000"});
   EXPECT_NEAR(drawn.at("gradient").at("t"), -0.8 * std::sin(1), 0.02);
 }
 

@@ -96,9 +96,9 @@ class State {
 
 /// Runs `circuit` on |0...0>. Here `Backend::automatic` also weighs the length of the circuit.
 ///
-/// The state leaves out idle qubits, if there are several, and keeps to a sector where that is cheaper. So a
-/// circuit may be far wider than any memory. It moves to the full space when a call needs all amplitudes, or
-/// a later circuit leaves the sector; if that does not fit, the call throws and the state stays as it was.
+/// The state leaves out idle qubits, if there are several, and keeps to a sector where that is cheaper. If it
+/// still does not fit, each call runs its separate parts. It moves to the full space when a call needs all
+/// amplitudes, or a later circuit does; if that does not fit, the call throws and the state stays as it was.
 [[nodiscard]] State simulate(const Circuit& circuit, std::span<const double> parameters = {},
                              const Options& options = {});
 

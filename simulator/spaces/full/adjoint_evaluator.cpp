@@ -17,6 +17,7 @@ AdjointEvaluator::AdjointEvaluator(const Placement& placement, const LoweredCirc
   vectors_ =
       allocate_vectors(placement.options, {runner_->capacity(), request.backward ? 2 : 1}, circuit.qubits);
   weights_.resize(runner_->capacity());
+  if (request.backward) held_points_.reserve(runner_->capacity() * circuit.angles.parameter_count());
   const Layout& layout = runner_->exit();
   // A single observable has the same value to the last bit with and without its gradient.
   if (observables.size() > 1)

@@ -116,8 +116,8 @@ TEST_P(Api, TooManyQubitsAreRefusedWithTheNumbers) {
   const bool doubled = GetParam() == Backend::reference;
   EXPECT_THAT([] { State(45, options()); },
               refused(doubled ? "45 qubits need 1 PiB" : "45 qubits need 512 TiB"));
-  EXPECT_THAT([] { return simulate(using_all(100), {}, options()); }, refused("100 qubits need"));
-  EXPECT_THAT([] { return simulate(using_all(5000), {}, options()); }, refused("5000 qubits need"));
+  EXPECT_THAT([] { return simulate(joining_all(100), {}, options()); }, refused("100 qubits need"));
+  EXPECT_THAT([] { return simulate(joining_all(5000), {}, options()); }, refused("5000 qubits need"));
   EXPECT_THAT([] { Objective(joining_all(45), parse_pauli_sum("Z0"), options()); },
               refused("1 PiB for the 2 vectors"));
   EXPECT_EQ(summarize(using_all(45), options()).active_qubits, 45);

@@ -87,7 +87,7 @@ TEST_P(InSector, AStateTooWideForTheFullSpaceStaysAsItWas) {
 
 TEST_P(InSector, MemoryIsCheckedFirst) {
   Circuit circuit(64);
-  for (int qubit = 0; qubit < 32; ++qubit) circuit.gate("x", {qubit});
+  for (int qubit = 0; qubit < 64; qubit += 2) circuit.gate("x", {qubit});
   for (int qubit = 0; qubit < 63; ++qubit) circuit.gate("xy", {qubit, qubit + 1}, {1});
   EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, "in a sector of 1832624140942590",
                          [&] { return simulate(circuit, {}, options()); }));
