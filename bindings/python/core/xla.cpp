@@ -82,7 +82,7 @@ xla::Failure* handle(const xla::Call* call) noexcept {
 }  // namespace
 
 void bind_xla(nb::module_& module) {
-  module.def("xla_handler", [](bool on_gpu, int minor) {
+  module.def("xla_handler", [](bool on_gpu, int minor) -> nb::object {
     minor_version = minor;
     return nb::capsule(reinterpret_cast<void*>(on_gpu ? handle<true> : handle<false>));
   });
