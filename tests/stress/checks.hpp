@@ -11,6 +11,10 @@ namespace ketwarp::test {
 // kernel body run by the host.
 [[nodiscard]] bool check_random_programs(Backend backend, std::uint64_t first_seed, std::uint64_t count);
 
+// Likewise for circuits that conserve a number, in their sectors; and for shallow ones, in pieces.
+[[nodiscard]] bool check_random_sectors(Backend backend, std::uint64_t first_seed, std::uint64_t count);
+[[nodiscard]] bool check_random_reductions(Backend backend, std::uint64_t first_seed, std::uint64_t count);
+
 // Against closed forms, so at any size.
 [[nodiscard]] bool check_known_states(const Options& options, int qubits);
 

@@ -1,11 +1,5 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <cmath>
-#include <csignal>
-#include <cstdio>
 #include <map>
-#include <stdexcept>
 
 #include <fmt/core.h>
 #include <hwy/targets.h>
@@ -14,6 +8,7 @@
 #include "simulator/spaces/full/adjoint_evaluator.hpp"
 #include "tests/stress/checks.hpp"
 #include "tests/stress/programs.hpp"
+#include "tests/stress/seeds.hpp"
 
 namespace ketwarp::test {
 namespace {
@@ -98,11 +93,9 @@ class Trials {
   }
 
   // Throws at the first engine that is wrong.
-  void run(std::uint64_t seed) {
+  void run(std::uint64_t seed, Tallies& tallies) {
     const RandomProgram program = random_program(seed);
     const Vector expected = expected_of(program);
-    // A state has length 1, but a parameter that is in many gates may have a large derivative.
-    const double size = std::max(1.0, distance(expected, Vector(expected.size())));
     const LoweredCircuit lowered = lower(FlatCircuit(program.circuit));
     const std::int64_t target = instruction_sets_[seed % instruction_sets_.size()];
     hwy::SetSupportedTargetsForTest(target);
@@ -110,35 +103,15 @@ class Trials {
       if (!placements_.contains(engine.name())) placements_.emplace(engine.name(), placement_of(engine));
       const Placement& placement = placements_.at(engine.name());
       if (engine.needs_gpu() && !fits_gpu(engine)) continue;
-      const double error =
-          distance((program.observable ? derivatives_on : state_on)(placement, program, lowered), expected) /
-          size;
-      const std::string check = engine.name() + (program.observable ? " gradient" : " state");
-      if (std::isnan(error) || error >= engine.tolerance()) {
-        throw std::runtime_error(fmt::format("{} is off by {:.2e} ({}, {} qubits, about {} gates, {})", check,
-                                             error, program.family, lowered.qubits, program.length,
-                                             hwy::TargetName(target)));
-      }
-      Tally& tally = tallies_[check];
-      ++tally.count;
-      if (error >= tally.worst) tally = {tally.count, error, seed};
+      tallies.compare(engine.name() + (program.observable ? " gradient" : " state"),
+                      (program.observable ? derivatives_on : state_on)(placement, program, lowered), expected,
+                      engine.precision, seed,
+                      fmt::format("{}, {} qubits, about {} gates, {}", program.family, lowered.qubits,
+                                  program.length, hwy::TargetName(target)));
     }
   }
 
-  // scripts/stress adds these lines up.
-  void print() const {
-    for (const auto& [check, tally] : tallies_)
-      fmt::print("{:<38} {:>7} agree, worst {:.2e} at seed {}\n", check, tally.count, tally.worst,
-                 tally.seed);
-  }
-
  private:
-  struct Tally {
-    std::uint64_t count = 0;
-    double worst = 0;
-    std::uint64_t seed = 0;
-  };
-
   static bool fits_gpu(const Engine& engine) {
     static const std::size_t shared_bytes = describe(Device::gpu()).shared_memory_per_block;
     const DType dtype = engine.precision == Precision::complex64 ? DType::complex64 : DType::complex128;
@@ -148,39 +121,14 @@ class Trials {
   Backend backend_;
   std::vector<std::int64_t> instruction_sets_ = hwy::SupportedAndGeneratedTargets();
   std::map<std::string, Placement> placements_;
-  std::map<std::string, Tally> tallies_;
 };
-
-std::string last_words;
-
-void name_seed_and_die(int signal) {
-  [[maybe_unused]] const auto written = write(STDOUT_FILENO, last_words.data(), last_words.size());
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
 
 }  // namespace
 
 bool check_random_programs(Backend backend, std::uint64_t first_seed, std::uint64_t count) {
-  constexpr int kMostFailures = 10;
   Trials trials(backend);
-  int failures = 0;
-  for (const int signal : {SIGSEGV, SIGABRT}) std::signal(signal, name_seed_and_die);
-  for (std::uint64_t seed = first_seed; seed - first_seed < count && failures < kMostFailures; ++seed) {
-    last_words = fmt::format("FAILED seed {}: a crash\n", seed);
-    const int assertions = testing::UnitTest::GetInstance()->ad_hoc_test_result().total_part_count();
-    try {
-      trials.run(seed);
-      if (testing::UnitTest::GetInstance()->ad_hoc_test_result().total_part_count() != assertions)
-        throw std::runtime_error("a pass is too large for a GPU");
-    } catch (const std::exception& error) {
-      fmt::print("FAILED seed {}: {}\n", seed, error.what());
-      std::fflush(stdout);
-      ++failures;
-    }
-  }
-  trials.print();
-  return failures == 0;
+  return try_seeds(first_seed, count,
+                   [&](std::uint64_t seed, Tallies& tallies) { trials.run(seed, tallies); });
 }
 
 }  // namespace ketwarp::test

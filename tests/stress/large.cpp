@@ -24,7 +24,7 @@ namespace {
 using detail::u64;
 using Number = std::complex<double>;
 
-constexpr double kPi = std::numbers::pi;
+using std::numbers::pi;
 
 struct KnownState {
   const char* name;
@@ -51,12 +51,12 @@ KnownState fourier(int qubits) {
   }
   for (int high = qubits - 1; high >= 0; --high) {
     circuit.gate("h", {high});
-    for (int low = high - 1; low >= 0; --low) circuit.gate("cp", {low, high}, {std::ldexp(kPi, low - high)});
+    for (int low = high - 1; low >= 0; --low) circuit.gate("cp", {low, high}, {std::ldexp(pi, low - high)});
   }
   for (int qubit = 0; qubit < qubits / 2; ++qubit) circuit.gate("swap", {qubit, qubits - 1 - qubit});
   return {"qft", circuit, [=](u64 index) {
             const double turns = std::ldexp(static_cast<double>((basis * index) & all_ones(qubits)), -qubits);
-            return std::polar(std::pow(2.0, -qubits / 2.0), 2 * kPi * turns);
+            return std::polar(std::pow(2.0, -qubits / 2.0), 2 * pi * turns);
           }};
 }
 

@@ -3,6 +3,7 @@
 #include <limits>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <ketwarp/error.hpp>
@@ -12,7 +13,7 @@
 namespace ketwarp::test {
 namespace {
 
-constexpr const char* kUsage = R"(usage: ketwarp_stress random cpu|gpu FIRST_SEED COUNT
+constexpr const char* kUsage = R"(usage: ketwarp_stress random|sectors|reductions cpu|gpu FIRST_SEED COUNT
        ketwarp_stress known  cpu|gpu double|single QUBITS
        ketwarp_stress drift  cpu|gpu double|single QUBITS GATES
 example: ketwarp_stress random cpu 0 1000
@@ -37,7 +38,11 @@ bool is_first(std::string_view word, std::string_view first, std::string_view se
 bool check(const std::vector<std::string_view>& words) {
   if (words.size() != (!words.empty() && words[0] == "drift" ? 5 : 4)) throw UsageError();
   const Backend backend = is_first(words[1], "cpu", "gpu") ? Backend::cpu : Backend::gpu;
-  if (words[0] == "random") return check_random_programs(backend, number(words[2], 0), number(words[3], 1));
+  for (const auto& [name, seeded] : {std::pair("random", &check_random_programs),
+                                     {"sectors", &check_random_sectors},
+                                     {"reductions", &check_random_reductions}}) {
+    if (words[0] == name) return seeded(backend, number(words[2], 0), number(words[3], 1));
+  }
 
   const Options options{
       .backend = backend,

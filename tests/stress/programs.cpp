@@ -14,7 +14,7 @@
 namespace ketwarp::test {
 namespace {
 
-constexpr double kPi = std::numbers::pi;
+using std::numbers::pi;
 
 // Each family adds a few gates to the circuit, and returns about how many.
 class Writer {
@@ -49,7 +49,7 @@ class Writer {
   int blocks() {
     const int style = random_.between(0, 4);
     const auto local = [&] {
-      return style == 0 ? random_.between(0, 7) * kPi / 4 : style <= 2 ? hard_angle() : random_.angle();
+      return style == 0 ? random_.between(0, 7) * pi / 4 : style <= 2 ? hard_angle() : random_.angle();
     };
     // A real matrix has no phases that rounding could spoil, so even its steepest factors are accurate.
     const bool real = one_in(3);
@@ -110,7 +110,7 @@ class Writer {
 
   // Scaled rotations grow the amplitudes most near a half turn.
   int half_turns() {
-    const Expression turn = one_in(2) ? parameter() : kPi - std::pow(2.0, -random_.between(0, 60));
+    const Expression turn = one_in(2) ? parameter() : pi - std::pow(2.0, -random_.between(0, 60));
     circuit_.gate(one_in(2) ? "rx" : "ry", qubits(1), {turn});
     if (one_in(3)) circuit_.gate("cz", qubits(2));
     return 1 + (one_in(8) ? blocks() : 0);
@@ -185,7 +185,7 @@ class Writer {
   Vector givens_chain(bool real) {
     Vector matrix = matrix_of(Circuit(2));
     for (int rotation = 0; rotation < detail::kGivensRotations; ++rotation) {
-      const double half = (one_in(2) ? kPi + hard_angle() : random_.angle()) / 2;
+      const double half = (one_in(2) ? pi + hard_angle() : random_.angle()) / 2;
       const std::complex<double> sine = std::sin(half) * std::polar(1.0, real ? 0 : random_.angle());
       for (int column = 0; column < 4; ++column) {
         auto& upper = matrix[(4 * detail::givens_pair(rotation)) + column];

@@ -5,7 +5,7 @@
 #include <ketwarp/vqe.hpp>
 
 #include "tests/simulator/engine/engines.hpp"
-#include "tests/simulator/sector/conserving.hpp"
+#include "tests/simulator/sector/in_sector.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/molecules.hpp"
 

@@ -6,7 +6,7 @@
 #include <ketwarp/lanczos.hpp>
 
 #include "tests/simulator/engine/engines.hpp"
-#include "tests/simulator/sector/conserving.hpp"
+#include "tests/simulator/sector/in_sector.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::test {

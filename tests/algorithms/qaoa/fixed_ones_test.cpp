@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 #include <ketwarp/qaoa.hpp>
 
-#include "tests/simulator/sector/conserving.hpp"
+#include "tests/simulator/sector/in_sector.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::test {

@@ -5,7 +5,7 @@
 #include <ketwarp/lanczos.hpp>
 #include <ketwarp/vqe.hpp>
 
-#include "tests/simulator/sector/conserving.hpp"
+#include "tests/simulator/sector/in_sector.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"
 

@@ -1,7 +1,4 @@
 // The reductions against the reference, which has none, on circuits so small that they would not be chosen.
-#include <algorithm>
-#include <numbers>
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <ketwarp/batch.hpp>
@@ -9,10 +6,7 @@
 #include <ketwarp/plan.hpp>
 #include <ketwarp/run.hpp>
 
-#include "simulator/batches/choose_evaluator.hpp"
-#include "simulator/reductions/known_bits.hpp"
-#include "simulator/reductions/parity_rotations.hpp"
-#include "tests/simulator/engine/random_inputs.hpp"
+#include "tests/simulator/reductions/shallow.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/gpu.hpp"
 
@@ -22,112 +16,6 @@ namespace {
 using namespace detail;
 using testing::DoubleNear;
 using testing::Pointwise;
-
-// Gates among neighbours, with many that commute, keep a basis state, or join a ladder.
-Circuit shallow_circuit(RandomInputs& random, int qubits, int gates) {
-  Circuit circuit = RandomInputs::blank_circuit(qubits);
-  const auto one_of = [&](const auto& names) {
-    return names[random.between(0, static_cast<int>(names.size()) - 1)];
-  };
-  for (int k = 0; k < gates; ++k) {
-    const int first = random.between(0, qubits - 3);
-    std::vector<int> on = {first, first + 1, first + 2};
-    std::ranges::rotate(on, on.begin() + random.between(0, 2));
-    const Expression angle = one_of(std::array<Expression, 4>{
-        circuit.parameter(numbered(random.between(0, 3))), random.angle(), std::numbers::pi,
-        circuit.parameter("p4") * circuit.parameter(numbered(random.between(5, 11)))});
-    switch (random.between(0, 9)) {
-      case 0:
-      case 1: circuit.gate(one_of(std::array{"x", "y", "h", "s", "sx"}), {on[0]}); break;
-      case 2:
-      case 3: circuit.gate(one_of(std::array{"rx", "ry", "rz", "p"}), {on[0]}, {angle}); break;
-      case 4:
-        circuit.gate(one_of(std::array{"cx", "cy", "cz", "swap", "iswap", "ecr"}), {on[0], on[1]});
-        break;
-      case 5:
-        circuit.gate(one_of(std::array{"rxx", "ryy", "rzz", "rzx", "crx", "crz", "cp"}), {on[0], on[1]},
-                     {angle});
-        break;
-      case 6: circuit.gate("x", {on[0]}, {}, {.controls = {on[1]}, .negative_controls = {on[2]}}); break;
-      case 7: circuit.ladder_rotation("+Z-", on, angle); break;
-      case 8:
-        circuit.gate("cx", {on[0], on[1]})
-            .gate(one_of(std::array{"rz", "p"}), {on[1]}, {angle})
-            .gate("cx", {on[0], on[1]});
-        break;
-      default: circuit.pauli_rotation(one_of(std::array{"XYZ", "ZZZ", "YIY"}), on, angle);
-    }
-  }
-  return circuit;
-}
-
-PauliSum local_observable(RandomInputs& random, int qubits, int terms) {
-  PauliSum sum;
-  for (int k = 0; k < terms; ++k) {
-    PauliString string;
-    for (int factors = random.between(1, 3); factors > 0; --factors)
-      string.set({random.between(0, qubits - 1), "XYZZ"[random.between(0, 3)]});
-    sum.add(string, random.angle() / 7 / terms);
-  }
-  return sum;
-}
-
-NoiseModel mixed_noise() {
-  return parse_noise_model(R"({"format": 1, "channels": [
-      {"after": ["rx", "s", "swap"], "kind": "amplitude_damping", "p": 0.2},
-      {"after": ["rz", "h", "cz"], "kind": "phase_damping", "p": 0.3},
-      {"after": ["y"], "kind": "depolarizing", "p": 0.1},
-      {"after": ["rzz", "cy"], "kind": "two_qubit_depolarizing", "p": 0.2}]})");
-}
-
-// The values, then their Jacobians, at two points.
-struct Comparison {
-  Circuit circuit;
-  std::vector<PauliSum> observables;
-  std::vector<double> points;
-  EvaluationOptions use;
-
-  [[nodiscard]] std::vector<double> by(
-      const std::function<void(std::span<double>, std::span<double>)>& run) const {
-    const std::size_t values = 2 * observables.size();
-    std::vector<double> all(values * (1 + RandomInputs::kParameters));
-    run(std::span(all).first(values), std::span(all).subspan(values));
-    return all;
-  }
-
-  [[nodiscard]] std::vector<double> by_batch(Backend backend) const {
-    return by([&](auto values, auto slopes) {
-      Batch(circuit, observables, 2, {.backend = backend}, use).jacobians(points, values, slopes);
-    });
-  }
-
-  // Parts of up to `most_bits` stay whole.
-  [[nodiscard]] std::vector<double> in_pieces(Backend backend, int most_bits, std::size_t& cones) const {
-    const WideCircuit wide =
-        join_parity_rotations(decide_known_bits(widen(FlatCircuit(circuit, &use.noise)).value()));
-    PlacedPieces pieces = {split_observables(wide, observables, {1, !use.noise.empty(), most_bits}),
-                           {{.backend = backend}}};
-    cones += pieces.cones;
-    const ChosenEvaluator chosen = evaluator_of(std::move(pieces), circuit, 2, use);
-    return by([&](auto values, auto slopes) {
-      chosen.evaluator->evaluate({.rows = 2,
-                                  .points = points,
-                                  .values = values,
-                                  .wanted = Evaluation::Derivatives::jacobians,
-                                  .derivatives = slopes});
-    });
-  }
-};
-
-Comparison random_comparison(int seed, int qubits, int gates, const NoiseModel& noise = {}) {
-  RandomInputs random(seed);
-  Comparison made = {shallow_circuit(random, qubits, gates),
-                     {local_observable(random, qubits, 1 + (seed % 7)), local_observable(random, qubits, 1)},
-                     random.angles(std::size_t{2} * RandomInputs::kParameters),
-                     {.noise = noise, .noise_method = NoiseMethod::density}};
-  for (double& angle : made.points) angle /= 4;
-  return made;
-}
 
 class Reductions : public testing::TestWithParam<Backend> {
  protected:
@@ -141,8 +29,8 @@ TEST_P(Reductions, ChangeNoValueOrGradient) {
   std::size_t cones = 0;
   for (int seed = 0; seed < 480; ++seed) {
     const int qubits = seed % 48 == 47 ? 16 : 10 + (seed % 3);
-    const Comparison each = random_comparison(seed, qubits, 10 + (seed % 40));
-    const std::vector<double> expected = each.by_batch(Backend::reference);
+    const Comparison each(seed, qubits, 10 + (seed % 40));
+    const std::vector<double> expected = each.by_reference();
     for (const int most_bits : {0, 28})
       ASSERT_THAT(each.in_pieces(GetParam(), most_bits, cones), Pointwise(DoubleNear(1e-12), expected))
           << "seed " << seed;
@@ -153,9 +41,8 @@ TEST_P(Reductions, ChangeNoValueOrGradient) {
 TEST_P(Reductions, ChangeNoNoisyValueOrGradient) {
   std::size_t cones = 0;
   for (int seed = 0; seed < 200; ++seed) {
-    const Comparison each = random_comparison(seed, 6, 8 + (seed % 16), mixed_noise());
-    ASSERT_THAT(each.in_pieces(GetParam(), 0, cones),
-                Pointwise(DoubleNear(1e-12), each.by_batch(Backend::reference)))
+    const Comparison each(seed, 6, 8 + (seed % 16), mixed_noise());
+    ASSERT_THAT(each.in_pieces(GetParam(), 0, cones), Pointwise(DoubleNear(1e-12), each.by_reference()))
         << "seed " << seed;
   }
   EXPECT_GT(cones, 30);

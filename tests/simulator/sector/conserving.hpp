@@ -1,14 +1,14 @@
 // Seeded circuits that conserve the number of ones, and observables to measure on them.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <random>
 #include <vector>
 
 #include <ketwarp/circuit.hpp>
 #include <ketwarp/molecule.hpp>
-
-#include "tests/algorithms/physics/physics_fixture.hpp"
+#include <ketwarp/pauli_sum.hpp>
 
 namespace ketwarp::test {
 
@@ -46,18 +46,6 @@ class ConservingInputs {
   void add_diagonal_gate(Circuit& circuit, const Filling& filling, const Expression& angle, bool is_real);
 
   std::mt19937_64 random_;
-};
-
-class InSector : public Physics {
- protected:
-  static Options in_sector() {
-    Options chosen = options();
-    chosen.space = Space::sector;
-    return chosen;
-  }
-  // In amplitudes, and in each observable's value and gradient.
-  static void expect_reference_results(const Circuit& circuit, std::span<const double> parameters,
-                                       const std::vector<PauliSum>& observables);
 };
 
 }  // namespace ketwarp::test

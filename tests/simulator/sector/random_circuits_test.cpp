@@ -8,7 +8,7 @@
 #include <ketwarp/minimize.hpp>
 
 #include "tests/simulator/engine/engines.hpp"
-#include "tests/simulator/sector/conserving.hpp"
+#include "tests/simulator/sector/in_sector.hpp"
 
 namespace ketwarp::test {
 namespace {

@@ -8,7 +8,7 @@
 #include <ketwarp/trotter.hpp>
 
 #include "tests/simulator/engine/engines.hpp"
-#include "tests/simulator/sector/conserving.hpp"
+#include "tests/simulator/sector/in_sector.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::test {

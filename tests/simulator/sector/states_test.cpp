@@ -7,7 +7,7 @@
 #include <ketwarp/operations.hpp>
 
 #include "tests/simulator/engine/engines.hpp"
-#include "tests/simulator/sector/conserving.hpp"
+#include "tests/simulator/sector/in_sector.hpp"
 #include "tests/support/errors.hpp"
 
 namespace ketwarp::test {
