@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ketwarp VERSION 0.1.0 LANGUAGES CXX)
+project(ketwarp VERSION 0.2.0 LANGUAGES CXX)
 
 option(KETWARP_CUDA "Build the GPU back end if a CUDA toolkit is found" ON)
 option(KETWARP_ONE_ARCHITECTURE "Compile kernels for this machine's GPU only (sm_90 if it has none)" OFF)
@@ -7,6 +7,7 @@ option(KETWARP_CLI "Build the ketwarp program" ${PROJECT_IS_TOP_LEVEL})
 option(KETWARP_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
 option(KETWARP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KETWARP_INSTALL "Build what cmake --install and cpack need" ${PROJECT_IS_TOP_LEVEL})
+option(KETWARP_JOIN_FOLDERS "Compile the files of a folder as one, which is quicker" ON)
 set(KETWARP_SANITIZE "" CACHE STRING "Build with clang's sanitizers, such as thread; scripts/sanitize sets it up")
 option(KETWARP_FUZZ "Build only the readers' fuzz targets, with clang and its sanitizers" OFF)
 
@@ -77,6 +78,10 @@ ketwarp_add_layer(simulator PUBLIC ketwarp_linalg ketwarp_circuits Eigen3::Eigen
                   PRIVATE ketwarp_kernels fmt::fmt Threads::Threads)
 ketwarp_add_layer(algorithms PUBLIC ketwarp_simulator
                   PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp NLopt::nlopt Threads::Threads)
+# The files with the hot loops stay apart, since the compiler inlines less in a large one.
+foreach(layer circuits simulator algorithms)
+  ketwarp_join_folders(ketwarp_${layer})
+endforeach()
 include(cmake/kernels.cmake)
 
 if(KETWARP_TESTS)
@@ -101,6 +106,9 @@ if(KETWARP_TESTS)
   # These also reach into the kernels, and choose among the instruction sets.
   target_link_libraries(ketwarp_simulator_tests PRIVATE ketwarp_kernels hwy::hwy)
   target_sources(ketwarp_simulator_tests PRIVATE bench/circuits/workloads.cpp)
+  foreach(layer linalg circuits simulator)
+    ketwarp_join_folders(ketwarp_${layer}_tests)
+  endforeach()
   include(tests/stress/stress.cmake)
   # Only compiled, so that they keep up with the readers. scripts/fuzz runs them.
   ketwarp_sources(sources tests/fuzz)

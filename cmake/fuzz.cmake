@@ -7,7 +7,7 @@ set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 add_compile_options(${sanitizers} -fsanitize=fuzzer-no-link -O1 -gline-tables-only -fno-omit-frame-pointer)
 add_compile_definitions(_GLIBCXX_ASSERTIONS KETWARP_WITH_CUDA=0)
 add_link_options(${sanitizers} -fsanitize=fuzzer)
-link_libraries(Boost::headers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json ketwarp_unicode)
+link_libraries(Boost::headers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json ketwarp_unicode gomp)
 
 # A copy of the limits in which those on work are low, so that inputs reach them in milliseconds.
 file(READ circuits/text/limits.hpp limits)
@@ -39,6 +39,7 @@ ketwarp_sources(sources circuits)
 list(FILTER sources EXCLUDE REGEX "/(drawing|writers|passes)/")
 add_library(circuit_readers STATIC ${sources} algorithms/optimizers/checkpoints/format.cpp
             algorithms/optimizers/checkpoints/digest.cpp)
+ketwarp_join_folders(circuit_readers)
 target_link_libraries(circuit_readers array_readers)
 
 foreach(name checkpoint graph json noise npy observable parameters qasm table)

@@ -26,6 +26,7 @@ if(KETWARP_TESTS)
   add_executable(ketwarp_ranks_tests ${sources} tests/simulator/engine/body_on_host.cpp
                  tests/simulator/engine/engines.cpp tests/simulator/engine/random_inputs.cpp)
   ketwarp_configure(ketwarp_ranks_tests)
+  ketwarp_join_folders(ketwarp_ranks_tests)
   target_compile_options(ketwarp_ranks_tests PRIVATE -O1)
   target_link_libraries(ketwarp_ranks_tests PRIVATE ketwarp::mpi ketwarp_kernels hwy::hwy Eigen3::Eigen fmt::fmt
                         GTest::gtest GTest::gmock)

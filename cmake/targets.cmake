@@ -7,6 +7,24 @@ function(ketwarp_sources result folder)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Compiles the C++ files of each of the target's folders as one, which reads their headers once and halves the time.
+# Names that are local to a file must therefore differ within its folder.
+function(ketwarp_join_folders target)
+  if(NOT KETWARP_JOIN_FOLDERS)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # g++ takes the joined files for headers.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} DIRECTORY)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 function(ketwarp_configure target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE KETWARP_WITH_CUDA=$<BOOL:${KETWARP_WITH_CUDA}>)

@@ -19,9 +19,9 @@ struct Mode {
   std::int64_t place = 0;
 };
 
-class Amplitudes {
+class AmplitudeTables {
  public:
-  Amplitudes(const Reference& reference, const ClusterAmplitudes& given)
+  AmplitudeTables(const Reference& reference, const ClusterAmplitudes& given)
       : spins_{reference.sector.qubits, *reference.sector.spin_order},
         occupied_(mask_of(reference.occupied)),
         is_restricted_(given.singles.size() == 1) {
@@ -95,7 +95,7 @@ std::vector<double> uccsd_parameters(const Reference& reference, const ClusterAm
                 "cluster amplitudes are one t1 and one t2, or two and three, for a Hamiltonian that "
                 "conserves each spin");
   }
-  const Amplitudes tables(reference, amplitudes);
+  const AmplitudeTables tables(reference, amplitudes);
   std::vector<double> parameters;
   for (const Excitation& excitation : singles_and_doubles(reference))
     parameters.push_back(tables.of(excitation));

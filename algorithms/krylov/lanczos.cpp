@@ -22,7 +22,7 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr int kMostVectors = 40;  // 31 in the basis, the residual, and 8 that survive a restart
+constexpr int kMostLanczosVectors = 40;  // 31 in the basis, the residual, and 8 that survive a restart
 constexpr int kFewestVectors = 5;
 constexpr const char* kPurpose = "a Lanczos search";
 
@@ -45,8 +45,8 @@ class Search {
       : options_(space->options()),
         lanczos_(problem.settings),
         accuracy_(lanczos_, options_),
-        basis_(space, space->load_operator(problem.hamiltonian.unit, space->natural_layout()), kMostVectors,
-               kFewestVectors, kPurpose),
+        basis_(space, space->load_operator(problem.hamiltonian.unit, space->natural_layout()),
+               kMostLanczosVectors, kFewestVectors, kPurpose),
         filter_(filter_of(problem.sector)),
         spin_(*space, problem.sector),
         kept_(basis_.capacity() / kFewestVectors),

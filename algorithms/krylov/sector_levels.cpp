@@ -15,14 +15,14 @@
 namespace ketwarp::detail {
 namespace {
 
-struct Part {
+struct SearchedSector {
   Sector sector;
   ElectronSector numbers;  // with the sector's own electrons and spin
 };
 
 // Nothing if the Hamiltonian changes the number of ones. What it leaks from a number that was asked for is
 // dropped.
-std::optional<std::vector<Part>> parts_of(const LevelProblem& problem) {
+std::optional<std::vector<SearchedSector>> parts_of(const LevelProblem& problem) {
   const ElectronSector& asked = problem.sector;
   const std::optional moves =
       asked.electrons && asked.spin ? std::nullopt : conserving_moves(problem.hamiltonian.unit);
@@ -31,10 +31,10 @@ std::optional<std::vector<Part>> parts_of(const LevelProblem& problem) {
   if (!asked.spin &&
       !(moves && std::ranges::all_of(*moves, [up](const Move& move) { return move.conserves(up); })))
     up = 0;
-  std::vector<Part> parts;
+  std::vector<SearchedSector> parts;
   for (int ups = 0; ups <= count_ones(up); ++ups) {
     for (int downs = 0; downs <= asked.qubits - count_ones(up); ++downs) {
-      Part part = {Sector::with_ones(asked.qubits, up, ups, downs), asked};
+      SearchedSector part = {Sector::with_ones(asked.qubits, up, ups, downs), asked};
       part.numbers.electrons = ups + downs;
       if (up != 0) part.numbers.spin = ups - downs;
       if ((!asked.electrons || asked.electrons == part.numbers.electrons) &&
@@ -44,17 +44,18 @@ std::optional<std::vector<Part>> parts_of(const LevelProblem& problem) {
     }
   }
   // The largest is the likeliest to hold the lowest levels, which then spare the others their higher ones.
-  std::ranges::stable_sort(parts, std::greater(), [](const Part& part) { return part.sector.size(); });
+  std::ranges::stable_sort(parts, std::greater(),
+                           [](const SearchedSector& part) { return part.sector.size(); });
   return parts;
 }
 
 // As if the largest were searched several times.
-Demand demand_of(const std::vector<Part>& parts, const LevelProblem& problem, bool is_complex) {
+Demand demand_of(const std::vector<SearchedSector>& parts, const LevelProblem& problem, bool is_complex) {
   constexpr double kTypicalProducts = 80;
   const Sector& largest = parts.front().sector;
   Demand demand = sector_demand(largest, is_complex);
   double amplitudes = 0;
-  for (const Part& part : parts) amplitudes += static_cast<double>(part.sector.size());
+  for (const SearchedSector& part : parts) amplitudes += static_cast<double>(part.sector.size());
   const double times = amplitudes / demand.sector->amplitudes;
   const auto count = static_cast<double>(parts.size());
   *demand.sector += SplitTerms(problem.hamiltonian.unit, largest, is_complex).work;
@@ -79,7 +80,7 @@ class LowestLevels {
         is_complex_(is_complex) {}
 
   // Its work is the share of the whole from `begun` to `ended`.
-  void search(const Part& part, double begun, double ended) {
+  void search(const SearchedSector& part, double begun, double ended) {
     const auto wanted = static_cast<std::size_t>(problem_.settings.count);
     const auto levels = static_cast<int>(std::min<double>(problem_.settings.count, dimension(part.numbers)));
     const SharedSector space = make_sector_space(placement_, part.sector, is_complex_);
@@ -137,9 +138,9 @@ std::optional<std::vector<Eigenstate>> levels_in_sectors(const LevelProblem& pro
 
   LowestLevels levels(problem, *chosen, options.distribution, is_complex);
   double total = 0;
-  for (const Part& part : *parts) total += static_cast<double>(part.sector.size());
+  for (const SearchedSector& part : *parts) total += static_cast<double>(part.sector.size());
   double done = 0;
-  for (const Part& part : *parts) {
+  for (const SearchedSector& part : *parts) {
     const double begun = std::exchange(done, done + static_cast<double>(part.sector.size()));
     levels.search(part, begun / total, done / total);
   }

@@ -3,6 +3,7 @@ ketwarp_sources(sources bindings/c)
 ketwarp_sources(workflows bindings/workflows)
 add_library(ketwarp_c_objects OBJECT ${sources} ${workflows})
 ketwarp_configure(ketwarp_c_objects)
+ketwarp_join_folders(ketwarp_c_objects)
 # Nothing here is hot.
 target_compile_options(ketwarp_c_objects PRIVATE $<$<CONFIG:Release>:-O1>)
 target_include_directories(ketwarp_c_objects PRIVATE ${CMAKE_CURRENT_LIST_DIR}/include)
@@ -32,4 +33,5 @@ set_target_properties(ketwarp_c PROPERTIES OUTPUT_NAME ketwarp VERSION ${PROJECT
 
 if(KETWARP_TESTS)
   ketwarp_add_tests(c ketwarp_c Threads::Threads ${CMAKE_DL_LIBS})
+  ketwarp_join_folders(ketwarp_c_tests)
 endif()

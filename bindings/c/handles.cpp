@@ -39,7 +39,7 @@ struct Scope {
 thread_local Id this_thread = kNone;
 thread_local Id scope_of_call = kNone;
 
-struct Table {
+struct HandleTable {
   std::mutex mutex;
   Id next = kFirstId;
   std::unordered_map<Id, Entry> entries;
@@ -107,8 +107,8 @@ struct Table {
 };
 
 // Never destroyed, so that a static object of the host can still release its handles.
-Table& the_table() {
-  static auto* const table = new Table;
+HandleTable& the_table() {
+  static auto* const table = new HandleTable;
   return *table;
 }
 
@@ -132,13 +132,13 @@ void refuse_kind(std::string_view name, Kind found, std::string_view wanted) {
 }
 
 Kind kind_of(const void* handle, std::string_view name) {
-  Table& table = the_table();
+  HandleTable& table = the_table();
   const std::scoped_lock lock(table.mutex);
   return table.kind_of(id_of(handle), name);
 }
 
 std::shared_ptr<void> look_up(const void* handle, Kind kind, std::string_view name) {
-  Table& table = the_table();
+  HandleTable& table = the_table();
   const std::scoped_lock lock(table.mutex);
   if (const Kind found = table.kind_of(id_of(handle), name); found != kind)
     refuse_kind(name, found, name_of(kind));
@@ -146,7 +146,7 @@ std::shared_ptr<void> look_up(const void* handle, Kind kind, std::string_view na
 }
 
 void issue(std::span<const Owned> objects, std::span<void*> handles) {
-  Table& table = the_table();
+  HandleTable& table = the_table();
   const std::scoped_lock lock(table.mutex);
   table.require_going_on();
   const Id first = table.next;
@@ -164,7 +164,7 @@ void issue(std::span<const Owned> objects, std::span<void*> handles) {
 }
 
 void release(const void* handle) {
-  Table& table = the_table();
+  HandleTable& table = the_table();
   Owned doomed;  // Freeing may wait for a device, so it comes after the lock.
   const std::scoped_lock lock(table.mutex);
   table.entry(id_of(handle));
@@ -172,7 +172,7 @@ void release(const void* handle) {
 }
 
 void move_out(const void* handle) {
-  Table& table = the_table();
+  HandleTable& table = the_table();
   const std::scoped_lock lock(table.mutex);
   Entry& entry = table.entry(id_of(handle));
   if (entry.owner == kNone) return;
@@ -183,7 +183,7 @@ void move_out(const void* handle) {
 }
 
 void* open_scope() {
-  Table& table = the_table();
+  HandleTable& table = the_table();
   const std::scoped_lock lock(table.mutex);
   table.require_going_on();
   const Id id = table.next++;
@@ -201,7 +201,7 @@ void* open_scope() {
 
 // Allocates nothing, since it is what a host does when memory has run out.
 void close_scope(const void* scope) {
-  Table& table = the_table();
+  HandleTable& table = the_table();
   const Id outermost = id_of(scope);
   std::unique_lock lock(table.mutex);
   table.scope(outermost);
@@ -221,7 +221,7 @@ void close_scope(const void* scope) {
 }
 
 void cancel_scope(const void* scope) {
-  Table& table = the_table();
+  HandleTable& table = the_table();
   const std::scoped_lock lock(table.mutex);
   table.scope(id_of(scope));
   table.cancel_from(id_of(scope));
@@ -230,7 +230,7 @@ void cancel_scope(const void* scope) {
 void begin_call() {
   scope_of_call = kNone;
   if (this_thread == kNone) return;
-  Table& table = the_table();
+  HandleTable& table = the_table();
   const std::scoped_lock lock(table.mutex);
   if (const auto found = table.innermost.find(this_thread); found != table.innermost.end())
     scope_of_call = found->second;
@@ -239,7 +239,7 @@ void begin_call() {
 
 bool is_cancelled() {
   if (scope_of_call == kNone) return false;
-  Table& table = the_table();
+  HandleTable& table = the_table();
   const std::scoped_lock lock(table.mutex);
   return table.is_cancelled(scope_of_call);
 }

@@ -13,6 +13,7 @@ ketwarp_sources(sources bindings/python/core)
 ketwarp_sources(workflows bindings/workflows)
 nanobind_add_module(ketwarp_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN ketwarp ${sources} ${workflows})
 ketwarp_configure(ketwarp_python)
+ketwarp_join_folders(ketwarp_python)
 set_target_properties(ketwarp_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python)
 set_source_files_properties(bindings/python/core/module.cpp PROPERTIES COMPILE_DEFINITIONS
   KETWARP_VERSION="${PROJECT_VERSION}")

@@ -8,7 +8,7 @@
 namespace ketwarp::cli {
 namespace {
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_convert(const Arguments& arguments, Console& console) {
   const auto format = arguments.choice<CircuitFormat>("--to", {{"json", CircuitFormat::json},
                                                                {"qasm2", CircuitFormat::openqasm2},
                                                                {"qasm3", CircuitFormat::openqasm3}});
@@ -43,7 +43,7 @@ Command convert_command() {
           .examples =
               "  ketwarp convert examples/bell.qasm --to json\n"
               "  ketwarp convert examples/lih.hea.qasm --to qasm2 --params examples/lih.params.json\n",
-          .run = run,
+          .run = run_convert,
           .uses_ranks = false};
 }
 

@@ -58,7 +58,7 @@ std::string as_text(const DeviceList& list) {
   return text;
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_devices(const Arguments& arguments, Console& console) {
   const Stopwatch stopwatch;
   const DeviceList list = list_devices();
   console.print(arguments.has("--json") ? as_json(list, stopwatch.seconds()) : as_text(list));
@@ -72,7 +72,7 @@ Command devices_command() {
           .summary = "List the CPU and GPUs, the qubits that fit, and why a GPU cannot be used",
           .options = {json_option()},
           .examples = "  ketwarp devices\n",
-          .run = run,
+          .run = run_devices,
           .uses_ranks = false};
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kLeastWidth = 40;
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_draw(const Arguments& arguments, Console& console) {
   DrawOptions options = {.ascii = arguments.has("--ascii")};
   if (winsize terminal = {}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 0)
     options.width = std::max<int>(terminal.ws_col, kLeastWidth);
@@ -41,7 +41,7 @@ Command draw_command() {
                       {"--max-qubits", "N", "Draw at most N wires (default 64)"},
                       {"--ascii", "", "Use no box-drawing characters"}},
           .examples = "  ketwarp draw examples/bell.qasm\n",
-          .run = run,
+          .run = run_draw,
           .uses_ranks = false};
 }
 

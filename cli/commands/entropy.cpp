@@ -41,7 +41,7 @@ std::vector<double> read_orders(const Arguments& arguments) {
   return orders;
 }
 
-Request read_request(const Arguments& arguments, int qubits) {
+Request read_entropy_request(const Arguments& arguments, int qubits) {
   Request request = {.method = arguments.choice("--method", kSchmidtMethods),
                      .orders = read_orders(arguments)};
   if (arguments.has("--part")) request.part = parse_qubits("--part", arguments.text("--part"), qubits);
@@ -159,9 +159,9 @@ Plot plot_of_cuts(const std::vector<Cut>& cuts, const Request& request) {
   return plot;
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_entropy(const Arguments& arguments, Console& console) {
   const Simulation simulation(arguments, console);
-  const Request request = read_request(arguments, simulation.circuit().qubits());
+  const Request request = read_entropy_request(arguments, simulation.circuit().qubits());
   const std::optional<OutputFile> plot = plot_file(arguments);
   const bool every_cut = request.part.empty();
   console.set_progress_note(every_cut ? "every cut" : "Schmidt spectrum");
@@ -197,7 +197,7 @@ Command entropy_command() {
                    {"--plot", "FILE.svg", "Draw the spectrum, or the entropy at every cut"}},
        .examples = "  ketwarp entropy examples/bell.qasm --part 0\n"
                    "  ketwarp entropy examples/lih.hea.qasm --params examples/lih.params.json --renyi 2\n",
-       .run = run,
+       .run = run_entropy,
        .uses_ranks = false});
 }
 

@@ -123,7 +123,7 @@ Plot as_plot(const std::string& hamiltonian, const Names& observables, const Tim
   return plot;
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_evolve(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console, "--circuit");
   const double time = parse_real("--time", arguments.text("--time"));
   TimeSeriesOptions settings = read_settings(arguments);
@@ -181,7 +181,7 @@ Command evolve_command() {
        .examples =
            "  ketwarp evolve --hamiltonian 'Z0 Z1 + X0 + X1' --time 2 --observable Z0\n"
            "  ketwarp evolve --hamiltonian 'Z0 + X1' --circuit examples/bell.qasm --time 1 --trotter 2\n",
-       .run = run});
+       .run = run_evolve});
 }
 
 }  // namespace ketwarp::cli

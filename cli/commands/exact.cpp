@@ -65,7 +65,7 @@ std::string as_text(const ExactResult& found) {
   return table.render() + (sector.empty() ? "" : fmt::format("Among the states with {}.\n", sector));
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_exact(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console);
   const Hamiltonian hamiltonian = load_hamiltonian(arguments.text("--hamiltonian"), arguments, console);
   simulation.widen_empty_circuit(hamiltonian.qubits);
@@ -98,7 +98,7 @@ Command exact_command() {
        .examples = "  ketwarp exact --hamiltonian examples/lih.fcidump\n"
                    "  ketwarp exact --hamiltonian examples/h2.fcidump --electrons 1 --count 4\n"
                    "  ketwarp exact --hamiltonian 'X0 X1 + Y0 Y1 + Z0 Z1' --json\n",
-       .run = run}));
+       .run = run_exact}));
 }
 
 }  // namespace ketwarp::cli

@@ -20,7 +20,7 @@ std::string as_text(const Circuit& circuit, std::span<const double> parameters, 
   return table.render().append("\n").append(summary.render());
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_gradient(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console);
   const PauliSum observable = simulation.observables("--observable").front();
   const std::vector<double> parameters = simulation.parameters();
@@ -58,7 +58,7 @@ Command gradient_command() {
        .examples =
            "  ketwarp gradient examples/rotation.qasm --observable Z1 --param theta=0.5\n"
            "  ketwarp gradient examples/rotation.qasm --observable Z1 --param theta=0.5 --shots 1000\n",
-       .run = run}));
+       .run = run_gradient}));
 }
 
 }  // namespace ketwarp::cli

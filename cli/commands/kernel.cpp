@@ -8,7 +8,7 @@
 namespace ketwarp::cli {
 namespace {
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_kernel(const Arguments& arguments, Console& console) {
   const Simulation simulation(arguments, console);
   std::vector<std::string> paths = {arguments.text("--data")};
   if (arguments.has("--against")) paths.push_back(arguments.text("--against"));
@@ -50,7 +50,7 @@ Command kernel_command() {
                     /*required=*/true},
                    {"--against", "FILE.csv", "Other data for its columns, such as the training set"}},
        .examples = "  ketwarp kernel examples/feature_map.qasm --data examples/samples.csv --param scale=1\n",
-       .run = run,
+       .run = run_kernel,
        .uses_ranks = false});
 }
 

@@ -76,7 +76,7 @@ std::string as_text(const PlanSummary& summary, const std::optional<Cluster>& cl
          ". Shots share work, and keep more states if memory allows.\n";
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_plan(const Arguments& arguments, Console& console) {
   const Simulation simulation(arguments, console);
   // A plan holds for all values, so none are needed; but wrong ones should not pass here and fail in the run.
   if (has_parameters(arguments)) static_cast<void>(simulation.parameters());
@@ -110,7 +110,7 @@ Command plan_command() {
                                 Cluster().link_bytes_per_second / kGigabyte)}},
        .examples = "  ketwarp plan examples/lih.hea.qasm\n"
                    "  ketwarp plan examples/lih.hea.qasm --ranks 4 --link-bandwidth 50 --backend gpu\n",
-       .run = run,
+       .run = run_plan,
        .uses_ranks = false});
 }
 

@@ -206,7 +206,7 @@ Options until_searching(Options options, const Search& search) {
   return options;
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_qaoa(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console);
   Task task = read_task(arguments, console);
   simulation.replace_circuit(qaoa_circuit(task.problem, task.settings.depth));
@@ -248,7 +248,7 @@ Command qaoa_command() {
                    {"--plot", "FILE.svg", "Draw that landscape"}},
        .examples = "  ketwarp qaoa examples/petersen.edges --depth 3 --plot landscape.svg\n"
                    "  ketwarp qaoa --cost 'Z0 Z1 Z2 - 2 Z1 Z3 + 0.5 Z0' --depth 2 --cvar 0.75\n",
-       .run = run}));
+       .run = run_qaoa}));
   // The scan decides where the angles lie.
   std::erase_if(command.options, [](const OptionSpec& option) { return option.name == "--bounds"; });
   return command;

@@ -40,7 +40,7 @@ RunRequest read_request(const Arguments& arguments, const Simulation& simulation
   return request;
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_file(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console);
   const RunRequest request = read_request(arguments, simulation);
   const std::optional<OutputFile> plot = plot_file(arguments);
@@ -86,7 +86,7 @@ Command run_command() {
        .examples = "  ketwarp run examples/bell.qasm --shots 1000 --seed 7\n"
                    "  ketwarp run examples/bell.qasm --observable 'Z0 Z1' --amplitude 3 --json\n"
                    "  ketwarp run examples/teleport.qasm --noise examples/noise.json --shots 1000\n",
-       .run = run});
+       .run = run_file});
 }
 
 }  // namespace ketwarp::cli

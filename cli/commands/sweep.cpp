@@ -102,7 +102,7 @@ void write_results(JsonWriter& json, const Simulation& simulation, const Points&
   json.close();
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_sweep(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console);
   const Circuit& circuit = simulation.circuit();
   const std::vector<PauliSum> observables = simulation.observables("--observable");
@@ -145,7 +145,7 @@ Command sweep_command() {
            "  ketwarp sweep examples/rotation.qasm --observable Z1 --points examples/angles.csv\n"
            "  ketwarp sweep examples/feature_map.qasm --observable Z0 --points examples/samples.csv \\\n"
            "    --param scale=1 --derivatives > results.csv\n",
-       .run = run}));
+       .run = run_sweep}));
 }
 
 }  // namespace ketwarp::cli

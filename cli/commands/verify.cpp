@@ -33,7 +33,7 @@ std::string as_text(const Verification& result, double tolerance, bool agrees) {
   return table.render();
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_verify(const Arguments& arguments, Console& console) {
   const Simulation simulation(arguments, console);
   const std::optional asked = arguments.tolerance("--tolerance");
   const std::vector<PauliSum> observables = simulation.observables("--observable");
@@ -63,7 +63,7 @@ Command verify_command() {
                     .repeatable = true},
                    {"--tolerance", "T", "Largest error allowed (default 1e-10; 1e-5 in single)"}},
        .examples = "  ketwarp verify examples/bell.qasm --backend cpu --observable 'X0 X1'\n",
-       .run = run});
+       .run = run_verify});
 }
 
 }  // namespace ketwarp::cli

@@ -23,7 +23,7 @@ Options until_interrupted(Options options) {
   return options;
 }
 
-ExitStatus run(const Arguments& arguments, Console& console) {
+ExitStatus run_vqe(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console, "--circuit");
   const VqeProblem problem = read_problem(arguments, console, simulation);
   simulation.replace_circuit(problem.circuit);
@@ -80,7 +80,7 @@ Command vqe_command() {
            "  ketwarp vqe --hamiltonian examples/lih.pauli --ansatz adapt --electrons 4\n"
            "  ketwarp vqe --hamiltonian examples/lih.pauli --circuit examples/lih.hea.qasm --starts 8\n"
            "  ketwarp vqe --hamiltonian '3 Z0 + 4 X0 X1' --circuit examples/rotation.qasm --shots 1000\n",
-       .run = run}))));
+       .run = run_vqe}))));
 }
 
 }  // namespace ketwarp::cli

@@ -12,7 +12,7 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr std::size_t kMostNumbersHeld = std::size_t{1} << 22;
+constexpr std::size_t kMostNumbersOfPieces = std::size_t{1} << 22;
 
 template <class Table>
 auto row_of(Table& table, std::size_t row, std::size_t width) {
@@ -178,7 +178,7 @@ void PieceEvaluator::evaluate(const Evaluation& evaluation) {
   const std::size_t slots = pieces_.angles.size();
   std::size_t for_each_row = 1 + slots + starts_.back();
   for (const Piece& piece : pieces_.pieces) for_each_row += piece.rows.size() * piece.rows.front().size();
-  const std::size_t most_rows = std::max<std::size_t>(kMostNumbersHeld / for_each_row, 1);
+  const std::size_t most_rows = std::max<std::size_t>(kMostNumbersOfPieces / for_each_row, 1);
   // Unless values multiply, their weights are known beforehand, and one run gives them with the gradient.
   const bool is_one_run = !has_products_ && evaluation.gradients_per_row() == 1;
   for (std::size_t first = 0; first < evaluation.rows; first += most_rows) {

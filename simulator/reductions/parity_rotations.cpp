@@ -18,20 +18,20 @@ std::optional<std::pair<int, int>> as_cx(const WideStep& step) {
 }
 
 // A rotation about a product of Z, and the global phase that the step has beside it.
-struct Turn {
+struct ZTurn {
   PauliRotation rotation;
   HostComplex phase = 1;
 };
 
-std::optional<Turn> as_turn(const WideStep& step) {
+std::optional<ZTurn> as_turn(const WideStep& step) {
   if (const FixedGate* gate = step.fixed_gate()) {
     if (step.qubits.size() != 1 || gate->targets.size() != 1 || step.local.mixes != 0) return std::nullopt;
     const double angle = std::arg(gate->matrix[3] / gate->matrix[0]);
-    return Turn{{.z = 1, .angle = {.factor = angle}}, gate->matrix[0] * std::polar(1.0, angle / 2)};
+    return ZTurn{{.z = 1, .angle = {.factor = angle}}, gate->matrix[0] * std::polar(1.0, angle / 2)};
   }
   const auto* rotation = std::get_if<PauliRotation>(&step.local.gate);
   if (rotation == nullptr || rotation->x != 0 || rotation->controls.qubits() != 0) return std::nullopt;
-  return Turn{*rotation};
+  return ZTurn{*rotation};
 }
 
 class Joiner {
@@ -60,7 +60,7 @@ class Joiner {
     if (controls.empty() || targets.size() < 2 || controls.back() != targets.end()[-2]) return false;
     std::optional<WideStep>& opening = steps_[controls.back()];
     WideStep& between = steps_[targets.back()].value();
-    std::optional<Turn> turn = as_turn(between);
+    std::optional<ZTurn> turn = as_turn(between);
     if (!turn || as_cx(opening.value()) != std::pair(control, target) ||
         between.qubits.size() == kMaxLoweredQubits)
       return false;

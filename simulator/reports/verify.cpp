@@ -20,7 +20,7 @@
 namespace ketwarp {
 namespace {
 
-using Amplitudes = std::vector<std::complex<double>>;
+using HostState = std::vector<std::complex<double>>;
 
 void require_room_for_two_states(int qubits) {
   constexpr double kBytesPerIndex = 2 * sizeof(std::complex<double>);
@@ -35,7 +35,7 @@ void require_room_for_two_states(int qubits) {
 
 // What the back end computes from one state, which is freed before the reference makes its own.
 struct Observed {
-  Amplitudes amplitudes;
+  HostState amplitudes;
   std::vector<double> expectations;
 };
 
@@ -51,7 +51,7 @@ Observed observe(const Circuit& circuit, std::span<const double> parameters,
   return observed;
 }
 
-void compare_states(const Amplitudes& amplitudes, const Eigen::VectorXcd& expected, Verification& result) {
+void compare_states(const HostState& amplitudes, const Eigen::VectorXcd& expected, Verification& result) {
   result.state_error = detail::largest_difference(amplitudes, std::span(expected.data(), amplitudes.size()));
   result.fidelity =
       std::norm(expected.dot(Eigen::Map<const Eigen::VectorXcd>(amplitudes.data(), expected.size())));
@@ -89,7 +89,7 @@ Verification verify(const Circuit& circuit, std::span<const double> parameters,
   result.tolerance = options.precision == Precision::complex64 ? 1e-5 : 1e-10;
   Observed observed = observe(circuit, parameters, observables, options, result);
   compare_states(observed.amplitudes, reference::simulate(circuit, parameters), result);
-  observed.amplitudes = Amplitudes();  // Makes room for the two vectors of a gradient.
+  observed.amplitudes = HostState();  // Makes room for the two vectors of a gradient.
 
   Options same_backend = options;
   same_backend.backend = result.backend;

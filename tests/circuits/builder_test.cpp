@@ -11,9 +11,8 @@ namespace ketwarp {
 namespace {
 
 using test::fails_with;
+using test::kInvalid;
 using ::testing::ElementsAre;
-
-constexpr ErrorKind kInvalid = ErrorKind::invalid_input;
 
 TEST(Builder, RefusesWrongArgumentsByName) {
   Circuit circuit(8);

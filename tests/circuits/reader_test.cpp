@@ -14,12 +14,12 @@ namespace ketwarp {
 namespace {
 
 using test::fails_with;
+using test::kInvalid;
+using test::kUnsupported;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-constexpr ErrorKind kInvalid = ErrorKind::invalid_input;
-constexpr ErrorKind kUnsupported = ErrorKind::unsupported;
 constexpr std::string_view kVersion2 = "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[3]; creg c[3];\n";
 constexpr std::string_view kVersion3 =
     "OPENQASM 3; include \"stdgates.inc\"; input float w; qubit[3] q; bit[3] c;\n";

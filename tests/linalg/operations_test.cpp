@@ -15,8 +15,6 @@ namespace {
 
 using namespace linalg;
 
-constexpr ErrorKind kInvalid = ErrorKind::invalid_input;
-
 class OperationsTest : public OnEachDevice {
  protected:
   static Array sample(const Extents& shape, DType dtype = DType::complex128,

@@ -17,8 +17,6 @@ namespace {
 
 using Values = std::vector<double>;
 
-constexpr ErrorKind kInvalid = ErrorKind::invalid_input;
-
 Values read(const Array& array) {
   Values values(array.size() * size_of(array.dtype()) / sizeof(double));
   array.copy_to_host(std::as_writable_bytes(std::span(values)));

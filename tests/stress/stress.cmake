@@ -4,6 +4,7 @@ add_executable(ketwarp_stress ${sources} tests/simulator/engine/body_on_host.cpp
                tests/simulator/engine/random_inputs.cpp tests/simulator/reductions/shallow.cpp
                tests/simulator/sector/conserving.cpp)
 ketwarp_configure(ketwarp_stress)
+ketwarp_join_folders(ketwarp_stress)
 target_compile_options(ketwarp_stress PRIVATE -O1)
 target_link_libraries(ketwarp_stress PRIVATE ketwarp_algorithms Eigen3::Eigen fmt::fmt GTest::gtest GTest::gmock
                       ketwarp_kernels hwy::hwy)

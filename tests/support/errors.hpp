@@ -9,6 +9,9 @@
 
 namespace ketwarp::test {
 
+constexpr ErrorKind kInvalid = ErrorKind::invalid_input;
+constexpr ErrorKind kUnsupported = ErrorKind::unsupported;
+
 // EXPECT_TRUE(fails_with(ErrorKind::invalid_input, "no axis 2", [&] { return array.slice(2, 0, 1); }));
 template <typename Call>
 ::testing::AssertionResult fails_with(ErrorKind kind, std::string_view words, const Call& call) {

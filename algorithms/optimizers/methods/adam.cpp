@@ -7,12 +7,12 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr double kDefaultRate = 0.05;
+constexpr double kAdamRate = 0.05;
 constexpr double kMeanDecay = 0.9;
 constexpr double kSquareDecay = 0.999;
 constexpr double kLeastScale = 1e-8;
 // With sampled values the rate falls as 1 / (1 + iterations / this), or the noise would never average out.
-constexpr double kHalvingIterations = 100;
+constexpr double kAdamHalvingIterations = 100;
 
 }  // namespace
 
@@ -23,7 +23,7 @@ StopReason run_adam(SearchProbe& probe) {
   std::vector<double> square(point.size());
   double mean_bias = 1;
   double square_bias = 1;
-  double rate = probe.options().learning_rate.value_or(kDefaultRate);
+  double rate = probe.options().learning_rate.value_or(kAdamRate);
   EnergyPlateau plateau(probe.is_sampled() ? 32 : 100, probe.is_sampled() ? probe.tolerance() : 0);
   for (std::uint64_t iteration = 0;; ++iteration) {
     const double value = probe.value_and_gradient(point, gradient);
@@ -38,7 +38,7 @@ StopReason run_adam(SearchProbe& probe) {
     mean_bias *= kMeanDecay;
     square_bias *= kSquareDecay;
     const double step =
-        probe.is_sampled() ? rate / (1 + (static_cast<double>(iteration) / kHalvingIterations)) : rate;
+        probe.is_sampled() ? rate / (1 + (static_cast<double>(iteration) / kAdamHalvingIterations)) : rate;
     for (std::size_t i = 0; i < point.size(); ++i) {
       mean[i] = (kMeanDecay * mean[i]) + ((1 - kMeanDecay) * gradient[i]);
       square[i] = (kSquareDecay * square[i]) + ((1 - kSquareDecay) * gradient[i] * gradient[i]);

@@ -17,7 +17,7 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr double kDefaultStep = 0.5;
+constexpr double kFirstStep = 0.5;
 constexpr double kLeastTolerance = 1e-12;  // With none, a trust region shrinks until it underflows.
 constexpr double kLargestValue = 1e100;    // NLopt squares values, and a NaN can hang it.
 
@@ -74,7 +74,7 @@ class NloptSearch {
 
   void configure() {
     const ParameterBox& box = probe_.box();
-    std::vector<double> steps(box.lower.size(), probe_.options().learning_rate.value_or(kDefaultStep));
+    std::vector<double> steps(box.lower.size(), probe_.options().learning_rate.value_or(kFirstStep));
     for (std::size_t i = 0; i < steps.size(); ++i) {
       // NLopt leaves out a parameter whose bounds are equal.
       if (box.upper[i] > box.lower[i]) steps[i] = std::min(steps[i], (box.upper[i] - box.lower[i]) / 4);

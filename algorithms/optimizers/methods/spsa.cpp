@@ -12,8 +12,8 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr double kDefaultStep = 0.2;
-constexpr double kLongestStep = 3;  // As a multiple of that.
+constexpr double kSpsaStep = 0.2;
+constexpr double kMostStretch = 3;  // As a multiple of that.
 // Spall's exponents, by which the gain and the perturbation shrink.
 constexpr double kGainExponent = 0.602;
 constexpr double kPerturbationExponent = 0.101;
@@ -38,7 +38,7 @@ StopReason run_spsa(SearchProbe& probe) {
   const std::span<double> behind = std::span(points).last(size);
   std::vector<double> signs(size);
   const std::uint64_t seed = split_mix(probe.options().seed, probe.latest().start);
-  const double typical_step = probe.options().learning_rate.value_or(kDefaultStep);
+  const double typical_step = probe.options().learning_rate.value_or(kSpsaStep);
   // It takes about as many random directions as parameters to make one step of steepest descent.
   EnergyPlateau plateau(std::max<std::uint64_t>(64, 4 * size), probe.tolerance());
   double mean_slope = 0;
@@ -65,7 +65,7 @@ StopReason run_spsa(SearchProbe& probe) {
     if (slope == 0) continue;
     const double shrinking = probe.is_sampled() || box.is_bounded ? std::pow(age, -kGainExponent) : 1;
     const double gain = shrinking / std::max(mean_slope / typical_step, mean_curvature);
-    const double step = std::clamp(gain * slope, -kLongestStep * typical_step, kLongestStep * typical_step);
+    const double step = std::clamp(gain * slope, -kMostStretch * typical_step, kMostStretch * typical_step);
     for (std::size_t i = 0; i < size; ++i) here[i] = box.clamp(i, here[i] - (step * signs[i]));
   }
 }

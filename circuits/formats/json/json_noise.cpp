@@ -14,7 +14,7 @@ namespace {
 
 using namespace detail;
 
-constexpr int kFormat = 1;
+constexpr int kNoiseFormat = 1;
 constexpr std::string_view kModel = "a noise model";
 constexpr std::string_view kChannel = "a channel";
 constexpr std::string_view kReadout = "a readout error";
@@ -31,7 +31,7 @@ auto placed_at(const JsonValue& value, const Make& make) {
   }
 }
 
-std::vector<int> read_qubits(const JsonValue& object, std::string_view role) {
+std::vector<int> read_noisy_qubits(const JsonValue& object, std::string_view role) {
   std::vector<int> qubits;
   const std::optional<JsonValue> list = object.find("qubits", role);
   if (!list) return qubits;
@@ -58,7 +58,7 @@ Channel read_kraus_set(const JsonValue& matrices) {
   return Channel(std::move(kraus));
 }
 
-Channel read_channel(const JsonValue& object) {
+Channel read_model_channel(const JsonValue& object) {
   const auto number = [&](std::string_view key) { return object.at(key, kChannel).number(key); };
   const auto number_or_zero = [&](std::string_view key) {
     return object.find(key, kChannel) ? number(key) : 0;
@@ -109,7 +109,7 @@ std::vector<ReadoutError> read_readout(const JsonValue& readout) {
   for (const JsonValue& item : items) {
     item.check_keys({"p", "qubits"}, kReadout);
     errors.push_back(read_readout_pair(item.at("p", kReadout)));
-    errors.back().qubits = read_qubits(item, kReadout);
+    errors.back().qubits = read_noisy_qubits(item, kReadout);
   }
   return errors;
 }
@@ -118,15 +118,15 @@ NoiseModel parse_text(std::string text, std::string_view source_name) {
   SourceSet sources;
   const JsonDocument document(sources, sources.add(source_name, std::move(text)));
   const JsonValue root = document.root();
-  check_format(root, kFormat, kModel);
+  check_format(root, kNoiseFormat, kModel);
   root.check_keys({"format", "$schema", "channels", "readout"}, kModel);
   NoiseModel model;
   if (const std::optional<JsonValue> channels = root.find("channels", kModel)) {
     for (const JsonValue& item : channels->items("channels")) {
-      Channel channel = placed_at(item, [&] { return read_channel(item); });
+      Channel channel = placed_at(item, [&] { return read_model_channel(item); });
       model.channels.push_back({.after = read_gate_names(item.at("after", kChannel)),
                                 .channel = std::move(channel),
-                                .qubits = read_qubits(item, kChannel)});
+                                .qubits = read_noisy_qubits(item, kChannel)});
     }
   }
   if (const std::optional<JsonValue> readout = root.find("readout", kModel))

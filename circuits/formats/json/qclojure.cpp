@@ -15,8 +15,8 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr std::string_view kCircuit = "a QClojure circuit";
-constexpr std::string_view kOperation = "an operation";
+constexpr std::string_view kExport = "a QClojure circuit";
+constexpr std::string_view kExportedOperation = "an operation";
 constexpr std::string_view kBlockade = "rydberg-blockade";
 constexpr std::string_view kMeasure = "measure";
 
@@ -80,8 +80,8 @@ class QClojureReader {
   explicit QClojureReader(CircuitTree& tree) : tree_(&tree) {}
 
   void read(const JsonValue& operation) {
-    operation.check_keys({"operation-type", "operation-params"}, kOperation);
-    const JsonValue type = operation.at("operation-type", kOperation);
+    operation.check_keys({"operation-type", "operation-params"}, kExportedOperation);
+    const JsonValue type = operation.at("operation-type", kExportedOperation);
     name_ = type.string("operation-type");
     role_ = in_quotes(name_);
     position_ = type.position();
@@ -222,20 +222,19 @@ bool is_qclojure(const JsonValue& root) {
 }
 
 void read_qclojure(CircuitTree& tree, const JsonValue& root) {
-  if (root.find("state-vector", kCircuit)) root.fail("this is a QClojure state, not a circuit");
-  if (const auto version = root.find("format-version", kCircuit);
+  if (root.find("state-vector", kExport)) root.fail("this is a QClojure state, not a circuit");
+  if (const auto version = root.find("format-version", kExport);
       version && version->string("format-version") != "1.0") {
     version->fail(fmt::format("QClojure's format {} is not supported: this release reads 1.0",
                               in_quotes(version->string("format-version"))),
                   ErrorKind::unsupported);
   }
-  root.check_keys({"operations", "num-qubits", "name", "description", "metadata", "format-version"},
-                  kCircuit);
-  const JsonValue qubits = root.at("num-qubits", kCircuit);
+  root.check_keys({"operations", "num-qubits", "name", "description", "metadata", "format-version"}, kExport);
+  const JsonValue qubits = root.at("num-qubits", kExport);
   tree.qubits = qubits.integer("num-qubits");
   check_qubit_count(tree.sources, tree.qubits, qubits.position());
   QClojureReader reader(tree);
-  for (const JsonValue& operation : root.at("operations", kCircuit).items("operations"))
+  for (const JsonValue& operation : root.at("operations", kExport).items("operations"))
     reader.read(operation);
 }
 

@@ -16,6 +16,9 @@ namespace ketwarp::detail {
 
 using CellRow = std::span<const TextCell>;
 
+// How far down the first row of data is looked for.
+constexpr std::size_t kMostHeadingRows = 20;
+
 [[nodiscard]] bool holds_number(const TextCell& cell);
 // Also `3.0`, as NumPy writes a vertex in an array that has weights.
 [[nodiscard]] std::optional<std::uint64_t> whole_number(const TextCell& cell);

@@ -16,8 +16,6 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr std::size_t kMostHeadingRows = 20;
-
 bool starts_with_two_numbers(CellRow row) {
   return row.size() >= 2 && holds_number(row[0]) && holds_number(row[1]);
 }

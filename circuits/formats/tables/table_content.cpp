@@ -14,8 +14,6 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr std::size_t kMostHeadingRows = 20;
-
 bool has_number(CellRow row) { return std::ranges::any_of(row, holds_number); }
 
 // Mistyped numbers, such as 0.5.1 or 30°, are to be reported, and not skipped as headings.

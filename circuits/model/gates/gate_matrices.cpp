@@ -7,7 +7,7 @@
 namespace ketwarp::detail::matrices {
 namespace {
 
-constexpr double kPi = std::numbers::pi;
+using std::numbers::pi;
 constexpr double kRootHalf = std::numbers::sqrt2 / 2;
 constexpr HostComplex kI(0, 1);
 
@@ -94,13 +94,13 @@ DualEntries v_pytket(const DualAngles& /*none*/) { return scaled(kRootHalf, {1, 
 DualEntries vdg(const DualAngles& /*none*/) { return scaled(kRootHalf, {1, kI, kI, 1}); }
 
 DualEntries rx(const DualAngles& a) { return entries_of(rotation(a[0])); }
-DualEntries ry(const DualAngles& a) { return entries_of(rotation(a[0], kPi / 2)); }
+DualEntries ry(const DualAngles& a) { return entries_of(rotation(a[0], pi / 2)); }
 DualEntries rz(const DualAngles& a) { return {turn(-0.5 * a[0]), 0, 0, turn(0.5 * a[0])}; }
 DualEntries p(const DualAngles& a) { return {1, 0, 0, turn(a[0])}; }
 DualEntries p_on_zero(const DualAngles& a) { return {turn(a[0]), 0, 0, 1}; }
 DualEntries r(const DualAngles& a) { return entries_of(rotation(a[0], a[1])); }
 DualEntries gpi(const DualAngles& a) { return {0, turn(-a[0]), turn(a[0]), 0}; }
-DualEntries gpi2(const DualAngles& a) { return r({kPi / 2, a[0]}); }
+DualEntries gpi2(const DualAngles& a) { return r({pi / 2, a[0]}); }
 
 DualEntries u(const DualAngles& a) {
   const HalfAngle half = halve(a[0]);
@@ -108,11 +108,11 @@ DualEntries u(const DualAngles& a) {
   const Dual lambda = turn(a[2]);
   return {half.cos, -(lambda * half.sin), phi * half.sin, phi * lambda * half.cos};
 }
-DualEntries u2(const DualAngles& a) { return u({kPi / 2, a[0], a[1]}); }
+DualEntries u2(const DualAngles& a) { return u({pi / 2, a[0], a[1]}); }
 DualEntries u_with_phase(const DualAngles& a) { return scaled(turn(a[3]), u(a)); }
 DualEntries u_openqasm3(const DualAngles& a) { return scaled(turn(0.5 * a[0]), u(a)); }
 DualEntries u3_stdgates(const DualAngles& a) { return scaled(turn(-0.5 * a[1]) * turn(-0.5 * a[2]), u(a)); }
-DualEntries u2_stdgates(const DualAngles& a) { return u3_stdgates({kPi / 2, a[0], a[1]}); }
+DualEntries u2_stdgates(const DualAngles& a) { return u3_stdgates({pi / 2, a[0], a[1]}); }
 
 DualEntries swap(const DualAngles& /*none*/) { return permutation({0, 2, 1, 3}); }
 DualEntries iswap(const DualAngles& /*none*/) { return by_parity(unchanged(), {0, kI, kI, 0}); }
@@ -125,7 +125,7 @@ DualEntries ecr(const DualAngles& /*none*/) {
                             -kI, 0,  1,   0});
   // clang-format on
 }
-DualEntries zzmax(const DualAngles& /*none*/) { return rzz({kPi / 2}); }
+DualEntries zzmax(const DualAngles& /*none*/) { return rzz({pi / 2}); }
 
 DualEntries rxx(const DualAngles& a) { return by_parity(rotation(a[0]), rotation(a[0])); }
 DualEntries ryy(const DualAngles& a) { return by_parity(rotation(-a[0]), rotation(a[0])); }

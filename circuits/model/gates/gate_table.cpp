@@ -5,7 +5,7 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr double kPi = std::numbers::pi;
+using std::numbers::pi;
 
 Factor fixed(std::string_view gate) { return {.fixed_gate = gate}; }
 
@@ -13,7 +13,7 @@ Factor rotate(std::string_view letters, int angle, double weight = 1) {
   return {.rotation = letters, .angle = angle, .weight = weight};
 }
 
-Factor quarter_turn(std::string_view letters) { return rotate(letters, Factor::kConstant, kPi / 2); }
+Factor quarter_turn(std::string_view letters) { return rotate(letters, Factor::kConstant, pi / 2); }
 
 // exp(i weight angle) where the controls among `letters` hold: a rotation about the identity.
 Factor phase(std::string_view letters, int angle, double weight = 1) {
@@ -176,7 +176,7 @@ std::vector<GateInfo> make_table() {  // NOLINT(*-function-size): it is a list.
       {.name = "fsim", .targets = 2, .parameters = {"theta", "phi"}, .entries = matrices::fsim,
        .factors = {rotate("XX", 0), rotate("YY", 0), phase("11", 1, -1)},
        .inverse = undone_by("fsim", {-1, -2}), .definition = "xy(-2 theta) cp(-phi)"},
-      {.name = "ms", .targets = 2, .parameters = {"phi0", "phi1", "theta"}, .default_last_angle = kPi / 2,
+      {.name = "ms", .targets = 2, .parameters = {"phi0", "phi1", "theta"}, .default_last_angle = pi / 2,
        .entries = matrices::ms,
        .factors = {rotate("ZI", 0, -1), rotate("IZ", 1, -1), rotate("XX", 2), rotate("ZI", 0),
                    rotate("IZ", 1)}, .inverse = undone_by("ms", {1, 2, -3}),

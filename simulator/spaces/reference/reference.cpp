@@ -121,7 +121,7 @@ BoundCircuit bind_circuit(const Circuit& circuit, std::span<const double> parame
 }
 
 // The system may grant more than it has, and end the process when the memory is used.
-void require_memory(int qubits, int vectors) {
+void require_host_vectors(int qubits, int vectors) {
   constexpr int kAlwaysFits = 20;
   if (qubits <= kAlwaysFits) return;
   const std::uint64_t free_bytes = available_bytes(Device::cpu());
@@ -158,7 +158,7 @@ void check_fits(std::string_view what, int qubits, int state_qubits) {
 namespace ketwarp::reference {
 
 Eigen::VectorXcd simulate(const Circuit& circuit, std::span<const double> parameters) {
-  detail::require_memory(circuit.qubits(), 1);
+  detail::require_host_vectors(circuit.qubits(), 1);
   Eigen::VectorXcd state = detail::zero_vector(circuit.qubits());
   state[0] = 1;
   detail::bind_circuit(circuit, parameters).apply(state);
@@ -195,7 +195,7 @@ double expectation(const Eigen::VectorXcd& state, const PauliSum& observable) {
 double value_and_gradient(const Circuit& circuit, const PauliSum& observable,
                           std::span<const double> parameters, std::span<double> gradient) {
   detail::check_fits("observable", observable.qubits(), circuit.qubits());
-  detail::require_memory(circuit.qubits(), 2);
+  detail::require_host_vectors(circuit.qubits(), 2);
   Eigen::VectorXcd ket = detail::zero_vector(circuit.qubits());
   Eigen::VectorXcd bra = detail::zero_vector(circuit.qubits());
   detail::BoundCircuit bound = detail::bind_circuit(circuit, parameters);

@@ -14,7 +14,7 @@ namespace {
 
 // Calls `visit(basis state, where it is stored)` for each.
 template <class Visit>
-void for_each_index(int qubits, const Layout& layout, const Visit& visit) {
+void for_each_place(int qubits, const Layout& layout, const Visit& visit) {
   const bool is_natural = layout == Layout::natural(layout.qubits);
   for (u64 index = 0; index < u64{1} << qubits; ++index)
     visit(static_cast<Eigen::Index>(index), is_natural ? index : layout.to_stored(index));
@@ -23,7 +23,7 @@ void for_each_index(int qubits, const Layout& layout, const Visit& visit) {
 // In natural order, and without padding.
 Eigen::VectorXcd copy_of(const void* data, int qubits, const Layout& layout) {
   Eigen::VectorXcd vector(Eigen::Index{1} << qubits);
-  for_each_index(qubits, layout, [&](Eigen::Index index, u64 stored) {
+  for_each_place(qubits, layout, [&](Eigen::Index index, u64 stored) {
     vector[index] = static_cast<const HostComplex*>(data)[stored];
   });
   return vector;
@@ -58,7 +58,7 @@ class ReferenceRunner final : public CircuitRunner {
       for (const Primitive& primitive : circuit_.segment) apply(with_angles(primitive, angles_), vector);
     }
     placement().backend->set_zero(states);
-    for_each_index(qubits_, exit_, [&](Eigen::Index index, u64 stored) {
+    for_each_place(qubits_, exit_, [&](Eigen::Index index, u64 stored) {
       static_cast<HostComplex*>(states.data)[stored] = vector[index];
     });
   }

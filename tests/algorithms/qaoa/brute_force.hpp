@@ -13,6 +13,8 @@
 
 namespace ketwarp::test {
 
+inline const Options kCpu = {.backend = Backend::cpu};
+
 class BruteForce {
  public:
   explicit BruteForce(const QaoaProblem& problem)

@@ -9,8 +9,6 @@ namespace {
 
 using std::numbers::pi;
 
-const Options kCpu = {.backend = Backend::cpu};
-
 // The table and the optimum are true values, and no point of a plain grid up to `last_gamma` is better.
 void expect_global_optimum(const QaoaProblem& problem, double last_gamma, int steps) {
   const QaoaLandscape landscape = qaoa_landscape(problem, kCpu);

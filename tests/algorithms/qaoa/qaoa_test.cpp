@@ -8,8 +8,6 @@
 namespace ketwarp::test {
 namespace {
 
-const Options kCpu = {.backend = Backend::cpu};
-
 class QaoaOn : public Physics {
  protected:
   // Every figure of the result belongs to its angles, and no depth is worse than the one before.

@@ -6,14 +6,14 @@
 
 #include "circuits/model/wide_integer.hpp"
 #include "tests/circuits/dynamic/outcomes.hpp"
+#include "tests/support/errors.hpp"
 
 namespace ketwarp::detail {
 namespace {
 
 using test::expect_fault;
-
-constexpr ErrorKind kInvalid = ErrorKind::invalid_input;
-constexpr ErrorKind kUnsupported = ErrorKind::unsupported;
+using test::kInvalid;
+using test::kUnsupported;
 
 // Each is some statements, and then a condition that must hold.
 void expect_true(const std::vector<std::string>& claims) {

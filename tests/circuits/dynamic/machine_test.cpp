@@ -17,10 +17,9 @@ namespace {
 using test::expect_fault;
 using test::expect_outcomes;
 using test::fails_with;
+using test::kInvalid;
+using test::kUnsupported;
 using ::testing::ElementsAre;
-
-constexpr ErrorKind kInvalid = ErrorKind::invalid_input;
-constexpr ErrorKind kUnsupported = ErrorKind::unsupported;
 
 Circuit pitfall(std::string_view name) {
   return read_circuit(fmt::format("tests/fixtures/pitfalls/{}.qasm", name));

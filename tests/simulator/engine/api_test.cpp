@@ -34,7 +34,7 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-auto fails_with(ErrorKind kind, const testing::Matcher<std::string>& message) {
+auto throws_error(ErrorKind kind, const testing::Matcher<std::string>& message) {
   return testing::Throws<Error>(
       AllOf(testing::Property(&Error::kind, kind),
             testing::Property(&Error::what, testing::SafeMatcherCast<const char*>(message))));
@@ -92,7 +92,7 @@ TEST_P(Api, WrongInputLeavesTheStateAsItWas) {
   const Vector before = state.to_vector();
   const double nan = std::numeric_limits<double>::quiet_NaN();
   const auto refused = [](const char* words) {
-    return fails_with(ErrorKind::invalid_input, HasSubstr(words));
+    return throws_error(ErrorKind::invalid_input, HasSubstr(words));
   };
   EXPECT_THAT([&] { state.apply(turn); }, refused("parameter"));
   EXPECT_THAT([&] { state.apply(turn, std::vector{nan}); }, refused("theta"));
@@ -105,13 +105,13 @@ TEST_P(Api, WrongInputLeavesTheStateAsItWas) {
   Plan other(Circuit(2), {.backend = Backend::cpu, .precision = Precision::complex64});
   EXPECT_THAT([&] { state.apply(other); }, refused("complex64 on cpu"));
   EXPECT_THAT([&] { return state.sample(std::size_t{1} << 60, 1); },
-              fails_with(ErrorKind::out_of_memory, HasSubstr("shots")));
+              throws_error(ErrorKind::out_of_memory, HasSubstr("shots")));
   EXPECT_EQ(state.to_vector(), before);
 }
 
 TEST_P(Api, TooManyQubitsAreRefusedWithTheNumbers) {
   const auto refused = [](const char* need) {
-    return fails_with(ErrorKind::out_of_memory, AllOf(HasSubstr(need), HasSubstr("free; at most")));
+    return throws_error(ErrorKind::out_of_memory, AllOf(HasSubstr(need), HasSubstr("free; at most")));
   };
   const bool doubled = GetParam() == Backend::reference;
   EXPECT_THAT([] { State(45, options()); },
@@ -172,7 +172,7 @@ TEST_P(Api, ALongRunReportsProgressAndCanBeCancelled) {
     return reports.size() < 2;
   };
   State state(qubits, cancelling);
-  EXPECT_THAT([&] { state.apply(circuit); }, fails_with(ErrorKind::cancelled, HasSubstr("cancelled")));
+  EXPECT_THAT([&] { state.apply(circuit); }, throws_error(ErrorKind::cancelled, HasSubstr("cancelled")));
   ASSERT_EQ(reports.size(), 2);
   EXPECT_LT(reports[1], 1);
   EXPECT_EQ(state.likeliest(1).front().probability, 1);
@@ -197,7 +197,7 @@ TEST(CpuBackend, ResultsDoNotDependOnTheNumberOfThreads) {
 TEST(Placement, SmallWorkStaysOnTheCpuAndAMissingGpuIsAnError) {
   EXPECT_EQ(simulate(Circuit(2).gate("h", {0})).backend(), Backend::cpu);
   EXPECT_THAT([] { State(2, {.backend = Backend::gpu, .device = 4096}); },
-              fails_with(ErrorKind::no_device, testing::_));
+              throws_error(ErrorKind::no_device, testing::_));
   EXPECT_THROW(State(-1), Error);
   EXPECT_THROW(State(2, {.threads = -1}), Error);
 }
@@ -205,7 +205,7 @@ TEST(Placement, SmallWorkStaysOnTheCpuAndAMissingGpuIsAnError) {
 TEST(Resets, AreRefusedOnAStateThatIsNotZero) {
   const Circuit circuit = parse_circuit("OPENQASM 3; include \"stdgates.inc\"; qubit q; reset q; x q;");
   State state = simulate(circuit);
-  EXPECT_THAT([&] { state.apply(circuit); }, fails_with(ErrorKind::unsupported, HasSubstr("reset")));
+  EXPECT_THAT([&] { state.apply(circuit); }, throws_error(ErrorKind::unsupported, HasSubstr("reset")));
 }
 
 }  // namespace

@@ -14,7 +14,6 @@ namespace ketwarp::test {
 namespace {
 
 using Vector = std::vector<std::complex<double>>;
-constexpr ErrorKind kInvalid = ErrorKind::invalid_input;
 
 Array array_of(Vector& amplitudes) {
   return Array::wrap(amplitudes.data(), {std::ssize(amplitudes)}, DType::complex128);
