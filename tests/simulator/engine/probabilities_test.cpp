@@ -5,6 +5,7 @@
 
 #include "simulator/spaces/marginals.hpp"
 #include "simulator/spaces/observable_set.hpp"
+#include "tests/algorithms/physics/physics_fixture.hpp"
 #include "tests/simulator/engine/plain_readout.hpp"
 #include "tests/simulator/sector/conserving.hpp"
 #include "tests/support/errors.hpp"
