@@ -29,8 +29,8 @@ nav:
   - Tutorials: [docs/tutorials/molecule.md, docs/tutorials/training.md, docs/tutorials/qaoa.md, docs/tutorials/embedding.md]
   - Tasks: [docs/chemistry.md, docs/qaoa.md, docs/training.md, docs/variational.md, docs/optimizers.md, docs/physics.md,
             docs/noise.md, docs/dynamic-circuits.md, docs/sectors.md, docs/wide-circuits.md, docs/clusters.md,
-            docs/linear-algebra.md, docs/decompositions.md]
-  - Interfaces: [docs/commands.md, docs/python.md, docs/algorithms-in-python.md, docs/python-reference.md, docs/frameworks.md,
+            docs/linear-algebra.md]
+  - Interfaces: [docs/commands.md, docs/python.md, docs/python-reference.md, docs/frameworks.md,
                  docs/cpp.md, docs/c.md]
   - Files: [docs/formats.md, docs/openqasm.md, docs/data-files.md, docs/converting.md, docs/gates.md, docs/limits.md]
   - The project: [docs/building.md, docs/performance.md, docs/benchmarks.md, docs/testing.md, docs/architecture.md,

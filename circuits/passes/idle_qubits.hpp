@@ -1,4 +1,8 @@
 // The first pass. A qubit that nothing acts on stays 0, and needs no place in a state.
+//
+// In an observable, Z on it is 1, and a term with X or Y on it is dropped. It is kept where that would be
+// wrong: from an initial state, in a Plan, under a Hamiltonian that moves it, and where shots would see it
+// vary.
 #pragma once
 
 #include <cstdint>

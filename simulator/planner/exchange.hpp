@@ -1,4 +1,7 @@
 // A state may be spread over ranks. Its top index bits then name the rank, and the others are local.
+//
+// An exchange is an all-to-all in place, made of pairwise trades of contiguous runs. A share has at least 9
+// local bits, and as many as there are rank bits, so in a tiny state some ranks hold only padding.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,9 @@
 // A two-qubit unitary is four Givens rotations and a diagonal, followed by a gate on each qubit. Where the
 // next matrices can take over those two gates, it costs 10 FMAs an amplitude instead of 16.
+//
+// The first two columns of any such matrix span a product state. Undoing the gates that make it leaves two
+// zeros in the first row, so four rotations do where six are usual. A matrix stays dense if the factors miss
+// it by more than rounding, or need a tangent above 128.
 #pragma once
 
 #include <algorithm>

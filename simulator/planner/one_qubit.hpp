@@ -1,3 +1,6 @@
+// A rotation runs divided by its cosine, and the scale is put back later. A half turn needs no special case:
+// its tangent is large but finite, and relative rounding does not depend on that. A cosine is kept above
+// 2^-60 (2^-25 in single precision), and the planner restores the scale before anything could overflow.
 #pragma once
 
 #include <array>

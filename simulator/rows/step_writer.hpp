@@ -1,4 +1,7 @@
 // Turns gates into the steps of a row's program.
+//
+// A run of one-qubit gates is one turn: its three overlaps, rotated back through its factors, give all their
+// derivatives. Other matrices become Givens rotations.
 #pragma once
 
 #include <map>

@@ -1,4 +1,7 @@
 // Runs trajectories again with their outcomes held fixed, and then back, for the derivatives of <psi|H|psi>.
+//
+// psi goes back through the inverses of the outcomes until that would magnify its rounding errors 64 times (8
+// in single precision), and is then run afresh.
 #pragma once
 
 #include <array>

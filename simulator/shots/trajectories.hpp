@@ -1,4 +1,17 @@
 // Runs shots as a tree of branches, on as many threads or in as wide batches as pay.
+//
+// - A measurement is put off until a gate mixes its qubit or the program reads its bit. Those still open at
+//   the end are drawn together from the last state.
+// - A collapse sums the probabilities once, and each shot compares them with its own random number: a
+//   function of the seed, the shot, and its events so far. The last draw from a state of over 16 qubits is
+//   keyed by the branch's first shot.
+// - The smallest part of a split goes on, so at most log2(shots) states wait behind a branch. A part that
+// gets
+//   no copy of the state is run again from the start.
+// - Up to 16 qubits there is no plan, and up to 512 branches advance in one launch on a GPU. Larger states
+//   take the usual passes, of which only those that recur are compiled.
+// - States are not normalised at each step. Results are divided by the norm, and a state is scaled up by a
+//   power of 2 long before it could underflow.
 #pragma once
 
 #include <functional>

@@ -12,7 +12,6 @@ GIVEN = {
     "docs/c.md": "int steps, kw_array* a, kw_array* b, kw_array* x, kw_array* product, kw_array* next",
     "docs/clusters.md": "int argc, char** argv, Circuit circuit, Numbers parameters, PauliSum hamiltonian",
     "docs/converting.md": "Circuit circuit",
-    "docs/decompositions.md": "Array hamiltonian, Array matrices",
     "docs/noise.md": "Circuit circuit, PauliSum hamiltonian",
     "docs/optimizers.md": "Circuit circuit, PauliSum hamiltonian, std::string path, Numbers start",
     "docs/physics.md": "Circuit circuit, PauliSum hamiltonian, State other",

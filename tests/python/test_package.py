@@ -83,7 +83,7 @@ def test_every_public_name_has_a_docstring():
     assert [thing for thing in public + members if not thing.__doc__] == []
 
 
-@pytest.mark.parametrize("page", ["python.md", "algorithms-in-python.md"])
+@pytest.mark.parametrize("page", ["python.md", "chemistry.md"])
 def test_the_manuals_examples_run(monkeypatch, page):
     monkeypatch.chdir(ROOT)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)

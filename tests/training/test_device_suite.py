@@ -1,11 +1,22 @@
-import re
 import subprocess
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-PAGE = (Path(__file__).parents[2] / "docs/frameworks.md").read_text()
+EXPLAINED = [
+    # The test is for the other of the two runs.
+    *("analytic", "Shots must be specified", "If shots", "when shots is not None"),
+    # It is for PennyLane's legacy devices.
+    *("old interface", "old device interface"),
+    # It is for one method only, and shots have no backpropagation.
+    *("does not support diff_method", "only works with backprop", "only works with parameter-shift"),
+    # QubitDensityMatrix prepares a mixed state.
+    "operation not supported on the device",
+    # These templates are not for qubits.
+    *("qutrit devices", "do not support CV"),
+    # As on default.qubit, a MeasurementTransform is refused.
+    "custom measurement transforms",
+]
 
 
 @pytest.mark.parametrize("shots", [None, 20000])
@@ -16,9 +27,7 @@ def test_pennylanes_device_suite_passes_with_each_skip_explained(shots, tmp_path
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stdout + done.stderr
 
-    table = PAGE.partition("| reason given |")[2].partition("\n\n")[0]
-    explained = re.findall(r"`(.*?)`", " ".join(re.findall(r"^\| (.*?) \|", table, re.MULTILINE)))
     cases = ElementTree.parse(tmp_path / "report.xml").findall(".//testcase")
     skips = [f"{skip.get('message')} {skip.text}" for case in cases for skip in case.findall("skipped")]
-    assert [skip for skip in skips if not any(reason in skip for reason in explained)] == []
+    assert [skip for skip in skips if not any(reason in skip for reason in EXPLAINED)] == []
     assert len(cases) - len(skips) >= 360

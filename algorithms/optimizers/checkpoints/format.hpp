@@ -1,4 +1,13 @@
-// A checkpoint's contents, and its bytes. docs/optimizers.md describes them.
+// A checkpoint's contents, and its bytes. Version 2 is in little-endian words of 8 bytes, and a list is its
+// length and then its items:
+//
+//   header              "ketwarp checkpt" and a line feed; the version; the seed
+//   problem, settings   two lists of a name and a digest; a name is a list of words that ends in zero bytes
+//   sections            for each search, the names and digests of its objective, then a list of tapes
+//   checksum            a digest of all the words before it
+//
+// A tape is a list of doubles. A point's mark is a weighted sum of its parameters, which is compared to about
+// ten digits. Version 1 has no objective in its sections, and is written as version 2 when it grows.
 #pragma once
 
 #include <cstdint>

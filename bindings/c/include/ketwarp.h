@@ -212,7 +212,16 @@ kw_status kw_state_density_matrices(const kw_state* bra, const kw_state* ket, co
 /* ---- The commands, each in one call ----
  *
  * An option has the name that the command gives it, with _ for -, and the same default. A flag is =yes or
- * =no. docs/c.md lists them, and the fields of each result. `noise` may be null.
+ * =no. `noise` may be null. Results have the fields of the command's JSON, but for these:
+ *
+ *   kw_run       outcomes and counts, indices and probabilities, amplitudes (also its option), expectations
+ *   kw_qaoa      expected, best, best_bits, optimal, parameters, landscape
+ *   kw_exact     energy, energies, residuals, converged
+ *   kw_evolve    times from 0, expectations; it takes the option `parameters`
+ *   kw_entropy   entropies, renyi, schmidt
+ *
+ * kw_gradient, kw_sweep and kw_vqe take the options of an objective. kw_vqe also takes `start`, `lower` and
+ * `upper` for bounds, and `excitations`. A message for an unknown option lists the known ones.
  */
 
 kw_status kw_run(const kw_circuit* circuit, const double* parameters, int64_t parameter_count,

@@ -3,7 +3,11 @@
 ///
 /// A wrong shape, mixed devices or types, and an entry that is NaN or infinite throw
 /// ErrorKind::invalid_input. A matrix that has no such result throws ErrorKind::numerical. The batched
-/// functions report the faults of single matrices in a status instead.
+/// functions report the faults of single matrices in a status instead. Results or workspace that do not fit
+/// throw ErrorKind::out_of_memory, and a matrix too large for cuSOLVER ErrorKind::unsupported. An empty
+/// matrix gives empty results, or an identity for a full basis.
+///
+/// The CPU computes single precision in double, and rounds the result.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +18,8 @@
 namespace ketwarp::linalg {
 
 /// X with A X = B, for a square A and a vector or matrix B. A is refused as singular if its condition number
-/// reaches the reciprocal of the type's epsilon, by an estimate.
+/// reaches the reciprocal of the type's epsilon, by an estimate. Rows and columns are not balanced first, so
+/// diag(1, 1e-20) counts as singular.
 [[nodiscard]] Array solve(const Array& a, const Array& b);
 /// Refuses the same matrices as solve().
 [[nodiscard]] Array inverse(const Array& a);
@@ -47,10 +52,14 @@ struct Eigensystem {
   Array values;
   Array vectors;
 };
-/// Of a Hermitian matrix, of which it uses the lower triangle. The values are real and ascending.
+/// Of a Hermitian matrix, of which it uses the lower triangle. The values are real and ascending, and
+/// accurate to rounding times the largest. On a GPU the vectors are checked and repaired, since for some
+/// matrices of low rank cuSOLVER's are far from orthogonal.
 [[nodiscard]] Eigensystem eigh(const Array& a);
 [[nodiscard]] Array eigvalsh(const Array& a);
-/// Of any square matrix. The values, in no particular order, and the right eigenvectors are complex.
+/// Of any square matrix. The values, in no particular order, and the right eigenvectors are complex. The
+/// matrix is balanced first, so a triangular one gives its diagonal exactly. A defective one has parallel
+/// vectors, and rounding moves the value of a Jordan block of order k by about the kth root of epsilon.
 [[nodiscard]] Eigensystem eig(const Array& a);
 [[nodiscard]] Array eigvals(const Array& a);
 
@@ -61,7 +70,8 @@ struct Svd {
   Array vh;
 };
 [[nodiscard]] Svd svd(const Array& a, Basis basis = Basis::thin);
-/// Real and descending, each accurate to rounding times the largest.
+/// Real and descending, each accurate to rounding times the largest. A very tall or wide matrix is reduced
+/// slab by slab, without a copy of the whole.
 [[nodiscard]] Array singular_values(const Array& a);
 
 struct JacobiOptions {
@@ -72,7 +82,7 @@ struct JacobiOptions {
 };
 struct JacobiSvd {
   Svd factors;
-  int sweeps = 0;
+  int sweeps = 0;          ///< The devices order their rotations differently.
   double residual = 0;     ///< The Frobenius norm of what is left off the diagonal.
   bool converged = false;  ///< Reaching the sweep limit is no error.
 };
@@ -98,7 +108,8 @@ struct BatchedSvd {
 };
 
 /// These take arrays of shape (count, rows, columns), and every result has `count` as its first extent.
-/// B may also be (count, rows): one vector for each matrix.
+/// B may also be (count, rows): one vector for each matrix. A GPU works on many matrices at once up to order
+/// 256, or 32 for the SVD, and on larger ones in turn.
 [[nodiscard]] BatchedSolution solve_batched(const Array& a, const Array& b);
 [[nodiscard]] BatchedSolution inverse_batched(const Array& a);
 [[nodiscard]] BatchedEigensystem eigh_batched(const Array& a);

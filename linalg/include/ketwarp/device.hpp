@@ -65,7 +65,9 @@ struct PoolStatistics {
 
 [[nodiscard]] PoolStatistics pool_statistics(Device device);
 
-/// Hands the memory that is kept for reuse back to the driver.
+/// Hands the memory that is kept for reuse back to the driver. A GPU keeps 256 MiB of freed blocks up to 64
+/// MiB; 3 GiB, or a sixteenth of its memory if that is less, of blocks below 2 GiB; 64 MiB of workspace; and
+/// its last 16 FFT plans.
 void trim_pool(Device device);
 
 }  // namespace ketwarp

@@ -7,9 +7,12 @@
 
 namespace ketwarp::linalg {
 
-/// e^A, of the type of A. Throws ErrorKind::numerical if it overflows.
+/// e^A, of the type of A, by a Pade approximant and squaring in double precision. Throws ErrorKind::numerical
+/// if it overflows.
 [[nodiscard]] Array expm(const Array& a);
-/// The principal logarithm, which is complex even for a real A. A singular matrix has none.
+/// The principal logarithm, which is complex even for a real A. A singular matrix has none. Here and in
+/// sqrtm(), an eigenvalue within 8 epsilon times the Frobenius norm of zero counts as zero, and a negative
+/// one gets a positive imaginary part. Both run on the CPU unless A is Hermitian.
 [[nodiscard]] Array logm(const Array& a);
 /// The principal square root, which is complex even for a real A. Some singular matrices have none.
 [[nodiscard]] Array sqrtm(const Array& a);

@@ -27,7 +27,8 @@ void add_scaled(const Array& y, std::complex<double> alpha, const Array& x);
 void scale_in_place(const Array& y, std::complex<double> alpha);
 
 /// A vector counts as a row on the left and as a column on the right, and the result lacks that axis.
-/// Batches have equal shapes, or one operand has none and serves the whole batch of the other.
+/// Batches have equal shapes, or one operand has none and serves the whole batch of the other. Row-major,
+/// column-major and padded operands are taken as they are, and any other view is copied first.
 [[nodiscard]] Array matmul(const Array& a, const Array& b);
 /// The same into `out`, which has the result's shape, type and device, and may overlap the operands.
 void matmul(const Array& a, const Array& b, const Array& out);

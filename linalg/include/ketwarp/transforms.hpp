@@ -1,5 +1,7 @@
 /// Fourier and cosine transforms along one axis of any view, at any length. The other axes are a batch.
-/// The conventions are the defaults of NumPy and SciPy: only the inverses are normalised.
+/// The conventions are the defaults of NumPy and SciPy: only the inverses are normalised. On the CPU an FFT
+/// must be shorter than 2^30, and at most 2^28 if its length has a prime factor above 31. A cosine transform
+/// costs a complex FFT of twice the length.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,5 @@
+// A sum goes in rounds. Each makes rank bits of qubits that many terms do not flip, and the last exchange
+// restores the layout. CX gates first narrow a term that flips more qubits than are local.
 #pragma once
 
 #include <memory>

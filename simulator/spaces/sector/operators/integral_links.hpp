@@ -1,4 +1,8 @@
 // The lists of strings through which the kernels multiply by integrals.
+//
+// Each row gathers the rows that one hop leads to, multiplies them by a small matrix of integrals, and
+// scatters the result along the columns' hops. Two hops of one spin go through the strings of two electrons
+// fewer.
 #pragma once
 
 #include "simulator/spaces/sector/operators/integrals.hpp"
