@@ -129,10 +129,11 @@ def test_steps_leak_nothing():
     def memory_after(steps):
         for _ in range(steps):
             layer(data).sum().backward()
-        return psutil.Process().memory_info().rss
+        heap = psutil.heap_info()
+        return heap.heap_used + heap.mmap_used + 16 * sys.getallocatedblocks()
 
-    before = memory_after(500)
-    assert memory_after(10000) - before < 10000 * 32
+    # A leak grows in every stretch, whereas Python's free lists fill once.
+    assert np.diff([memory_after(3000) for _ in range(4)]).min() < 3000 * 8
 
 
 def test_the_package_alone_imports_no_framework():
