@@ -26,6 +26,7 @@ choices = {
 best = min(choices, key=choices.__getitem__)
 print(f"Assets {found.chosen} cost {found.best:.4f}; {found.optimal_probability:.0%} of the shots find them.")
 assert tuple(found.chosen) == best
+assert found.best is not None and found.optimal_probability is not None, "the state fits"
 assert np.isclose(found.best, choices[best])
 assert found.optimal_probability > 10 / len(choices), "far likelier than by a blind draw"
 

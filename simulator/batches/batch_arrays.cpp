@@ -23,7 +23,8 @@ void Batch::evaluate(const BatchArrays& arrays, void* stream) {
   const auto observables = static_cast<std::int64_t>(observable_count());
   const auto table = [stream](const Array& array, std::string_view name,
                               const std::vector<std::int64_t>& shape) {
-    return HostTable(HostTable::check(array, name, shape), stream);
+    HostTable::check(array, name, shape);
+    return HostTable(array, stream);
   };
   const HostTable points = table(arrays.points, "points", {rows, parameters});
   const HostTable found = table(arrays.values, "values", {rows, observables});

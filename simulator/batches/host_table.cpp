@@ -13,9 +13,9 @@ HostTable::HostTable(const Array& array, void* stream) : array_(array) {
   host_ = Array::empty(array.shape(), is_complex(array.dtype()) ? DType::complex128 : DType::float64);
 }
 
-const Array& HostTable::check(const Array& array, std::string_view name,
-                              const std::vector<std::int64_t>& shape, Kind kind) {
-  if (!is_given(array) && shape.back() == 0) return array;
+void HostTable::check(const Array& array, std::string_view name, const std::vector<std::int64_t>& shape,
+                      Kind kind) {
+  if (!is_given(array) && shape.back() == 0) return;
   const bool wants_complex = kind == Kind::complex;
   if (array.shape() != shape || is_complex(array.dtype()) != wants_complex) {
     throw Error(ErrorKind::invalid_input,
@@ -23,7 +23,6 @@ const Array& HostTable::check(const Array& array, std::string_view name,
                             wants_complex ? "complex" : "real", fmt::join(shape, ", "),
                             to_string(array.dtype()), fmt::join(array.shape(), ", ")));
   }
-  return array;
 }
 
 std::span<double> HostTable::numbers() const {

@@ -18,9 +18,9 @@ class HostTable {
 
   // Waits for `stream` if the array is on a GPU.
   HostTable(const Array& array, void* stream);
-  // Returns the array, if it has that shape and kind. One without elements need not be given.
-  static const Array& check(const Array& array, std::string_view name, const std::vector<std::int64_t>& shape,
-                            Kind kind = Kind::real);
+  // Throws unless the array has that shape and kind. One without elements need not be given.
+  static void check(const Array& array, std::string_view name, const std::vector<std::int64_t>& shape,
+                    Kind kind = Kind::real);
 
   // A complex number is two of them.
   [[nodiscard]] std::span<double> numbers() const;
