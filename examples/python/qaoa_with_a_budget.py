@@ -26,7 +26,8 @@ choices = {
 best = min(choices, key=choices.__getitem__)
 print(f"Assets {found.chosen} cost {found.best:.4f}; {found.optimal_probability:.0%} of the shots find them.")
 assert tuple(found.chosen) == best
-assert found.best is not None and found.optimal_probability is not None, "the state fits"
+assert found.best is not None
+assert found.optimal_probability is not None
 assert np.isclose(found.best, choices[best])
 assert found.optimal_probability > 10 / len(choices), "far likelier than by a blind draw"
 
