@@ -6,8 +6,7 @@
 //   function of the seed, the shot, and its events so far. The last draw from a state of over 16 qubits is
 //   keyed by the branch's first shot.
 // - The smallest part of a split goes on, so at most log2(shots) states wait behind a branch. A part that
-// gets
-//   no copy of the state is run again from the start.
+//   gets no copy of the state is run again from the start.
 // - Up to 16 qubits there is no plan, and up to 512 branches advance in one launch on a GPU. Larger states
 //   take the usual passes, of which only those that recur are compiled.
 // - States are not normalised at each step. Results are divided by the norm, and a state is scaled up by a

@@ -23,7 +23,7 @@ Circuit program(int qubits, int bits, const std::string& body) {
       fmt::format("OPENQASM 3; include \"stdgates.inc\"; qubit[{}] q; bit[{}] c;\n{}", qubits, bits, body));
 }
 
-NoiseModel mixed_noise() {
+NoiseModel noise_with_readout() {
   return {
       .channels = {{.after = {"rx", "x"}, .channel = Channel::amplitude_damping(0.2)},
                    {.after = {"rz", "cz"}, .channel = Channel::phase_damping(0.3)},
@@ -118,7 +118,7 @@ TEST(ShotParts, ChangeNoChance) {
     const std::string body = random_body(seed, seed % 6, seed % 4);
     SCOPED_TRACE(body);
     const Circuit circuit = program(5, 4, body);
-    const NoiseModel noise = seed % 5 < 3 ? mixed_noise() : NoiseModel();
+    const NoiseModel noise = seed % 5 < 3 ? noise_with_readout() : NoiseModel();
     const ShotParts parts = ShotParts::of(circuit, {}, noise).value();
     narrower += parts.parts().empty() || parts.parts().front().qubits.size() < 4 ? 1 : 0;
     several += parts.parts().size() > 1 ? 1 : 0;
@@ -185,7 +185,7 @@ class WideShots : public ShotsOnEachBackend {
 TEST_P(WideShots, AreThoseOfAPlainDensityMatrix) {
   for (unsigned seed = 0; seed < 6; ++seed) {
     const bool is_dynamic = seed % 3 != 0;
-    const NoiseModel noise = seed == 1 ? NoiseModel() : mixed_noise();
+    const NoiseModel noise = seed == 1 ? NoiseModel() : noise_with_readout();
     std::string body;
     KeyChances joint = {{std::string(8, '0'), 1}};
     for (int block = 0; block < 4; ++block) {
