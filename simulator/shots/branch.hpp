@@ -49,6 +49,8 @@ struct ShotBranch {
   bool is_foreign = false;  // then, whether another rank gives its results
   std::vector<double> randoms = {};
   std::vector<u64> drawn = {};
+
+  [[nodiscard]] bool is_queued() const { return state && state->is_queued; }
 };
 
 // Which branches a rank takes. All ranks walk those of many shots, and one rank a smaller one and all that

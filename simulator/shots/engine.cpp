@@ -102,20 +102,35 @@ void ShotEngine::pass_channel(ShotState& state) {
 
 void ShotEngine::run_ready(ShotState& state) {
   if (state.ready.empty()) return;
-  const StateJob job = {.state = state.data, .gates = state.ready};
-  kernels_->run({&job, 1});
+  batch_ = {{.state = state.data, .gates = state.ready}};
+  run_batch();
   state.ready.clear();
+}
+
+void ShotEngine::run_batch() {
+  kernels_->run(batch_);
+  std::size_t longest = 0;
+  for (const StateJob& job : batch_) longest = std::max(longest, job.gates.size());
+  chained_gates_ += longest;
+  batch_.clear();
 }
 
 void ShotEngine::run_waiting(ShotState& state) {
   if (!state.waiting.empty()) segments_.run(std::exchange(state.waiting, {}), amplitudes(state));
 }
 
-void ShotEngine::queue(ShotState& state, StateJob job) {
+void ShotEngine::queue(ShotState& state, StateJob job, ShotState* second) {
   job.state = state.data;
   job.gates = state.ready;
-  jobs_.push_back(job);
-  queued_.push_back(&state);
+  queued_.push_back({job, {&state, second != nullptr ? second : &state}});
+  for (ShotState* involved : queued_.back().states) involved->is_queued = true;
+}
+
+// Before apply() would run them alone.
+bool ShotEngine::queue_backlog(ShotState& state) {
+  if (state.ready.size() < kMostReady / 2) return false;
+  queue(state, {});
+  return true;
 }
 
 void ShotEngine::queue_copy(ShotState& from, ShotState& to) {
@@ -123,7 +138,7 @@ void ShotEngine::queue_copy(ShotState& from, ShotState& to) {
   to.fuser = from.fuser;
   to.waiting = from.waiting;
   to.channels_passed = from.channels_passed;
-  queue(from, {.copy_to = to.data});
+  queue(from, {.copy_to = to.data}, &to);
 }
 
 void ShotEngine::queue_weighing(ShotState& state, BitPair qubits, bool diagonal_is_enough,
@@ -157,8 +172,8 @@ void ShotEngine::queue_crossing(ShotState& psi, ShotState& lambda, const Sweep& 
                             [&](const Primitive& gate) { return (gate_step(gate).qubits & qubits) != 0; }))
       run_waiting(*state);
   }
-  queue(psi, {.density = &entries, .lambda = lambda.data, .lambda_gates = lambda.ready, .crossed = pairs});
-  queued_.push_back(&lambda);
+  queue(psi, {.density = &entries, .lambda = lambda.data, .lambda_gates = lambda.ready, .crossed = pairs},
+        &lambda);
 }
 
 void ShotEngine::release_all(ShotState& state) {
@@ -166,11 +181,28 @@ void ShotEngine::release_all(ShotState& state) {
   state.fuser.release(~u64{0}, state.ready);
 }
 
-void ShotEngine::run_queued() {
-  kernels_->run(jobs_);
-  for (ShotState* state : queued_) state->ready.clear();
-  jobs_.clear();
-  queued_.clear();
+void ShotEngine::run_queued(const ShotState* pace_setter) {
+  std::size_t most = pace_setter == nullptr ? SIZE_MAX : 0;
+  for (const auto& [job, states] : queued_) most = states.front() == pace_setter ? job.gates.size() : most;
+  for (const auto& [job, states] : queued_) {
+    if (job.gates.size() <= most) {
+      batch_.push_back(job);
+    } else if (most != 0) {
+      batch_.push_back({.state = job.state, .gates = job.gates.first(most)});
+    }
+  }
+  run_batch();
+  for (auto& [job, states] : queued_) {
+    if (job.gates.size() > most) {
+      job.gates = job.gates.subspan(most);
+      continue;
+    }
+    for (ShotState* state : states) {
+      state->ready.clear();
+      state->is_queued = false;
+    }
+  }
+  std::erase_if(queued_, [](const QueuedJob& queued) { return !queued.states.front()->is_queued; });
 }
 
 std::vector<double> ShotEngine::measure_observables(const ShotState& state) {

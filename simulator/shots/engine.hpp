@@ -4,6 +4,7 @@
 // it was copied. So a branch that is recomputed has the same bits as one that was kept.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <vector>
@@ -29,6 +30,7 @@ struct ShotState {
   GateFuser fuser = {};
   Segment waiting = {};  // in place of those two, for a planned state
   u64 channels_passed = 0;
+  bool is_queued = false;
 
   void forget_gates() {
     ready.clear();
@@ -54,7 +56,7 @@ class ShotEngine {
   // Call after each channel, whatever it did.
   void pass_channel(ShotState& state);
 
-  // One of these at most for each state, which is then left alone until run_queued().
+  // One of these at most for each state, which is then left alone for as long as it is queued.
   void queue_copy(ShotState& from, ShotState& to);
   void queue_weighing(ShotState& state, BitPair qubits, bool diagonal_is_enough, PackedHermitian& density);
   // Applies all that waits, and draws a basis state for each random number. `density` gets the norm.
@@ -63,7 +65,10 @@ class ShotEngine {
   // Takes the sums of cross_pair(). Gates that wait on other qubits stay there, and so must cancel: each of
   // lambda's is the inverse of the adjoint of psi's.
   void queue_crossing(ShotState& psi, ShotState& lambda, const Sweep& pairs, PackedHermitian& entries);
-  void run_queued();
+  // Whether so many gates were ready that it has queued them.
+  bool queue_backlog(ShotState& state);
+  // With a `pace_setter`, no job does more gates than that state's, and those that have more stay queued.
+  void run_queued(const ShotState* pace_setter = nullptr);
   // No gate waits for others after this. It is done by the state's next job.
   void release_all(ShotState& state);
 
@@ -71,12 +76,20 @@ class ShotEngine {
   [[nodiscard]] std::vector<double> measure_observables(const ShotState& state);
 
   [[nodiscard]] std::size_t plans_made() const { return segments_.plans_made(); }
+  // The gates of the longest job of each batch, which is what a GPU waits for.
+  [[nodiscard]] std::size_t chained_gates() const { return chained_gates_; }
 
  private:
+  struct QueuedJob {
+    StateJob job;                      // with the gates that are left
+    std::array<ShotState*, 2> states;  // its own, and the second that it involves, or its own again
+  };
+
   [[nodiscard]] Amplitudes amplitudes(const ShotState& state) const;
   void run_ready(ShotState& state);
   void run_waiting(ShotState& state);
-  void queue(ShotState& state, StateJob job);
+  void queue(ShotState& state, StateJob job, ShotState* second = nullptr);
+  void run_batch();
 
   std::shared_ptr<DeviceBackend> backend_;
   Options options_;
@@ -86,8 +99,9 @@ class ShotEngine {
   std::unique_ptr<ShotKernels> kernels_;
   SegmentCache segments_;
   std::vector<std::unique_ptr<LoadedObservable>> observables_;
-  std::vector<StateJob> jobs_;
-  std::vector<ShotState*> queued_;
+  std::vector<QueuedJob> queued_;
+  std::vector<StateJob> batch_;
+  std::size_t chained_gates_ = 0;
 };
 
 }  // namespace ketwarp::detail

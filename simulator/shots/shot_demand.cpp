@@ -41,12 +41,12 @@ class BranchCount {
 
   [[nodiscard]] Work when_unplanned(double ending) const {
     constexpr double kGatesForPass = 4;
-    // A GPU runs the branches that leave at one channel to their end, before it goes on to the next.
+    // A GPU waits at each channel at which some shots leave, but all branches advance together.
     const double rounds = 1 + (std::min(channels_, errors_ * shots_) / 2);
     return {.waits = 2 * (splits_ + rounds) + (ending > 0 ? 2 * branches() : 0),
             .lone_gates =
                 (kSimpleGate * steps_) + (kGatesForPass * (collapsed_ + branches())) + (branches() * ending),
-            .chained_gates = kSimpleGate * length_ * rounds};
+            .chained_gates = kSimpleGate * length_};
   }
 
  private:

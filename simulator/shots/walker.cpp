@@ -36,16 +36,29 @@ void ShotWalker::work(const ShotCourse& course, const std::function<void()>& bet
       active_.push_back(std::move(branch));
     }
     if (active_.empty()) return;
-    for (const auto& branch : active_) advance(*branch);
-    engine_.run_queued();
-    for (auto& branch : split_off_) pool_.add(std::move(branch));
-    split_off_.clear();
+    const ShotState* const pace = pace_setter();
     for (const auto& branch : active_) {
-      if (branch->is_ending) conclude(*branch);
+      if (!branch->is_queued() && !branch->is_ending) advance(*branch);
     }
-    std::erase_if(active_, [](const auto& branch) { return branch->is_ending; });
+    engine_.run_queued(pace);
+    for (auto& branch : split_off_) {
+      if (!branch->is_queued()) pool_.add(std::move(branch));
+    }
+    std::erase(split_off_, nullptr);
+    for (auto& branch : active_) {
+      if (branch->is_ending && !branch->is_queued()) conclude(*std::exchange(branch, nullptr));
+    }
+    std::erase(active_, nullptr);
     if (between_batches) between_batches();
   }
+}
+
+// A batch takes as long as its longest job. So while there is room for more branches, none may hold up the
+// one that most of them are yet to split off.
+const ShotState* ShotWalker::pace_setter() const {
+  const auto open_shots = [](const auto& branch) { return branch->is_ending ? 0 : branch->shots.size(); };
+  const auto& largest = *std::ranges::max_element(active_, {}, open_shots);
+  return active_.size() < width_ && open_shots(largest) > 1 ? largest->state.get() : nullptr;
 }
 
 void ShotWalker::collect(Counts& counts, std::vector<BranchValues>& values) {
@@ -65,7 +78,8 @@ void ShotWalker::advance(ShotBranch& branch) {
   while (true) {
     const Stretch& stretch = *history.stretch;
     for (; history.next_step < stretch.steps.size(); ++history.next_step) {
-      if (!take_step(branch, stretch.steps[history.next_step])) return;
+      if (engine_.queue_backlog(*branch.state) || !take_step(branch, stretch.steps[history.next_step]))
+        return;
     }
     if (!stretch.awaits) break;
     if (!read_awaited_bit(branch, *stretch.awaits)) return;

@@ -41,9 +41,11 @@ class ShotWalker {
   void collect(Counts& counts, std::vector<BranchValues>& values);
 
   [[nodiscard]] std::size_t plans_made() const { return engine_.plans_made(); }
+  [[nodiscard]] std::size_t chained_gates() const { return engine_.chained_gates(); }
   [[nodiscard]] std::size_t branches_ended() const { return branches_ended_; }
 
  private:
+  [[nodiscard]] const ShotState* pace_setter() const;
   void start(ShotBranch& branch);
   void advance(ShotBranch& branch);
   void conclude(ShotBranch& branch);
