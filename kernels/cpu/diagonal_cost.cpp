@@ -1,8 +1,6 @@
 #include "kernels/diagonal_cost.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <vector>
 
 #include "kernels/cpu/parallel.hpp"
@@ -15,29 +13,24 @@ namespace {
 constexpr int kMostPieceBits = 12;
 constexpr int kLeastPieceSizeBits = 8;
 
-constexpr u64 kRun = 16;
+constexpr u64 kRun = u64{1} << kMinStoredQubits;
 
-// [whether negated][low bits of a term's signs][low bits of an index]
-constexpr auto kSigns = [] {
-  std::array<std::array<std::array<double, kRun>, kRun>, 2> signs{};
-  for (u64 low = 0; low < kRun; ++low) {
-    for (u64 i = 0; i < kRun; ++i) {
-      signs[0][low][i] = std::popcount(low & i) % 2 == 0 ? 1 : -1;
-      signs[1][low][i] = -signs[0][low][i];
+// cost_at() for a run of indices. That is the Walsh-Hadamard transform of the coefficients, once each has the
+// sign that the run's high bits give it.
+void tabulate_run(u64 first, std::span<const SignedTerm> terms, double* costs) {
+  std::fill_n(costs, kRun, 0.0);
+  for (const SignedTerm& term : terms)
+    costs[term.signs % kRun] += has_odd_parity(first & term.signs) ? -term.coefficient : term.coefficient;
+  unrolled<kMinStoredQubits>([costs](auto level) {
+    constexpr u64 kDistance = u64{1} << decltype(level)::kValue;
+    for (double* low = costs; low != costs + kRun; low += 2 * kDistance) {
+      for (u64 i = 0; i < kDistance; ++i) {
+        const double odd = low[kDistance + i];
+        low[kDistance + i] = low[i] - odd;
+        low[i] += odd;
+      }
     }
-  }
-  return signs;
-}();
-
-// cost_at() for a run of indices, with the same additions and no branch on a sign.
-std::array<double, kRun> costs_from(u64 first, std::span<const SignedTerm> terms) {
-  std::array<double, kRun> costs{};
-  for (const SignedTerm& term : terms) {
-    const double* signs = kSigns[has_odd_parity(first & term.signs) ? 1 : 0][term.signs % kRun].data();
-#pragma omp simd
-    for (u64 i = 0; i < kRun; ++i) costs[i] += term.coefficient * signs[i];
-  }
-  return costs;
+  });
 }
 
 template <class Real>
@@ -48,9 +41,8 @@ class CpuDiagonalCost final : public DiagonalCost {
         table_(backend.device(), diagonal_cost_bytes(qubits)),
         pieces_(u64{1} << std::clamp(qubits - kLeastPieceSizeBits, 0, kMostPieceBits)),
         piece_size_((u64{1} << qubits) / pieces_.size()) {
-    parallel_for((u64{1} << qubits) / kRun, threads_, [&](u64 run, int) {
-      std::ranges::copy(costs_from(run * kRun, terms), costs() + (run * kRun));
-    });
+    parallel_for((u64{1} << qubits) / kRun, threads_,
+                 [&](u64 run, int) { tabulate_run(run * kRun, terms, costs() + (run * kRun)); });
   }
 
   CostSplit split(const Amplitudes& state, double threshold) override {
