@@ -82,7 +82,8 @@ class LoadedPauliSum : public LoadedObservable {
     measure_weighted(state, keep_product ? ProductUse::stored : ProductUse::dropped, {});
   }
   // The product is times a weight for each member, or 1 if there are none. With weights, it cannot be
-  // recorded.
+  // recorded. A table of several sums needs them, as [member][sum], and its values are those of the weighted
+  // sum.
   virtual void measure_weighted(const Amplitudes& state, ProductUse product,
                                 std::span<const double> weights) = 0;
 };

@@ -20,9 +20,20 @@ struct alignas(16) FlipGroup {
   u32 imaginary = 0;  // if 1, its coefficients are times i: these terms have an odd number of Y
 };
 
+// A table may hold several sums, which each member of a batch then weighs in its own way.
+struct TermOwners {
+  u32 sums = 1;
+  std::vector<u32> of_term = {};  // empty for one sum
+
+  // Writes `terms` for each member, times the `weights` [member][sum].
+  void weigh(std::span<const SignedTerm> terms, std::span<const double> weights,
+             std::span<SignedTerm> out) const;
+};
+
 struct PauliTable {
   std::vector<FlipGroup> groups;
   std::vector<SignedTerm> terms;
+  TermOwners owners = {};
 };
 
 // What becomes of H psi.
@@ -40,8 +51,9 @@ struct PlacedPauli {
   u64 x = 0;
   u64 z = 0;
   double coefficient = 0;
+  u32 owner = 0;
 };
 
-[[nodiscard]] PauliTable group_by_flips(std::span<const PlacedPauli> terms);
+[[nodiscard]] PauliTable group_by_flips(std::span<const PlacedPauli> terms, u32 sums = 1);
 
 }  // namespace ketwarp::detail

@@ -40,18 +40,20 @@ void add_to_last_trip(const PauliTable& table, std::span<const u32> groups, bool
   PauliTrip& trip = planned.trips.back();
   for (const u32 index : groups) {
     const FlipGroup& group = table.groups[index];
-    const std::ptrdiff_t first = std::ssize(planned.terms);
-    for (u32 term = index == 0 ? 0 : table.groups[index - 1].end; term < group.end; ++term) {
-      const auto [signs, coefficient] = table.terms[term];
-      const u64 item_signs = extract(signs, trip.tile_mask) >> kTripThreadBits;
-      planned.terms.push_back({signs | (item_signs << kItemSignsShift), coefficient});
-    }
-    const auto others =
-        std::stable_partition(planned.terms.begin() + first, planned.terms.end(),
-                              [](const SignedTerm& term) { return term.signs >> kItemSignsShift == 0; });
+    const auto add_terms = [&](bool shared) {
+      for (u32 term = index == 0 ? 0 : table.groups[index - 1].end; term < group.end; ++term) {
+        const auto [signs, coefficient] = table.terms[term];
+        const u64 item_signs = extract(signs, trip.tile_mask) >> kTripThreadBits;
+        if ((item_signs == 0) != shared) continue;
+        planned.terms.push_back({signs | (item_signs << kItemSignsShift), coefficient});
+        if (table.owners.sums > 1) planned.owners.of_term.push_back(table.owners.of_term[term]);
+      }
+      return static_cast<u32>(planned.terms.size());
+    };
+    const u32 shared_end = add_terms(true);
     planned.groups.push_back({.flips = far ? group.flips : extract(group.flips, trip.tile_mask),
-                              .shared_end = static_cast<u32>(others - planned.terms.begin()),
-                              .end = static_cast<u32>(planned.terms.size()),
+                              .shared_end = shared_end,
+                              .end = add_terms(false),
                               .imaginary = group.imaginary != 0,
                               .far = far});
   }
@@ -63,7 +65,7 @@ void add_to_last_trip(const PauliTable& table, std::span<const u32> groups, bool
 TripTable plan_trips(const PauliTable& table, int low_bits) {
   std::vector<u32> left(table.groups.size());
   std::iota(left.begin(), left.end(), 0);
-  TripTable planned;
+  TripTable planned = {.owners = {table.owners.sums}};
   for (bool worth_more = true; worth_more;) {
     const u64 tile = choose_tile(table, left, low_bits);
     const auto outside = std::ranges::stable_partition(

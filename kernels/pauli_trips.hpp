@@ -45,6 +45,7 @@ struct TripTable {
   std::vector<PauliTrip> trips;  // at least one
   std::vector<TripGroup> groups;
   std::vector<SignedTerm> terms;
+  TermOwners owners;
 };
 
 // For a state of at least kTripTileBits qubits. The lowest `low_bits` are in every tile.

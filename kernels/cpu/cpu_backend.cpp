@@ -24,24 +24,28 @@ class CpuObservable final : public LoadedPauliSum {
   CpuObservable(PauliTable table, int qubits, u32 batch, int threads)
       : table_(std::move(table)),
         threads_(threads),
+        weighed_terms_(table_.owners.sums > 1 ? batch * table_.terms.size() : 0),
         parts_(u64{batch} << (qubits - kPauliChunkBits)),
         values_(batch) {}
 
   void measure_weighted(const Amplitudes& state, ProductUse product,
                         std::span<const double> weights) override {
+    const bool is_several = table_.owners.sums > 1;
+    if (is_several) table_.owners.weigh(table_.terms, std::exchange(weights, {}), weighed_terms_);
     const u64 chunks = state.size() >> kPauliChunkBits;
     constexpr u64 kProductsInSlice = u64{1} << 27;
     const u64 share = (kProductsInSlice >> kPauliChunkBits) / (table_.terms.size() + 1);
     in_slices(state.batch * chunks, share, threads_, [&](u64 part) {
       const u64 member = part / chunks;
       Complex<Real>* psi = state.as<Real>() + (member * state.stride);
-      parts_[part] =
-          measure_chunk(PauliChunk<Real>{.table = &table_,
-                                         .psi = psi,
-                                         .product = product == ProductUse::dropped ? psi : psi + state.size(),
-                                         .use = product,
-                                         .weight = weights.empty() ? 1 : weights[member],
-                                         .first = (part % chunks) << kPauliChunkBits});
+      parts_[part] = measure_chunk(PauliChunk<Real>{
+          .table = &table_,
+          .terms = is_several ? weighed_terms_.data() + (member * table_.terms.size()) : table_.terms.data(),
+          .psi = psi,
+          .product = product == ProductUse::dropped ? psi : psi + state.size(),
+          .use = product,
+          .weight = weights.empty() ? 1 : weights[member],
+          .first = (part % chunks) << kPauliChunkBits});
     });
     for (u32 member = 0; member < state.batch; ++member) {
       values_[member] = pairwise_sum(std::span(parts_).subspan(member * chunks, chunks));
@@ -53,6 +57,7 @@ class CpuObservable final : public LoadedPauliSum {
  private:
   PauliTable table_;
   int threads_;
+  std::vector<SignedTerm> weighed_terms_;  // [member][term], if the table has several sums
   std::vector<double> parts_;
   std::vector<double> values_;
 };

@@ -48,6 +48,7 @@ inline constexpr int kPauliChunkBits = 9;
 template <class Real>
 struct PauliChunk {
   const PauliTable* table;
+  const SignedTerm* terms;  // in place of the table's
   const Complex<Real>* psi;
   Complex<Real>* product;  // all of H psi
   ProductUse use;

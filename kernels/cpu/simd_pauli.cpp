@@ -69,13 +69,13 @@ HWY_INLINE void weigh(const SignedTerm* term, const SignedTerm* end, u64 first, 
 }
 
 template <class Real>
-HWY_INLINE void multiply_run(const PauliTable& table, const Real* psi, u64 first, Run& product) {
+HWY_INLINE void multiply_run(const PauliChunk<Real>& chunk, const Real* psi, u64 first, Run& product) {
   KW_UNROLL_ALL
   for (Vector& sum : product) sum = hn::Zero(Tag());
   u32 begin = 0;
-  for (const FlipGroup& group : table.groups) {
+  for (const FlipGroup& group : chunk.table->groups) {
     Run weights;
-    weigh(table.terms.data() + begin, table.terms.data() + group.end, first, weights);
+    weigh(chunk.terms + begin, chunk.terms + group.end, first, weights);
     begin = group.end;
     if (group.imaginary != 0) {
       KW_UNROLL_ALL
@@ -98,7 +98,7 @@ double measure(const PauliChunk<Real>& chunk) {
   Vector value = hn::Zero(Tag());
   for (u64 first = chunk.first; first < chunk.first + (u64{1} << kPauliChunkBits); first += kRun / 2) {
     Run product;
-    multiply_run(*chunk.table, psi, first, product);
+    multiply_run(chunk, psi, first, product);
     KW_UNROLL_ALL
     for (u64 k = 0; k < kVectors; ++k) {
       const u64 at = (2 * first) + (k * kLanes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "kernels/cuda/launches.hpp"
@@ -24,12 +25,12 @@ class GpuPauliSum final : public LoadedPauliSum {
       TripTable planned = plan_trips(table, sizeof(Real) == sizeof(double) ? 3 : 4);
       trips_ = std::move(planned.trips);
       groups_ = queue.upload(std::span<const TripGroup>(planned.groups));
-      terms_ = queue.upload(std::span<const SignedTerm>(planned.terms));
+      load_terms(planned.terms, planned.owners);
       blocks_ = u64{1} << (qubits - kTripTileBits);
       allow_trip_shared_bytes<Real>();
     } else {
       groups_ = queue.upload(std::span(table.groups));
-      terms_ = queue.upload(std::span(table.terms));
+      load_terms(table.terms, table.owners);
       group_count_ = static_cast<u32>(table.groups.size());
       blocks_ = pauli_blocks(qubits, batch);
     }
@@ -42,14 +43,16 @@ class GpuPauliSum final : public LoadedPauliSum {
   void measure_weighted(const Amplitudes& state, ProductUse product,
                         std::span<const double> weights) override {
     const DeviceScope scope = queue_.make_current();
-    if (!weights.empty()) {
+    if (owners_.sums > 1) {
+      owners_.weigh(plain_terms_, std::exchange(weights, {}), sent_terms_);
+      send(std::span(sent_terms_).first(state.batch * plain_terms_.size()), terms_);
+    } else if (!weights.empty()) {
       // Even pageable memory may be read after the call returns, and the caller soon reuses its own.
       std::ranges::copy(weights, sent_weights_.begin());
-      check_cuda(cudaMemcpyAsync(weights_.data(), sent_weights_.data(), weights.size_bytes(),
-                                 cudaMemcpyHostToDevice, queue_.stream()),
-                 "copying weights to the GPU");
+      send(std::span(sent_weights_).first(weights.size()), weights_);
     }
     PauliJob job{.terms = data_of<SignedTerm>(terms_),
+                 .term_stride = plain_terms_.size(),
                  .weights = weights.empty() ? nullptr : data_of<double>(weights_),
                  .parts = data_of<double>(parts_),
                  .blocks = blocks_,
@@ -66,6 +69,24 @@ class GpuPauliSum final : public LoadedPauliSum {
   [[nodiscard]] std::span<const double> values() const override { return {data_of<double>(values_), batch_}; }
 
  private:
+  void load_terms(std::span<const SignedTerm> terms, const TermOwners& owners) {
+    owners_ = owners;
+    if (owners.sums == 1) {
+      terms_ = queue_.upload(terms);
+      return;
+    }
+    plain_terms_.assign(terms.begin(), terms.end());
+    sent_terms_.resize(batch_ * terms.size());
+    terms_ = queue_.allocate<SignedTerm>(sent_terms_.size());
+  }
+
+  template <class T>
+  void send(std::span<T> from, const Buffer& to) const {
+    check_cuda(
+        cudaMemcpyAsync(to.data(), from.data(), from.size_bytes(), cudaMemcpyHostToDevice, queue_.stream()),
+        "copying weights to the GPU");
+  }
+
   const Queue& queue_;
   u32 batch_;
   u64 blocks_ = 0;
@@ -73,6 +94,9 @@ class GpuPauliSum final : public LoadedPauliSum {
   u32 group_count_ = 0;
   Buffer groups_;
   Buffer terms_;
+  TermOwners owners_;
+  std::vector<SignedTerm> plain_terms_;  // These two are empty for one sum.
+  std::vector<SignedTerm> sent_terms_;
   Buffer parts_;
   Buffer weights_;
   std::vector<double> sent_weights_;

@@ -51,6 +51,7 @@ void launch_keep_sector(const Amplitudes& state, const SectorFilter& filter, cud
 
 struct PauliJob {
   const SignedTerm* terms;
+  u64 term_stride;        // from one member's terms to the next's; 0 if they share them
   const double* weights;  // of each member's product; null for 1
   double* parts;          // [member][block], which add up to the expectation value
   u64 blocks;

@@ -18,6 +18,7 @@ __global__ void __launch_bounds__(kBlockSize)
   const u64 first = (u64{blockIdx.x} * Items * kBlockSize) + threadIdx.x;
   const auto index = [first](int item) { return first + (static_cast<u64>(item) * kBlockSize); };
 
+  const SignedTerm* terms = job.terms + (blockIdx.y * job.term_stride);
   Complex<double> product[Items] = {};
   u32 term = 0;
   for (u32 start = 0; start < group_count; start += kAhead) {
@@ -34,7 +35,7 @@ __global__ void __launch_bounds__(kBlockSize)
     for (int g = 0; g < kAhead; ++g) {
       double weights[Items] = {};
       for (; term < groups[g].end; ++term) {
-        const SignedTerm signed_term = job.terms[term];
+        const SignedTerm signed_term = terms[term];
         const double weight =
             has_odd_parity(first & signed_term.signs) ? -signed_term.coefficient : signed_term.coefficient;
         const auto item_signs = static_cast<u32>(signed_term.signs >> kBlockBits);
@@ -93,7 +94,8 @@ __global__ void __launch_bounds__(kTripThreads, 2)
     unrolled<kTripItems>(
         [&](auto k) { prefetch(psi + (u64{1} << state.qubits) + first + trip.offset_of(k)); });
   }
-  multiply_in_trip(trip, groups, job.terms, psi, tile, first, threadIdx.x, product);
+  multiply_in_trip(trip, groups, job.terms + (blockIdx.y * job.term_stride), psi, tile, first, threadIdx.x,
+                   product);
 
   double value = 0;
   unrolled<kTripItems>(

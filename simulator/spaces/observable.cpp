@@ -16,12 +16,17 @@ void check_observable(const PauliSum& observable, int qubits) {
 }
 
 PauliTable place_observable(const PauliSum& observable, const Layout& layout) {
+  return place_observables({&observable, 1}, layout);
+}
+
+PauliTable place_observables(std::span<const PauliSum> observables, const Layout& layout) {
   std::vector<PlacedPauli> terms;
-  terms.reserve(observable.terms().size());
-  for (const MaskedTerm& term : observable.masks()) {
-    terms.push_back({layout.to_stored(term.x), layout.to_stored(term.z), term.coefficient});
+  const auto sums = static_cast<u32>(observables.size());
+  for (u32 owner = 0; owner < sums; ++owner) {
+    for (const MaskedTerm& term : observables[owner].masks())
+      terms.push_back({layout.to_stored(term.x), layout.to_stored(term.z), term.coefficient, owner});
   }
-  return group_by_flips(terms);
+  return group_by_flips(terms, sums);
 }
 
 double finite_result(double value) {

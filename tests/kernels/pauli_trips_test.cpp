@@ -48,12 +48,14 @@ TEST(PauliTrips, GiveTheProductOfEachTerm) {
   for (int i = 0; i < 60; ++i) {
     const u64 flips = i < 4 ? 0 : i < 8 ? 0xffff ^ sparse_bits() : sparse_bits();
     for (int same = 0; same <= i % 3; ++same)
-      terms.push_back({flips, random() % (1U << kQubits), number(random)});
+      terms.push_back({flips, random() % (1U << kQubits), number(random), static_cast<u32>(random() % 3)});
   }
   Wave psi(u64{1} << kQubits);
   for (Complex<double>& amplitude : psi) amplitude = {number(random), number(random)};
 
-  const TripTable table = plan_trips(group_by_flips(terms), 3);
+  const std::vector weights = {1.0, -0.5, 0.3};
+  TripTable table = plan_trips(group_by_flips(terms, 3), 3);
+  table.owners.weigh(std::vector(table.terms), weights, table.terms);
   ASSERT_GT(table.trips.size(), 1U);
   ASSERT_TRUE(std::ranges::any_of(table.groups, &TripGroup::far));
   const Wave product = multiply_by_trips(table, psi);
@@ -63,8 +65,8 @@ TEST(PauliTrips, GiveTheProductOfEachTerm) {
     for (const PlacedPauli& term : terms) {
       const u64 source = index ^ term.x;
       const int quarter_turns = std::popcount(term.x & term.z) + (2 * std::popcount(source & term.z));
-      wanted +=
-          term.coefficient * powers_of_i[quarter_turns % 4] * std::complex(psi[source].re, psi[source].im);
+      wanted += weights[term.owner] * term.coefficient * powers_of_i[quarter_turns % 4] *
+                std::complex(psi[source].re, psi[source].im);
     }
     ASSERT_LT(std::abs(std::complex(product[index].re, product[index].im) - wanted), 1e-13) << index;
   }

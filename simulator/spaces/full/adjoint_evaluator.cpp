@@ -2,10 +2,24 @@
 
 #include <algorithm>
 
+#include "linalg/runtime/bits.hpp"
 #include "linalg/runtime/interruption.hpp"
 #include "simulator/spaces/observable.hpp"
 
 namespace ketwarp::detail {
+namespace {
+
+// Apart, each observable reads psi, and reads and writes lambda. Together, each member needs its own copy of
+// all terms, which has to be little beside its state.
+bool is_worth_merging(std::span<const PauliSum> observables, const Options& options, int qubits) {
+  constexpr int kStateToTermsBits = 6;
+  std::size_t terms = 0;
+  for (const PauliSum& observable : observables) terms += observable.terms().size();
+  return observables.size() > 2 && !is_spread(options) && terms != 0 &&
+         terms <= bit(qubits - kStateToTermsBits);
+}
+
+}  // namespace
 
 AdjointEvaluator::AdjointEvaluator(const Placement& placement, const LoweredCircuit& circuit,
                                    std::span<const PauliSum> observables, LoadRequest request)
@@ -23,6 +37,9 @@ AdjointEvaluator::AdjointEvaluator(const Placement& placement, const LoweredCirc
   if (observables.size() > 1)
     together_ = ObservableSet::load(*placement.backend, observables, layout, runner_->capacity());
   if (together_ && !request.backward) observables = {};
+  if (request.backward && is_worth_merging(observables, placement.options, layout.qubits))
+    merged_ =
+        placement.backend->load(place_observables(observables, layout), layout.qubits, runner_->capacity());
   for (const PauliSum& observable : observables) {
     observables_.push_back(
         placement.backend->load(place_observable(observable, layout), layout.qubits, runner_->capacity()));
@@ -47,11 +64,14 @@ void AdjointEvaluator::queue(u32 members, bool with_gradient, std::size_t only) 
   if (with_gradient) {
     observables_[only]->measure(state, true);
     runner_->run_backward(state);
-  } else if (together_) {
-    together_->measure(state);
   } else {
-    for (const auto& observable : observables_) observable->measure(state, false);
+    queue_values(state);
   }
+}
+
+void AdjointEvaluator::queue_values(const Amplitudes& state) {
+  if (together_) return together_->measure(state);
+  for (const auto& observable : observables_) observable->measure(state, false);
 }
 
 void AdjointEvaluator::run(u32 members, bool with_gradient, std::size_t only) {
@@ -71,7 +91,13 @@ void AdjointEvaluator::run_weighted(const Evaluation& evaluation, std::size_t fi
   if (runner_->count_run(true)) record();
   const Amplitudes state = members_of(vectors_, 0, members);
   if (!has_states) runner_->run_forward(state, true, true);
-  for (std::size_t k = 0; k < observables_.size(); ++k) {
+  if (merged_) {
+    if (!has_states) queue_values(state);
+    merged_->measure_weighted(
+        state, ProductUse::stored,
+        evaluation.weights.subspan(first * observables_.size(), members * observables_.size()));
+  }
+  for (std::size_t k = 0; !merged_ && k < observables_.size(); ++k) {
     for (u32 member = 0; member < members; ++member)
       weights_[member] = evaluation.weight(first + member, 0, k);
     observables_[k]->measure_weighted(state, k == 0 ? ProductUse::stored : ProductUse::added,
@@ -98,7 +124,9 @@ void AdjointEvaluator::evaluate(const Evaluation& evaluation) {
       for (u32 member = 0; member < members; ++member)
         runner_->read_gradient(evaluation.gradient(first + member, which), member);
     }
-    const bool are_together = together_ && evaluation.wanted == Evaluation::Derivatives::none;
+    const bool are_together =
+        together_ && (evaluation.wanted == Evaluation::Derivatives::none ||
+                      (merged_ && evaluation.wanted == Evaluation::Derivatives::products));
     for (std::size_t k = 0; k < evaluation.observables(); ++k) {
       for (u32 member = 0; member < members; ++member) {
         evaluation.set(first + member, k,

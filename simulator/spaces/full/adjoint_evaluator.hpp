@@ -31,6 +31,7 @@ class AdjointEvaluator final : public Evaluator {
   // With a gradient, it is that of observable `only`.
   void run(u32 members, bool with_gradient, std::size_t only = 0);
   void queue(u32 members, bool with_gradient, std::size_t only);
+  void queue_values(const Amplitudes& state);
   void run_weighted(const Evaluation& evaluation, std::size_t first, u32 members, bool has_states);
   void record();
 
@@ -39,6 +40,7 @@ class AdjointEvaluator final : public Evaluator {
   Array vectors_;
   std::vector<std::unique_ptr<LoadedPauliSum>> observables_;
   std::unique_ptr<ObservableSet> together_;  // for values alone; may be null
+  std::unique_ptr<LoadedPauliSum> merged_;   // for products alone; may be null
   std::vector<double> weights_;
   std::vector<double> held_points_;     // whose final states the last call left, if any
   std::function<void()> replay_value_;  // of a full batch; empty unless recorded

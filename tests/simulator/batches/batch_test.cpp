@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "simulator/spaces/reference/reference.hpp"
@@ -131,6 +132,47 @@ TEST_P(OnTiledBackends, ProductsAreTheSameWhateverCameBefore) {
     batch.values(before, values);
     EXPECT_EQ(products(), expected);
     EXPECT_EQ(products(), expected);
+  }
+}
+
+TEST_P(OnTiledBackends, ManySmallObservablesShareOneProduct) {
+  constexpr int kQubits = 14;
+  // On a GPU, the larger batch takes its sums in trips.
+  for (const auto& [rows, capacity] : {std::pair<std::size_t, std::size_t>{5, 2}, {64, 64}}) {
+    for (const char* letters : {"ZZZ", "XYZ"}) {
+      Problem problem(kQubits, rows);
+      problem.observables.assign(kQubits, {});
+      for (int qubit = 0; qubit < kQubits; ++qubit) {
+        problem.observables[qubit].add(0.5, fmt::format("{}{}", letters[qubit % 3], qubit));
+        problem.observables[qubit].add(-0.25,
+                                       fmt::format("Z{} {}{}", qubit, letters[1], (qubit + 5) % kQubits));
+      }
+      Options full = options();
+      full.space = Space::full;
+      Batch batch(problem.circuit, problem.observables, capacity, full);
+      std::vector<double> weights = RandomInputs(rows).angles(rows * kQubits);
+      for (double& weight : weights) weight /= 7 * kQubits;
+      std::vector<double> alone(weights.size());
+      std::vector<double> values(weights.size());
+      std::vector<double> products(problem.points.size());
+      batch.vector_jacobian_products(problem.points, weights, values, products);
+      batch.values(problem.points, alone);
+      EXPECT_THAT(values, Pointwise(DoubleNear(tolerance()), alone));
+      // These follow the values, and so reuse their states.
+      std::vector<double> again(products.size());
+      batch.vector_jacobian_products(problem.points, weights, values, again);
+      EXPECT_EQ(values, alone);
+      EXPECT_EQ(again, products);
+
+      for (const std::size_t row : {std::size_t{1}, rows - 1}) {
+        PauliSum sum;
+        for (int k = 0; k < kQubits; ++k) sum.add(problem.observables[k], weights[(row * kQubits) + k]);
+        std::vector<double> wanted = reference_derivatives(problem.circuit, sum, problem.point(row));
+        wanted.erase(wanted.begin());
+        EXPECT_THAT(std::span(products).subspan(row * wanted.size(), wanted.size()),
+                    Pointwise(DoubleNear(tolerance()), wanted));
+      }
+    }
   }
 }
 
