@@ -19,7 +19,8 @@ void schedule_sums(Program& program) {
     if (step.overlap_count == 0) continue;
     if (previous != nullptr) {
       const u32 waiting = previous->overlaps_waiting + previous->overlap_count;
-      previous->finishes_sums = waiting + step.overlap_count > kSumsHeld / program.sums_per_overlap;
+      previous->finishes_sums = previous->blocks != step.blocks ||
+                                waiting + step.overlap_count > kSumsHeld / program.sums_per_overlap;
       step.overlaps_waiting = previous->finishes_sums ? 0 : waiting;
     }
     step.finishes_sums = true;

@@ -35,7 +35,7 @@ struct Pass {
 struct Step {
   std::variant<Pass, Sweep> work;
   int qubits = 0;  // in a backward step, this includes the one that tells lambda from psi
-  u64 blocks = 1;  // equal shares of the work: in a pass, the tiles
+  u64 blocks = 1;  // equal shares of the work: in a pass, the tiles that can hold anything
   u32 first_overlap = 0;
   u32 overlap_count = 0;
   u32 overlaps_waiting = 0;    // earlier overlaps whose partial sums lie before this step's
@@ -52,7 +52,7 @@ struct Program {
   std::vector<Recipe> recipes;  // one for each entry of the table
 
   std::size_t overlap_count = 0;
-  u64 sums_per_overlap = 1;       // each tile of a backward step adds up its own part
+  u64 sums_per_overlap = 1;       // at most: each tile of a backward step adds up its own part
   std::size_t overlaps_held = 0;  // the most whose partial sums wait at once
 };
 

@@ -36,7 +36,7 @@ PassBuffers<Real> step_buffers(const Program& program, const Step& step, const A
   return {.state = state.as<Real>(),
           .table = table,
           .wide_matrices = wide_matrices,
-          .partial_sums = partial_sums + (step.overlaps_waiting * program.sums_per_overlap),
+          .partial_sums = partial_sums + (step.overlaps_waiting * step.blocks),
           .state_stride = state.stride,
           .table_stride = program.recipes.size(),
           .partial_stride = partial_stride(program),

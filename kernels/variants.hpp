@@ -13,7 +13,8 @@
 #define KW_16_CASES(CASE, i) \
   KW_4_CASES(CASE, i) KW_4_CASES(CASE, (i) + 4) KW_4_CASES(CASE, (i) + 8) KW_4_CASES(CASE, (i) + 12)
 #define KW_32_CASES(CASE, i) KW_16_CASES(CASE, i) KW_16_CASES(CASE, (i) + 16)
-#define KW_VARIANT_CASES(CASE) KW_32_CASES(CASE, 0) KW_32_CASES(CASE, 32) KW_32_CASES(CASE, 64)
+#define KW_VARIANT_CASES(CASE) \
+  KW_32_CASES(CASE, 0) KW_32_CASES(CASE, 32) KW_32_CASES(CASE, 64) KW_16_CASES(CASE, 96)
 
 namespace ketwarp::detail {
 
@@ -35,7 +36,7 @@ constexpr int amplitudes_with(int bits, int register_bits) {
 }
 
 struct VariantList {
-  static constexpr std::size_t kCapacity = 96;  // as many as KW_VARIANT_CASES lists
+  static constexpr std::size_t kCapacity = 112;  // as many as KW_VARIANT_CASES lists
 
   std::array<Variant, kCapacity> variants{};
   std::size_t count = 0;
@@ -60,7 +61,8 @@ constexpr VariantList list_variants(int register_bits) {
       if (a >= b) continue;
       list.add({Opcode::phase, 0, 0, with((1 << a) | (1 << b))});
       list.add({Opcode::matrix2, a, b, all});
-      list.add({Opcode::matrix2, a, b});
+      for (const Opcode opcode : {Opcode::matrix2, Opcode::odd_block, Opcode::even_block})
+        list.add({opcode, a, b});
     }
     list.add({Opcode::flip, a});
     if (a + 1 == register_bits) continue;

@@ -29,6 +29,8 @@ enum class Opcode : u8 {
   matrix1,        // `number` counts in the pass's matrix entries
   matrix2,        // `target` is the low bit of the matrix, and is below `other`
   givens,         // a matrix2 with no condition, in the form below; `target` may be above `other`
+  odd_block,      // a matrix1 with no condition, on the amplitudes in which `target` and `other` differ...
+  even_block,     // ...or agree. `target` is below `other`, which is 0 in the first of each two
   wide_matrix,    // alone in its stage; acts on the lowest `target` thread bits, through the shared tile
   phase,          // multiplies by the scalar and by the `count` factors that follow
   scalar_factor,  // counts where the key meets the condition and its `parity` is `signs` (0 or 1)
@@ -75,7 +77,7 @@ struct StateStrides {
 };
 
 struct PassHeader {
-  u64 tile_mask = 0;  // the index bits inside a tile
+  u64 gaps = 0;  // the index bits that tiles' numbers skip: those inside a tile, and those known to be 0
   StateStrides load;
   StateStrides store;  // may differ from `load` by a permutation of the tile's bits
   u32 thread_bits = 0;

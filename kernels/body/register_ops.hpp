@@ -80,14 +80,23 @@ struct Registers {
     });
   }
 
+  KW_INLINE static void mix(const Amplitude* m, Amplitude& low, Amplitude& high) {
+    const Amplitude a = low;
+    const Amplitude b = high;
+    low = multiply_add(m[0], a, multiply(m[1], b));
+    high = multiply_add(m[3], b, multiply(m[2], a));
+  }
+
   template <int Target>
   KW_INLINE void apply_matrix(const Amplitude* m, u32 active) {
-    for_pairs<Target>(active, [m](int, Amplitude& low, Amplitude& high) {
-      const Amplitude a = low;
-      const Amplitude b = high;
-      low = multiply_add(m[0], a, multiply(m[1], b));
-      high = multiply_add(m[3], b, multiply(m[2], a));
-    });
+    for_pairs<Target>(active, [m](int, Amplitude& low, Amplitude& high) { mix(m, low, high); });
+  }
+
+  template <int Low, int High, bool Odd>
+  KW_INLINE void apply_block(const Amplitude* m) {
+    constexpr int kBoth = (1 << Low) | (1 << High);
+    constexpr int kFirst = Odd ? 1 << Low : 0;
+    for_each<kCount, kBoth>(~0U, [&](auto k) { mix(m, v[k | kFirst], v[k | (kFirst ^ kBoth)]); });
   }
 
   template <int Low, int High>

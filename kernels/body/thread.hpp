@@ -116,6 +116,8 @@ class PassThread {
       if (key_matches(in)) registers_.template apply_matrix<Target, Other>(matrices_ + in.number, active);
     } else if constexpr (Op == Opcode::givens) {
       registers_.template apply_givens<Target, Other>(matrices_ + in.number);
+    } else if constexpr (Op == Opcode::odd_block || Op == Opcode::even_block) {
+      registers_.template apply_block<Target, Other, Op == Opcode::odd_block>(matrices_ + in.number);
     } else {
       const double own = key_matches(in) ? registers_.template overlap<Op, Target>(active, signs) : 0;
       const double weight = scalars()[in.number].re;
@@ -158,8 +160,7 @@ class PassThread {
   }
 
   [[nodiscard]] KW_INLINE Amplitude* first_amplitude(const StateStrides& strides) const {
-    return buffers_.state + (place_.member * buffers_.state_stride) +
-           insert_zeros(place_.tile, pass_.tile_mask) +
+    return buffers_.state + (place_.member * buffers_.state_stride) + insert_zeros(place_.tile, pass_.gaps) +
            combine<kMaxThreadBits>(strides.of_thread, place_.thread);
   }
 

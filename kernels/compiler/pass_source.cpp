@@ -14,8 +14,8 @@ std::string literal(const StateStrides& strides) {
 }
 
 std::string literal(const PassHeader& header) {
-  return fmt::format("{{{}, {}, {}, {}, {}, {}}}", header.tile_mask, literal(header.load),
-                     literal(header.store), header.thread_bits, header.scalar_count, header.overlap_count);
+  return fmt::format("{{{}, {}, {}, {}, {}, {}}}", header.gaps, literal(header.load), literal(header.store),
+                     header.thread_bits, header.scalar_count, header.overlap_count);
 }
 
 std::string literal(const Stage& stage) {

@@ -216,10 +216,16 @@ class TileRunner {
     return phase;
   }
 
+  static HWY_INLINE const Vector* lanes_of(const Prepared& step) {
+    return step.by_lane ? &step.number.re : nullptr;
+  }
+
   template <std::size_t Index>
   HWY_INLINE void execute(Registers& registers, Prepared*& step, u32 thread) {
     constexpr Variant kThis = kVariants<kCpuRegisterBits>.variants[Index];
     constexpr Opcode kOp = kThis.opcode;
+    constexpr int kLow = 1 << kThis.target;
+    constexpr int kHigh = 1 << kThis.other;
     const Instruction& in = *step->in;
     const Amplitude& number = step->number;
     const u32 active = kThis.active == Variant::kAny ? in.active : kThis.active;
@@ -238,12 +244,17 @@ class TileRunner {
       registers.multiply_by(phase_of(step, thread), active);
     } else if constexpr (kOp == Opcode::flip) {
       registers.template flip<kThis.target>(number.re, active);
-    } else if constexpr (kOp == Opcode::matrix1 || kOp == Opcode::matrix2) {
-      constexpr int kHigh = kOp == Opcode::matrix2 ? 1 << kThis.other : 0;
-      registers.template apply_matrix<1 << kThis.target, kHigh>(&matrices_[in.number],
-                                                                step->by_lane ? &number.re : nullptr, active);
+    } else if constexpr (kOp == Opcode::matrix1) {
+      registers.template apply_matrix<0, kLow>(&matrices_[in.number], lanes_of(*step), active);
+    } else if constexpr (kOp == Opcode::matrix2) {
+      registers.template apply_matrix<0, kLow, kHigh, kLow | kHigh>(&matrices_[in.number], lanes_of(*step),
+                                                                    active);
+    } else if constexpr (kOp == Opcode::odd_block) {
+      registers.template apply_matrix<kLow, kHigh>(&matrices_[in.number], nullptr, ~0U);
+    } else if constexpr (kOp == Opcode::even_block) {
+      registers.template apply_matrix<0, kLow | kHigh>(&matrices_[in.number], nullptr, ~0U);
     } else if constexpr (kOp == Opcode::givens) {
-      registers.template apply_givens<1 << kThis.target, 1 << kThis.other>(&matrices_[in.number]);
+      registers.template apply_givens<kLow, kHigh>(&matrices_[in.number]);
     } else {
       const double weight = scalars_[in.number].re;
       add_to(sums_[in.count], has_odd_parity(thread & step->parity) ? -weight : weight,

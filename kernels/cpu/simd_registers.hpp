@@ -110,19 +110,19 @@ struct LaneRegisters {
     }
   }
 
-  // On the register bits `Low` and, unless it is 0, `High`, given as masks. `enabled` is null for all lanes.
-  template <int Low, int High>
+  // `Offsets` are the register bits of the matrix's columns. `enabled` is null for all lanes.
+  template <int... Offsets>
   HWY_INLINE void apply_matrix(const Complex<Real>* matrix, const Vector* enabled, u32 active) {
-    constexpr int kOrder = High == 0 ? 2 : 4;
-    constexpr int kOffsets[] = {0, Low, High, Low | High};
+    constexpr int kOrder = sizeof...(Offsets);
+    constexpr int kOffsets[] = {Offsets...};
     KW_UNROLL_ALL
     for (int k = 0; k < kCount; ++k) {
-      if (!leads(k, Low | High, active)) continue;
+      if (!leads(k, (Offsets | ...), active)) continue;
       Amplitude sums[kOrder];
       KW_UNROLL_ALL
       for (int row = 0; row < kOrder; ++row) {
         const Complex<Real>* entries = matrix + (static_cast<std::ptrdiff_t>(row) * kOrder);
-        sums[row] = v[k].times(Amplitude::spread(entries[0]));
+        sums[row] = v[k | kOffsets[0]].times(Amplitude::spread(entries[0]));
         KW_UNROLL_ALL
         for (int i = 1; i < kOrder; ++i)
           sums[row] = v[k | kOffsets[i]].times_plus(Amplitude::spread(entries[i]), sums[row]);

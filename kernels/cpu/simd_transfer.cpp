@@ -37,7 +37,8 @@ class TileTransfer {
         live_lanes_(std::min<u64>(kLanes, job.tiles)),
         squares_(u64{2} << job.pass->tile_bits() >> kLaneBits) {
     // In the state's order: the imaginary part, then the tile's bits.
-    const u64 mask = job.pass->header.tile_mask;
+    const u64 mask =
+        combine<kMaxRegisterBits>(strides.of_register, ~0U) | combine<kMaxThreadBits>(strides.of_thread, ~0U);
     std::array<TileBit, kMostBits> bits = {{{1, kLanes}}};
     const auto add = [&](u64 stride, u64 slot) {
       bits[1 + std::popcount(mask & (stride - 1))] = {2 * stride, 2 * kLanes * slot};
@@ -46,7 +47,8 @@ class TileTransfer {
     for (u32 i = 0; i < job.pass->header.thread_bits; ++i) add(strides.of_thread[i], stage.thread_slots[i]);
 
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      tiles_[lane] = &job.buffers.state[insert_zeros(job.first_tile + (lane % live_lanes_), mask)].re;
+      const u64 tile = job.first_tile + (lane % live_lanes_);
+      tiles_[lane] = &job.buffers.state[insert_zeros(tile, job.pass->header.gaps)].re;
       for (int i = 0; i < kLaneBits; ++i) rows_[lane] ^= has_bit(lane, i) ? bits[i].scratch : 0;
     }
     TileBit carry;

@@ -53,8 +53,7 @@ void Encoder::add_passes(std::span<const ScheduledPass> passes, std::span<const 
   matrices_ = matrices;
   for (const ScheduledPass& pass : passes) {
     poll_progress();
-    PassWriter writer(program_, table_, pass.tile, pass.before, target_.shape.register_bits,
-                      size_of(target_.dtype));
+    PassWriter writer(program_, table_, pass, target_.shape.register_bits, size_of(target_.dtype));
     add_stages(pass, writer);
     if (settle && &pass == &passes.back()) {
       phases_.flush_all(writer);
@@ -151,8 +150,10 @@ void Encoder::add_overlap(Opcode opcode, const WireOperation& operation, PassWri
 
 void Encoder::add_matrix(const FixedGate& gate, PassWriter& writer) {
   const std::size_t order = std::size_t{1} << gate.targets.size();
-  if (order == 4 && gate.unitary && gate.controls.qubits() == 0) {
-    if (const auto chain = as_givens_chain(entries_of(gate))) return add_givens(*chain, gate.targets, writer);
+  if (order == 4 && gate.controls.qubits() == 0) {
+    if (const auto blocks = ParityBlocks::of(entries_of(gate))) return add_blocks(*blocks, gate, writer);
+    if (const auto chain = gate.unitary ? as_givens_chain(entries_of(gate)) : std::nullopt)
+      return add_givens(*chain, gate.targets, writer);
   }
   writer.make_room({.matrix_entries = order * order});
   Instruction in = writer.locate(order == 2 ? Opcode::matrix1 : Opcode::matrix2, gate.controls);
@@ -168,6 +169,30 @@ void Encoder::add_matrix(const FixedGate& gate, PassWriter& writer) {
     entries[i] = entry_of(gate, index(i / order), index(i % order));
   in.number = writer.add_matrix(entries);
   writer.add(in);
+}
+
+void Encoder::add_blocks(const ParityBlocks& blocks, const FixedGate& gate, PassWriter& writer) {
+  const u64 first = bit(gate.targets.front());
+  const u64 last = bit(gate.targets.back());
+  const auto add_block = [&](Opcode opcode, Matrix2 block, Controls second_state) {
+    if (ParityBlocks::is_phase(block) && (gate.unitary || block[3] == 1.0)) {
+      phases_.add(second_state, 0, constant_turn(block[3]));
+      return phases_.flush(first | last, writer);
+    }
+    const auto [low, high] = std::minmax({writer.register_of(first), writer.register_of(last)});
+    if (opcode == Opcode::odd_block && low != writer.register_of(first)) std::ranges::reverse(block);
+    std::array<Complex<double>, 4> entries{};
+    std::ranges::transform(block, entries.begin(),
+                           [](std::complex<double> z) { return Complex<double>{z.real(), z.imag()}; });
+    writer.make_room({.matrix_entries = entries.size()});
+    Instruction in = writer.locate(opcode);
+    in.target = static_cast<u8>(low);
+    in.other = static_cast<u8>(high);
+    in.number = writer.add_matrix(entries);
+    writer.add(in);
+  };
+  add_block(Opcode::odd_block, blocks.odd, {.ones = last, .zeros = first});
+  add_block(Opcode::even_block, blocks.even, {.ones = first | last});
 }
 
 void Encoder::add_givens(const GivensChain& chain, std::span<const int> targets, PassWriter& writer) {

@@ -5,6 +5,7 @@
 #include <ketwarp/array.hpp>
 
 #include "simulator/planner/givens.hpp"
+#include "simulator/planner/parity_blocks.hpp"
 #include "simulator/planner/schedule.hpp"
 #include "simulator/planner/waiting_phases.hpp"
 
@@ -36,6 +37,7 @@ class Encoder {
   void add_rotation(const WireOperation& operation, PassWriter& writer);
   void add_overlap(Opcode opcode, const WireOperation& operation, PassWriter& writer);
   void add_matrix(const FixedGate& gate, PassWriter& writer);
+  void add_blocks(const ParityBlocks& blocks, const FixedGate& gate, PassWriter& writer);
   void add_givens(const GivensChain& chain, std::span<const int> targets, PassWriter& writer);
   void add_wide_matrix(const FixedGate& gate, PassWriter& writer);
   void leave_out_cosine(Ingredient turn, PassWriter& writer);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstddef>
-#include <limits>
 
 namespace ketwarp::detail {
 namespace {
@@ -12,11 +11,6 @@ using Vector2 = std::array<Number, 2>;
 
 // Within a chain, amplitudes grow by up to the cube of this. Single precision must have room for that.
 constexpr double kLargestTangent = 128;
-
-bool is_rounding(Number z) {
-  constexpr double kAllowed = 16 * std::numeric_limits<double>::epsilon();
-  return std::norm(z) <= kAllowed * kAllowed;
-}
 
 Complex<double> plain(Number z) { return {z.real(), z.imag()}; }
 

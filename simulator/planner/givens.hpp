@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <complex>
+#include <limits>
 #include <optional>
 
 #include "kernels/body/pass_data.hpp"
@@ -23,6 +24,12 @@ using Matrix4 = std::array<std::complex<double>, 16>;  // row-major
   Matrix4 entries;
   std::ranges::copy(two_qubit_gate.matrix, entries.begin());
   return entries;
+}
+
+// For an entry of a product of unitaries.
+[[nodiscard]] inline bool is_rounding(std::complex<double> z) {
+  constexpr double kAllowed = 16 * std::numeric_limits<double>::epsilon();
+  return std::norm(z) <= kAllowed * kAllowed;
 }
 
 // The numbers of an Opcode::givens, which applies the matrix divided by `scale`.

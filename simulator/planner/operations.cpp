@@ -7,6 +7,7 @@
 #include <ketwarp/error.hpp>
 
 #include "linalg/runtime/interruption.hpp"
+#include "simulator/lowering/steps.hpp"
 #include "simulator/planner/bits.hpp"
 #include "simulator/planner/one_qubit.hpp"
 #include "simulator/planner/pair_fusion.hpp"
@@ -227,7 +228,7 @@ class Rewriter {
                             .turn = turn_of(rotation.angle, 0.5),
                             .derivative = derivative};
     const int width = std::popcount(rotation.x);
-    if (width <= widest_.in_sweep && (rotation.is_excitation() || width > widest_.in_tile)) {
+    if (width <= widest_.in_sweep && width > (rotation.is_excitation() ? 2 : widest_.in_tile)) {
       return list_.operations.push_back(operation);
     }
 
@@ -301,7 +302,12 @@ OperationList backward_operations(const Segment& segment, const Layout& entry, W
   });
   Rewriter rewriter(entry, widest, true);
   for (auto primitive = segment.end(); primitive != first_variable;) rewriter.add(*--primitive);
-  return std::move(rewriter).finish();
+  OperationList list = std::move(rewriter).finish();
+  u64 unreached = bits_below(entry.qubits);
+  for (auto primitive = segment.begin(); primitive != first_variable && unreached != 0; ++primitive)
+    unreached &= ~gate_step(*primitive).mixes;
+  list.unreached = list.exit_wires.to_stored(unreached);
+  return list;
 }
 
 }  // namespace ketwarp::detail

@@ -44,9 +44,11 @@ struct OperationList {
   std::vector<FixedGate> matrices;  // on wires
   std::vector<Turn> global_phase;
   Layout exit_wires;  // of each qubit
+  u64 unreached = 0;  // on the way back: the wires that no gate before the first variable one mixes
 };
 
-// A sweep flips at most `in_sweep` qubits. It serves an excitation, or a rotation wider than `in_tile`.
+// A sweep flips at most `in_sweep` qubits. It serves an excitation of more than two, or a rotation wider than
+// `in_tile`.
 struct WidestFlips {
   int in_tile = 0;
   int in_sweep = 0;

@@ -10,6 +10,7 @@
 #include "linalg/runtime/interruption.hpp"
 #include "simulator/planner/bits.hpp"
 #include "simulator/planner/givens.hpp"
+#include "simulator/planner/parity_blocks.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -17,7 +18,9 @@ namespace {
 using Number = std::complex<double>;
 using Kind = WireOperation::Kind;
 
-constexpr int kMatrixCost = 16;  // FMAs an amplitude
+// In FMAs an amplitude.
+constexpr int kMatrixCost = 16;
+constexpr int kCostLeftBehind = 4;
 
 u64 wires_of(const WireOperation& operation) { return operation.mixes | operation.reads(); }
 
@@ -145,17 +148,33 @@ class RunFuser {
   void end_run(int wire) {
     if (run_of_[wire] == nullptr) return;
     Run& run = *run_of_[wire];
-    if (!replace_by_phases(run) && is_worth_a_matrix(run)) replace_by_matrix(run);
+    replace_if_cheaper(run);
     for (; run.wires != 0; run.wires &= run.wires - 1) run_of_[std::countr_zero(run.wires)] = nullptr;
     run.members.clear();
   }
 
-  // Not if a wire is only read, since a matrix would need it in the tile.
-  [[nodiscard]] bool is_worth_a_matrix(const Run& run) const {
-    int cost = 0;
+  void replace_if_cheaper(const Run& run) {
+    const std::span<const u32> all = run.members;
+    const auto core = all.subspan(run.leading);
+    if (replace_by_phases(run.wires, core) || replace_by_blocks(run.wires, all)) return;
+    const bool is_worth_a_matrix = cost_of(all) >= kMatrixCost && mixed_by(all) == run.wires;
+    // A matrix takes the gates before it along for nothing, and blocks do not.
+    const bool may_leave_leading = !is_worth_a_matrix || cost_of(all.first(run.leading)) <= kCostLeftBehind;
+    if (run.leading != 0 && may_leave_leading && replace_by_blocks(run.wires, core)) return;
+    if (is_worth_a_matrix) replace_by_matrix(run.wires, all, product_of(run.wires, all));
+  }
+
+  // A wire that is only read need not be in the tile, but a matrix would need it there.
+  [[nodiscard]] u64 mixed_by(std::span<const u32> members) const {
     u64 mixed = 0;
+    for (const u32 index : members) mixed |= list_.operations[index].mixes;
+    return mixed;
+  }
+
+  [[nodiscard]] int cost_of(std::span<const u32> members) const {
+    int cost = 0;
     u64 with_phases = 0;
-    for (const u32 index : run.members) {
+    for (const u32 index : members) {
       const WireOperation& operation = list_.operations[index];
       if (operation.kind == Kind::phase) with_phases |= operation.reads();
       if (operation.kind == Kind::matrix) cost += 8 * std::popcount(operation.mixes);
@@ -163,9 +182,8 @@ class RunFuser {
       if (operation.kind == Kind::flip) cost += 1;
       cost += 2 * std::popcount(with_phases & operation.mixes);
       with_phases &= ~operation.mixes;
-      mixed |= operation.mixes;
     }
-    return cost >= kMatrixCost && mixed == run.wires;
+    return cost;
   }
 
   [[nodiscard]] Matrix4 product_of(u64 wires, std::span<const u32> members) const {
@@ -175,14 +193,13 @@ class RunFuser {
   }
 
   // Flips and phases multiply without rounding in the zeros, so the test for a diagonal is exact.
-  bool replace_by_phases(const Run& run) {
-    const auto members = std::span(run.members).subspan(run.leading);
+  bool replace_by_phases(u64 wires, std::span<const u32> members) {
     const auto count = [&](Kind kind) {
       return std::ranges::count(members, kind, [&](u32 index) { return list_.operations[index].kind; });
     };
     const auto flips = count(Kind::flip);
     if (flips < 2 || flips + count(Kind::phase) != std::ssize(members)) return false;
-    const Matrix4 m = product_of(run.wires, members);
+    const Matrix4 m = product_of(wires, members);
     if (m[0] == 0.0 || m[5] == 0.0 || m[10] == 0.0) return false;
 
     drop(members);
@@ -191,19 +208,26 @@ class RunFuser {
         added_.emplace_back(members.back(), WireOperation{.controls = {ones}, .turn = constant_turn(phase)});
     };
     global_ *= m[0];
-    add_phase(lowest_bit(run.wires), m[5] / m[0]);
-    add_phase(run.wires & (run.wires - 1), m[10] / m[0]);
-    add_phase(run.wires, (m[15] * m[0]) / (m[5] * m[10]));
+    add_phase(lowest_bit(wires), m[5] / m[0]);
+    add_phase(wires & (wires - 1), m[10] / m[0]);
+    add_phase(wires, (m[15] * m[0]) / (m[5] * m[10]));
     return true;
   }
 
-  void replace_by_matrix(const Run& run) {
-    const Matrix4 product = product_of(run.wires, run.members);
-    drop(run.members);
+  bool replace_by_blocks(u64 wires, std::span<const u32> members) {
+    if (mixed_by(members) != wires) return false;
+    const std::optional<TidyUnitary> tidy = tidied_into_blocks(product_of(wires, members));
+    if (!tidy || ParityBlocks::of(tidy->matrix).value().cost() > cost_of(members)) return false;
+    global_ *= tidy->phase;
+    replace_by_matrix(wires, members, tidy->matrix);
+    return true;
+  }
+
+  void replace_by_matrix(u64 wires, std::span<const u32> members, const Matrix4& product) {
+    drop(members);
     const auto next = static_cast<u32>(list_.matrices.size());
-    added_.emplace_back(run.members.back(),
-                        WireOperation{.kind = Kind::matrix, .matrix = next, .mixes = run.wires});
-    list_.matrices.push_back({positions_in(run.wires), {product.begin(), product.end()}});
+    added_.emplace_back(members.back(), WireOperation{.kind = Kind::matrix, .matrix = next, .mixes = wires});
+    list_.matrices.push_back({positions_in(wires), {product.begin(), product.end()}});
   }
 
   void drop(std::span<const u32> members) {
@@ -241,7 +265,7 @@ void precede(FixedGate& gate, const Matrix2& first, int wire) {
                     gate.matrix.begin());
 }
 
-// A matrix whose two wires each meet another next is left as a chain of Givens rotations.
+// A dense matrix whose two wires each meet another next is left as a chain of Givens rotations.
 void hand_on_factors(OperationList& list) {
   struct Link {
     FixedGate* gate;
@@ -252,7 +276,8 @@ void hand_on_factors(OperationList& list) {
   std::array<FixedGate*, Layout::kCapacity> next{};
   for (auto operation = list.operations.rbegin(); operation != list.operations.rend(); ++operation) {
     FixedGate* gate = operation->kind == Kind::matrix ? &list.matrices[operation->matrix] : nullptr;
-    if (gate != nullptr && (!gate->unitary || gate->targets.size() != 2 || operation->reads() != 0))
+    if (gate != nullptr && (!gate->unitary || gate->targets.size() != 2 || operation->reads() != 0 ||
+                            ParityBlocks::of(entries_of(*gate))))
       gate = nullptr;
     if (gate != nullptr && next[gate->targets[0]] != nullptr && next[gate->targets[1]] != nullptr)
       links.push_back({gate, next[gate->targets[0]], next[gate->targets[1]]});

@@ -23,18 +23,22 @@ u32 slot_of_bit(int index, int bank_bits) {
 
 }  // namespace
 
-PassWriter::PassWriter(Program& program, TableWriter& table, u64 tile, const Layout& places,
-                       int register_bits, std::size_t amplitude_bytes)
+PassWriter::PassWriter(Program& program, TableWriter& table, const ScheduledPass& pass, int register_bits,
+                       std::size_t amplitude_bytes)
     : program_(program),
       table_(table),
-      tile_(tile),
-      places_(places),
+      tile_(pass.tile),
+      zeros_(pass.zeros),
+      places_(pass.before),
       register_bits_(register_bits),
       bank_bits_(std::countr_zero(kBankBytes / amplitude_bytes)) {
   int index = 0;
-  for (const int wire : by_place(tile, places)) slot_[wire] = slot_of_bit(index++, bank_bits_);
+  for (const int wire : by_place(tile_, places_)) slot_[wire] = slot_of_bit(index++, bank_bits_);
   index -= register_bits;
-  for (const int wire : by_place(bits_below(places.qubits) & ~tile, places)) key_bit_[wire] = bit(index++);
+  // The zeros take the top of the key, which the numbers of the remaining tiles do not reach.
+  for (const u64 wires : {bits_below(places_.qubits) & ~(tile_ | zeros_), zeros_}) {
+    for (const int wire : by_place(wires, places_)) key_bit_[wire] = bit(index++);
+  }
 }
 
 std::vector<int> PassWriter::by_place(u64 wires, const Layout& places) {
@@ -124,15 +128,17 @@ void PassWriter::split() {
 void PassWriter::finish(const Layout& after) {
   pass_.register_bits = register_bits_;
   pass_.first_scalar = table_.add_entries(scalars_);
-  pass_.header.tile_mask = places_.to_stored(tile_);
+  // The first step writes the zeros that the others rely on. Its other tiles do no work, whatever their keys.
+  pass_.header.gaps = places_.to_stored(program_.steps.empty() ? tile_ : tile_ | zeros_);
   pass_.header.store = strides(after);
   pass_.header.thread_bits = static_cast<u32>(arrangement_.threads.size());
   pass_.header.scalar_count = static_cast<u32>(scalars_.size());
   scalars_.clear();
   const u32 overlaps = pass_.header.overlap_count;
+  const u64 tiles = bit(places_.qubits - std::popcount(pass_.header.gaps));
   program_.steps.push_back({.work = std::exchange(pass_, {}),
                             .qubits = places_.qubits,
-                            .blocks = bit(places_.qubits - std::popcount(tile_)),
+                            .blocks = tiles,
                             .first_overlap = static_cast<u32>(program_.overlap_count),
                             .overlap_count = overlaps});
   program_.overlap_count += overlaps;

@@ -8,6 +8,7 @@
 #include "kernels/layout.hpp"
 #include "kernels/program.hpp"
 #include "simulator/lowering/segment.hpp"
+#include "simulator/planner/schedule.hpp"
 #include "simulator/planner/table_writer.hpp"
 
 namespace ketwarp::detail {
@@ -22,7 +23,7 @@ class PassWriter {
     std::size_t overlaps = 0;
   };
 
-  PassWriter(Program& program, TableWriter& table, u64 tile, const Layout& places, int register_bits,
+  PassWriter(Program& program, TableWriter& table, const ScheduledPass& pass, int register_bits,
              std::size_t amplitude_bytes);
 
   // The threads' bits are ordered for a coalesced load or store under `places`.
@@ -66,6 +67,7 @@ class PassWriter {
   Program& program_;
   TableWriter& table_;
   u64 tile_;
+  u64 zeros_;
   Layout places_;
   int register_bits_;
   int bank_bits_;

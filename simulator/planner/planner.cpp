@@ -1,6 +1,7 @@
 #include "simulator/planner/planner.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "simulator/planner/bits.hpp"
@@ -30,6 +31,13 @@ Layout compose(Layout wires, const Layout& places) {
   for (int qubit = 0; qubit < wires.qubits; ++qubit)
     wires.position[qubit] = places.position[wires.position[qubit]];
   return wires;
+}
+
+// Wires that are 0 before these passes stay so until a tile holds them. Returns those that are left.
+template <class Passes>
+u64 mark_zeros(Passes&& passes, u64 zeros) {
+  for (ScheduledPass& pass : passes) pass.zeros |= zeros &= ~pass.tile;
+  return zeros;
 }
 
 class Planner {
@@ -70,7 +78,9 @@ class Planner {
     OperationList list = forward_operations(segment_, request_.entry, widest_flips(rules));
     if (!request_.global_phase) list.global_phase.clear();
     Encoder encoder(*program_, table_, plan_.derivatives, {rules.shape, request_.dtype, false});
-    const Layout places = plan_legs(list, rules, {.from_zero = request_.only_from_zero}, encoder);
+    const Ends ends = {.from_zero = request_.only_from_zero,
+                       .zeros_before = request_.only_from_zero ? bits_below(local_bits_) : 0};
+    const Layout places = plan_legs(list, rules, ends, encoder);
     plan_.exit = compose(list.exit_wires, places);
     if (!request_.exit) return;
     reorder(exchange(plan_.exit, *request_.exit, rules, encoder), *request_.exit, rules, encoder);
@@ -84,13 +94,16 @@ class Planner {
     list.global_phase.clear();
     Encoder encoder(*program_, table_, plan_.derivatives, {rules.shape, request_.dtype, true});
     program_->sums_per_overlap = bit(qubits - rules.shape.tile_bits);
-    // Nothing looks at the vectors after the last overlap.
-    plan_legs(list, rules, {.settles = false}, encoder);
+    // Nothing looks at the vectors after the last overlap, nor at lambda where psi is back at 0 for good.
+    plan_legs(list, rules, {.settles = false, .zeros_after = request_.only_from_zero ? list.unreached : 0},
+              encoder);
   }
 
   struct Ends {
     bool from_zero = false;
-    bool settles = true;  // leaves no phase or scale waiting
+    bool settles = true;   // leaves no phase or scale waiting
+    u64 zeros_before = 0;  // wires; the legs of a spread state do without these two
+    u64 zeros_after = 0;
   };
 
   // Returns where the wires end up.
@@ -131,12 +144,15 @@ class Planner {
       if (first != sweep || (at_start && !list.global_phase.empty())) {
         std::span<const WireOperation> piece(first, sweep);
         auto passes = schedule(piece, places, at_start && ends.from_zero, rules);
+        ends.zeros_before = mark_zeros(passes, ends.zeros_before);
+        if (sweep == end) mark_zeros(std::ranges::subrange(passes.rbegin(), passes.rend()), ends.zeros_after);
         if (request_.share.rank_bits != 0)
           piece = own = own_operations(passes, piece, local_bits_, request_.share.rank);
         encoder.add_passes(passes, piece, list.matrices, ends.settles || sweep != end);
         places = passes.back().after;
       }
       if (sweep == end) return places;
+      ends.zeros_before &= ~sweep->mixes;
       own.clear();
       add_own_operations(*sweep, local_bits_, request_.share.rank, own);
       if (!own.empty()) encoder.add_sweep(own.front(), places);

@@ -23,9 +23,10 @@ struct PlanRequest {
   DType dtype = DType::complex128;
   std::size_t angle_count = 0;
 
-  bool only_from_zero = false;  // then the entry layout is the planner's to choose
-  bool global_phase = true;     // an expectation value does without
-  bool backward = false;        // also plan the adjoint method's way back
+  // Then the entry layout is the planner's to choose, and passes skip the tiles that no gate has reached.
+  bool only_from_zero = false;
+  bool global_phase = true;  // an expectation value does without
+  bool backward = false;     // also plan the adjoint method's way back
   std::optional<Layout> exit;
   // What one pass less would save over the plan's life. It decides how hard the planner looks.
   double seconds_per_pass = 0;

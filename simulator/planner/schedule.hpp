@@ -24,6 +24,7 @@ struct ScheduledPass {
   std::vector<ScheduledStage> stages;
   Layout before;  // the index bit of each wire
   Layout after;
+  u64 zeros = 0;  // wires outside the tile; the pass leaves out the tiles in which one of them is 1
 };
 
 struct ScheduleRules {

@@ -74,6 +74,12 @@ class Writer {
     return 4;
   }
 
+  // Leaves many tiles empty for long, if nothing came before.
+  int spreading() {
+    circuit_.append(random_.spreading(size(), 6));
+    return 8 * size();
+  }
+
   // A cx may only rename slots, which everything around it must follow, even across a split pass.
   int flips() {
     const std::vector<int> pair = one_in(4) ? of_crowd(2) : qubits(2);
@@ -219,10 +225,11 @@ struct Family {
 };
 
 // The first is listed twice to be drawn more often, and alone suits a single qubit.
-constexpr std::array<Family, 7> kFamilies = {{{"anything", &Writer::anything},
+constexpr std::array<Family, 8> kFamilies = {{{"anything", &Writer::anything},
                                               {"anything", &Writer::anything},
                                               {"pairs", &Writer::pairs},
                                               {"blocks", &Writer::blocks},
+                                              {"spreading", &Writer::spreading},
                                               {"flips", &Writer::flips},
                                               {"phases", &Writer::phases},
                                               {"half turns", &Writer::half_turns}}};
@@ -256,14 +263,16 @@ RandomProgram random_program(std::uint64_t seed) {
 
   // The way back of a gradient has one more qubit.
   const bool gradient = random.between(0, 3) == 0;
-  const int qubits = choose_qubits(random, program.gpu_shape.tile_bits - (gradient ? 1 : 0));
+  int qubits = choose_qubits(random, program.gpu_shape.tile_bits - (gradient ? 1 : 0));
   const Family family = qubits == 1 ? kFamilies[0] : pick(kFamilies);
+  const bool spreads = family.add == &Writer::spreading;
+  if (spreads && qubits >= program.gpu_shape.tile_bits - 1) qubits += 2;
   program.family = family.name;
   program.start = gradient ? RandomProgram::Start::zero : RandomProgram::Start(random.between(0, 2));
   program.circuit = RandomInputs::blank_circuit(qubits);
   if (program.start == RandomProgram::Start::dense) {
     program.amplitudes = random.state(qubits);
-  } else if (random.between(0, 3) != 0) {
+  } else if (!spreads && random.between(0, 3) != 0) {
     // Most gates would do little to |0...0>.
     for (int qubit = 0; qubit < qubits; ++qubit) {
       program.circuit.gate(pick(std::array{"rx", "ry"}), {qubit},

@@ -46,6 +46,31 @@ TEST(PairFusion, APhaseBetweenTwoFlipsNeedsNoFlip) {
   EXPECT_EQ(count_of(Opcode::flip, circuit), 0);
 }
 
+TEST(PairFusion, AnExchangeIsOneBlockHoweverItIsWritten) {
+  Circuit circuit(12);
+  for (int qubit = 1; qubit < 12; ++qubit) {
+    const std::vector pair = {qubit - 1, qubit};
+    const auto on_both = [&](const char* gate) { circuit.gate(gate, {qubit - 1}).gate(gate, {qubit}); };
+    if (qubit % 2 == 0) {
+      circuit.gate("rxx", pair, {0.2});
+    } else {
+      on_both("h");
+      circuit.gate("cx", pair).gate("rz", {qubit}, {0.2}).gate("cx", pair);
+      on_both("h");
+    }
+    circuit.gate("ryy", pair, {0.2}).gate("rzz", pair, {0.2});
+  }
+  EXPECT_EQ(count_of(Opcode::odd_block, circuit), 11);
+  for (const Opcode other : {Opcode::even_block, Opcode::flip, Opcode::matrix2, Opcode::givens})
+    EXPECT_EQ(count_of(other, circuit), 0);
+}
+
+TEST(PairFusion, UnequalCouplingsAreTwoBlocks) {
+  const Circuit circuit = Circuit(12).gate("x", {3}).gate("rxx", {3, 1}, {0.2}).gate("ryy", {3, 1}, {0.5});
+  EXPECT_EQ(count_of(Opcode::odd_block, circuit), 1);
+  EXPECT_EQ(count_of(Opcode::even_block, circuit), 1);
+}
+
 TEST(PairFusion, CheapGatesStayAsTheyAre) {
   Circuit circuit(12);
   for (int qubit = 1; qubit < 12; ++qubit)

@@ -43,6 +43,12 @@ TEST(Planner, ALadderOfFlipsInOneTileNeedsOnlyTheLoadAndTheStore) {
   EXPECT_EQ(std::get<Pass>(plan.program->steps[0].work).stages.size(), 2);
 }
 
+TEST(Planner, SingleExcitationsShareAPass) {
+  Circuit circuit(12);
+  for (int qubit = 1; qubit < 8; ++qubit) circuit.excitation({qubit - 1}, {qubit}, circuit.parameter("t"));
+  EXPECT_EQ(plan_for_large_tiles(circuit).program->steps.size(), 1);
+}
+
 TEST(Planner, AFourierTransformOf30QubitsTakesThreePasses) {
   Circuit circuit(30);
   for (int target = 29; target >= 0; --target) {

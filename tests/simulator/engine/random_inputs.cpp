@@ -139,21 +139,51 @@ Circuit RandomInputs::circuit(int qubits, int gates) {
 }
 
 // Special angles give the products zeros, and those beside them give entries of every small size.
+Circuit RandomInputs::spreading(int qubits, int gates_between) {
+  std::vector<int> order(qubits);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, engine_);
+  Circuit circuit = blank_circuit(qubits);
+  if (between(0, 1) == 0) circuit.gate("h", {order[between(0, qubits - 1)]});
+  for (int reached = 1; reached <= qubits; ++reached) {
+    const int newest = order[reached - 1];
+    circuit.gate("ry", {newest}, {circuit.parameter(numbered(reached % kParameters))});
+    if (reached == 1) continue;
+    // This makes the next qubit wait, without moving it.
+    circuit.gate("cx", {order[reached - 2], newest}).gate("cz", {newest, order[reached % qubits]});
+    if (between(0, 2) != 0) continue;
+    std::vector<int> some(order.begin(), order.begin() + reached);
+    std::ranges::shuffle(some, engine_);
+    some.resize(std::min(reached, 5));
+    circuit.append(this->circuit(static_cast<int>(some.size()), between(1, gates_between)), some);
+    // So do these for all that have been reached, which no one tile holds.
+    for (int k = 1; k < reached && between(0, 31) != 0; ++k) circuit.gate("cx", {order[k - 1], order[k]});
+    circuit.gate("cz", {newest, order[reached % qubits]});
+  }
+  return circuit;
+}
+
 Circuit RandomInputs::runs_on_pairs(int qubits, int runs) {
+  const auto one_of = [this](const std::vector<std::string_view>& names) -> const GateDescription& {
+    return *std::ranges::find(list_gates(), names[between(0, static_cast<int>(names.size()) - 1)],
+                              &GateDescription::name);
+  };
   Circuit circuit = blank_circuit(qubits);
   for (int run = 0; run < runs; ++run) {
     const int first = between(0, qubits - 1);
     const std::array pair = {first, (first + between(1, qubits - 1)) % qubits};
     const int style = between(0, 5);
+    const bool keeps_parity = between(0, 3) == 0;
     const auto argument = [&] {
       if (style > 1) return angle();
       return special_angles(1)[0] + (style * std::pow(10.0, -between(1, 16)));
     };
     for (int left = between(1, 12); left > 0;) {
       const GateDescription& gate =
-          style == 2 ? *std::ranges::find(list_gates(), std::array{"cx", "cx", "rz", "x"}[between(0, 3)],
-                                          &GateDescription::name)
-                     : list_gates()[between(0, std::ssize(list_gates()) - 1)];
+          style == 2 ? one_of({"cx", "cx", "rz", "x"})
+          : keeps_parity
+              ? one_of({"rxx", "ryy", "rzz", "fsim", "xx_plus_yy", "xx_minus_yy", "iswap", "s", "rz"})
+              : list_gates()[between(0, std::ssize(list_gates()) - 1)];
       if (gate.qubits != 1 && gate.qubits != 2) continue;
       const int side = between(0, 1);
       std::vector<int> targets = {pair.at(side), pair.at(1 - side)};

@@ -42,6 +42,8 @@ class RandomInputs {
   Circuit circuit(int qubits, int gates);
   // Runs of constant gates that each keep to two qubits, with a few other gates between them.
   Circuit runs_on_pairs(int qubits, int runs);
+  // Gates of all kinds that reach the qubits one by one, in any order, with a few more on the early ones.
+  Circuit spreading(int qubits, int gates_between);
   // Of one or two fermions.
   void add_excitation(Circuit& circuit, int rank);
 

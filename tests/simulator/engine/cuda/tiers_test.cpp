@@ -38,7 +38,10 @@ Circuit with_every_opcode() {
     circuit.gate(name, {4}, {angle}).gate(name, {5}, {angle}, {.controls = {33}});
   for (const int other : {20, 21, 22, 33}) circuit.gate("cp", {other, 4}, {angle});
   circuit.gate("ccx", {33, 5, 4}).gate("iswap", {4, 5}).gate("cu3", {33, 6}, {0.1, 0.2, 0.3});
-  circuit.unitary({8, 7}, {1, 0, 0, 0, 0, 0.6, 0.8, 0, 0, -0.8, 0.6, 0, 0, 0, 0, 1});
+  circuit.unitary({7, 8}, {0.6, 0.8, 0, 0, -0.8, 0.6, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
+  circuit.gate("rxx", {9, 10}, {0.3})
+      .gate("ryy", {9, 10}, {0.4})
+      .gate("iswap", {7, 9}, {}, {.controls = {33}});
   Vector cycle(64);
   for (int i = 0; i < 8; ++i) cycle[(8 * i) + ((i + 1) % 8)] = 1;
   return circuit.unitary({4, 5, 6}, cycle);
