@@ -13,6 +13,8 @@ endfunction()
 
 ketwarp_add_bench(ketwarp_bench bench/circuits)
 ketwarp_add_bench(ketwarp_chemistry_bench bench/chemistry)
+ketwarp_add_bench(ketwarp_jobs_bench bench/jobs)
+target_sources(ketwarp_jobs_bench PRIVATE bench/circuits/workloads.cpp)
 ketwarp_add_bench(ketwarp_native_calls bench/python)
 ketwarp_add_bench(ketwarp_readout_bench bench/readout)
 ketwarp_add_bench(ketwarp_variational_bench bench/variational)

@@ -34,6 +34,7 @@ Ansatz workload_of(const Job& job) {
   if (name == "qft") return {fourier_transform(n), {}};
   if (name == "qaoa") return {qaoa(n, seed), {}};
   if (name == "toffoli") return {toffoli_network(n, seed), {}};
+  if (name == "heisenberg_grid") return {heisenberg_grid(n), {}};
   if (name == "hea") return hardware_efficient(n, std::vector(10, n - 1), seed);
   if (name == "grad") return hardware_efficient(n, std::vector(6, n - 1), seed);
   if (name == "small") return hardware_efficient(n, {14, 26}, seed);
@@ -72,7 +73,8 @@ class Session {
         options_{
             .backend = device_.is_gpu() ? Backend::gpu : Backend::cpu,
             .precision = job.text("precision") == "single" ? Precision::complex64 : Precision::complex128,
-            .threads = job.integer("threads")},
+            .threads = job.integer("threads"),
+            .space = Space::full},
         ising_(ising_chain(workload_.circuit.qubits())) {
     if (job.has("indices")) indices_ = job.indices();
     // Starts CUDA or the threads.

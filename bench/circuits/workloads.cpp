@@ -106,6 +106,12 @@ Circuit fourier_transform(int qubits) {
   return circuit;
 }
 
+Graph cubic_graph(int vertices, std::uint64_t seed) {
+  Graph graph = {.vertices = vertices};
+  for (const auto& [u, v] : Source(seed).cubic_graph(vertices)) graph.edges.push_back({u, v});
+  return graph;
+}
+
 Circuit qaoa(int qubits, std::uint64_t seed) {
   Source source(seed);
   const auto edges = source.cubic_graph(qubits);
@@ -130,6 +136,23 @@ Circuit toffoli_network(int qubits, std::uint64_t seed) {
     for (int i = 2; i < qubits; i += 3) {
       circuit.gate(layer % 2 == 0 ? "h" : "t", {order[i - 2]});
       circuit.gate("ccx", {order[i - 2], order[i - 1], order[i]});
+    }
+  }
+  return circuit;
+}
+
+Circuit heisenberg_grid(int qubits) {
+  const int columns = (qubits + 3) / 4;
+  Circuit circuit(qubits);
+  for (int qubit = 1; qubit < qubits; qubit += 2) circuit.gate("x", {qubit});
+  // Each half of a step takes the bonds that start on one colour of a chessboard.
+  for (int half = 0; half < 12; ++half) {
+    for (const int reach : {1, columns}) {
+      for (int site = 0; site + reach < qubits; ++site) {
+        const int column = site % columns;
+        if (((site / columns) + column + half) % 2 != 0 || (reach == 1 && column + 1 == columns)) continue;
+        for (const char* gate : {"rxx", "ryy", "rzz"}) circuit.gate(gate, {site, site + reach}, {0.2});
+      }
     }
   }
   return circuit;

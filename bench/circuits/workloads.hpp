@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <ketwarp/circuit.hpp>
+#include <ketwarp/graph.hpp>
 #include <ketwarp/pauli_sum.hpp>
 
 namespace ketwarp::bench {
@@ -17,10 +18,14 @@ inline constexpr std::uint64_t kStandardSeed = 7;
 [[nodiscard]] Circuit quantum_volume_in_cx(int qubits, std::uint64_t seed = kStandardSeed);
 // With its final swaps.
 [[nodiscard]] Circuit fourier_transform(int qubits);
-// Depth 4 on a random cubic graph; `qubits` must be even.
+// `vertices` must be even.
+[[nodiscard]] Graph cubic_graph(int vertices, std::uint64_t seed = kStandardSeed);
+// Depth 4 on that graph.
 [[nodiscard]] Circuit qaoa(int qubits, std::uint64_t seed = kStandardSeed);
 // 20 layers of Toffoli gates on random triples, with h or t on one qubit of each.
 [[nodiscard]] Circuit toffoli_network(int qubits, std::uint64_t seed = kStandardSeed);
+// Six Trotter steps of rxx, ryy and rzz on a grid of four rows, from alternating spins.
+[[nodiscard]] Circuit heisenberg_grid(int qubits);
 // Takes |0...0> to a state in which no amplitude is zero.
 [[nodiscard]] Circuit dense_start(int qubits);
 

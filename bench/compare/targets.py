@@ -8,12 +8,13 @@ from .runner import AER
 
 # Times as fast as the best peer: in repeated runs, and in the first.
 SPEEDUPS: dict[tuple[str, str], tuple[float | None, float | None]] = {
-    ("standard", "qv30"): (2, 1.2),
-    ("standard", "qft30"): (3.5, 1.2),
-    ("standard", "hea30"): (3.5, 1),
-    ("standard", "qaoa30"): (4, 1.2),
+    ("standard", "qv30"): (2.6, 2),
+    ("standard", "qft30"): (3.5, 2),
+    ("standard", "hea30"): (3.5, 2),
+    ("standard", "qaoa30"): (4, 2),
     ("standard", "grad26"): (40, 15),
-    ("standard", "small15"): (20, None),
+    ("standard", "small15"): (22, None),
+    ("others", "heisenberg_grid28"): (3, 2),
     **{("cpu", f"{name}24"): (2, None) for name in ("qv", "qft", "hea", "qaoa")},
     ("cpu", "grad20"): (5, None),
     ("cpu", "small15"): (4, None),
@@ -79,8 +80,8 @@ def speedup_row(
 
 def peer_rows(case: Case) -> Iterator[Row]:
     repeated, first = SPEEDUPS.get((case.section, case.name), (None, None))
-    if case.section in ("others", "sweep") and case.gates >= 200:
-        repeated, first = 1.5 if case.qubits >= 20 else None, 0.9 if case.qubits >= 28 else None
+    if case.section in ("others", "sweep") and case.gates >= 200 and repeated is None:
+        repeated, first = 1.5 if case.qubits >= 20 else None, 2 if case.qubits >= 28 else None
     for mode, measure in MODES.items():
         if any(timing.mode == mode for timing in case.timings):
             least = first if mode == "first" else repeated
