@@ -49,13 +49,15 @@ TEST_P(Reductions, ChangeNoNoisyValueOrGradient) {
 }
 
 TEST_P(Reductions, ChangeNoAmplitudeOrShare) {
+  // A GPU runs a smaller state whole, in less time than its parts take to plan.
+  const int qubits = GetParam() == Backend::gpu ? 28 : 22;
   int reduced = 0;
   for (int seed = 0; seed < 16; ++seed) {
     RandomInputs random(seed);
-    const Circuit circuit = shallow_circuit(random, 22, 44);
+    const Circuit circuit = shallow_circuit(random, qubits, 2 * qubits);
     const std::vector<double> point = random.angles();
     reduced += summarize(circuit, options()).widest.empty() ? 0 : 1;
-    const State whole = simulate(circuit, point, {.backend = Backend::cpu});
+    const State whole = simulate(circuit, point, {.backend = GetParam(), .space = Space::full});
     RunRequest request = {.shots = 4000, .seed = 1, .likeliest = 5, .amplitudes = {0, 77}};
     for (const BasisProbability& each : whole.likeliest(5)) request.amplitudes.push_back(each.index);
     const RunResult found = run_circuit(circuit, point, request, options());
@@ -65,10 +67,10 @@ TEST_P(Reductions, ChangeNoAmplitudeOrShare) {
       EXPECT_NEAR(probability, std::norm(found.amplitudes[2 + k]), 1e-12);
       EXPECT_NEAR(probability, std::norm(whole.amplitudes({&index, 1})[0]), 1e-12);
     }
-    for (int qubit = 1; qubit < 22; ++qubit) {
+    for (int qubit = 1; qubit < qubits; ++qubit) {
       double agreeing = 0;
       for (const auto& [key, count] : found.counts.value())
-        agreeing += (key[21 - qubit] == key[22 - qubit] ? 1 : -1) * static_cast<double>(count) / 4000;
+        agreeing += (key[qubits - 1 - qubit] == key[qubits - qubit] ? 1 : -1) * static_cast<double>(count) / 4000;
       EXPECT_NEAR(agreeing,
                   whole.expectation(PauliSum().add(PauliString::of_masks(0, u64{3} << (qubit - 1)), 1)),
                   0.08);
