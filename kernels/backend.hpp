@@ -153,6 +153,9 @@ class DeviceBackend {
   // [member][outcome]: the probabilities, summed over all index bits but those of `kept`, which keep their
   // order. It covers these amplitudes alone, even if they are a rank's share.
   [[nodiscard]] virtual std::vector<double> marginals(const Amplitudes& state, u64 kept) = 0;
+  // Writes directly after each member's psi its amplitudes times the `factors` of their outcomes, which have
+  // that order too. It returns with its work done.
+  virtual void weigh_outcomes(const Amplitudes& state, u64 kept, std::span<const double> factors) = 0;
 
   // These look at the first member of the batch. Indices are those of storage.
   [[nodiscard]] virtual std::vector<Complex<double>> gather(const Amplitudes& state,

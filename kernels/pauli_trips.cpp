@@ -5,19 +5,13 @@
 #include <numeric>
 #include <span>
 
+#include "kernels/marginals.hpp"
+
 namespace ketwarp::detail {
 namespace {
 
 // Where H psi is kept, a further trip moves as much as three far groups.
 constexpr std::size_t kGroupsWorthATrip = 4;
-
-// The bits of `bits` under `mask`, moved together.
-u64 extract(u64 bits, u64 mask) {
-  u64 packed = 0;
-  for (int place = 0; mask != 0; mask &= mask - 1, ++place)
-    packed |= ((bits >> std::countr_zero(mask)) & 1) << place;
-  return packed;
-}
 
 // Takes the bits of whichever group needs the fewest more, while they fit.
 u64 choose_tile(const PauliTable& table, std::span<const u32> groups, int low_bits) {
@@ -43,7 +37,7 @@ void add_to_last_trip(const PauliTable& table, std::span<const u32> groups, bool
     const auto add_terms = [&](bool shared) {
       for (u32 term = index == 0 ? 0 : table.groups[index - 1].end; term < group.end; ++term) {
         const auto [signs, coefficient] = table.terms[term];
-        const u64 item_signs = extract(signs, trip.tile_mask) >> kTripThreadBits;
+        const u64 item_signs = extract_bits(signs, trip.tile_mask) >> kTripThreadBits;
         if ((item_signs == 0) != shared) continue;
         planned.terms.push_back({signs | (item_signs << kItemSignsShift), coefficient});
         if (table.owners.sums > 1) planned.owners.of_term.push_back(table.owners.of_term[term]);
@@ -51,7 +45,7 @@ void add_to_last_trip(const PauliTable& table, std::span<const u32> groups, bool
       return static_cast<u32>(planned.terms.size());
     };
     const u32 shared_end = add_terms(true);
-    planned.groups.push_back({.flips = far ? group.flips : extract(group.flips, trip.tile_mask),
+    planned.groups.push_back({.flips = far ? group.flips : extract_bits(group.flips, trip.tile_mask),
                               .shared_end = shared_end,
                               .end = add_terms(false),
                               .imaginary = group.imaginary != 0,

@@ -173,6 +173,10 @@ class CpuBackend final : public DeviceBackend {
     return CpuProbabilities<Real>::marginals(*this, state, kept);
   }
 
+  void weigh_outcomes(const Amplitudes& state, u64 kept, std::span<const double> factors) override {
+    CpuProbabilities<Real>::weigh_outcomes(*this, state, kept, factors);
+  }
+
   std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {
     std::vector<Complex<double>> amplitudes(indices.size());
     std::ranges::transform(indices, amplitudes.begin(),

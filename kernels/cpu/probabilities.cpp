@@ -1,6 +1,7 @@
 #include "kernels/cpu/probabilities.hpp"
 
 #include <algorithm>
+#include <array>
 #include <type_traits>
 
 #include "kernels/cpu/parallel.hpp"
@@ -79,6 +80,22 @@ std::vector<double> CpuProbabilities<Real>::marginals(const DeviceBackend& backe
   for (std::size_t k = 1; k < folds.size(); ++k)
     sums = folded(backend, folds[k], sums.data(), folds[k - 1].sums, state.batch);
   return sums;
+}
+
+template <class Real>
+void CpuProbabilities<Real>::weigh_outcomes(const DeviceBackend& backend, const Amplitudes& state, u64 kept,
+                                            std::span<const double> factors) {
+  std::array<u64, bit(kFoldRunBits)> within_run{};
+  const u64 length = std::min(within_run.size(), state.size());
+  for (u64 i = 0; i < length; ++i) within_run[i] = extract_bits(i, kept);
+  const u64 runs = state.size() / length;
+  const int threads = backend.threads_for(state.qubits + batch_bits(state.batch));
+  parallel_for(state.batch * runs, threads, [&](u64 run, int /*worker*/) {
+    const u64 first = run % runs * length;
+    Complex<Real>* psi = state.as<Real>() + (run / runs * state.stride) + first;
+    const double* own = &factors[((run / runs) << std::popcount(kept)) + extract_bits(first, kept)];
+    for (u64 i = 0; i < length; ++i) psi[state.size() + i] = times_real(psi[i], own[within_run[i]]);
+  });
 }
 
 template <class Real>

@@ -125,6 +125,11 @@ class GpuBackend final : public DeviceBackend {
     return GpuProbabilities<Real>::marginals(queue_, state, kept);
   }
 
+  void weigh_outcomes(const Amplitudes& state, u64 kept, std::span<const double> factors) override {
+    const DeviceScope scope = queue_.make_current();
+    GpuProbabilities<Real>::weigh_outcomes(queue_, state, kept, factors);
+  }
+
   std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {
     const DeviceScope scope = queue_.make_current();
     return GpuReadout<Real>::gather(queue_, state, indices);

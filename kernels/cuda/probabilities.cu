@@ -15,6 +15,16 @@ __global__ void run_fold(const Fold fold, const Entry* entries, u64 stride, doub
     sums[(blockIdx.y * fold.sums) + i] = fold_sum(fold, entries + (blockIdx.y * stride), i);
 }
 
+// Reads the state once, and writes the second vector.
+template <class Real>
+__global__ void weigh_by_outcome(const Amplitudes state, u64 kept, const double* factors) {
+  Complex<Real>* psi = static_cast<Complex<Real>*>(state.data) + (blockIdx.y * state.stride);
+  const double* own = factors + (u64{blockIdx.y} << __popcll(kept));
+  const u64 size = u64{1} << state.qubits;
+  for (u64 i = thread_in_grid(); i < size; i += threads_in_grid())
+    psi[size + i] = times_real(psi[i], own[extract_bits(i, kept)]);
+}
+
 struct WholeBlock {
   template <class Step>
   __device__ void operator()(const Step& step) const {
@@ -97,6 +107,16 @@ std::vector<double> GpuProbabilities<Real>::marginals(const Queue& queue, const 
   }
   queue.copy(result.data(), sums, result.size() * sizeof(double));
   return result;
+}
+
+template <class Real>
+void GpuProbabilities<Real>::weigh_outcomes(const Queue& queue, const Amplitudes& state, u64 kept,
+                                            std::span<const double> factors) {
+  const Buffer uploaded = queue.upload(factors);
+  weigh_by_outcome<Real><<<dim3(blocks_for(state.size()), state.batch), kBlockSize, 0, queue.stream()>>>(
+      state, kept, data_of<double>(uploaded));
+  check_cuda(cudaGetLastError(), "weighing outcomes");
+  queue.synchronize();
 }
 
 template <class Real>

@@ -18,7 +18,7 @@ bool has_amplitudes(const ModelSignature& signature) {
   return signature.takes_amplitudes || signature.gives_state;
 }
 
-// Expectation values then serve better: they need only light cones, and bring no state to the host.
+// Expectation values then serve better, since they need only light cones.
 bool are_few_of_many(std::span<const int> qubits, const Circuit& circuit) {
   constexpr std::size_t kFew = 6;
   constexpr int kMany = 24;

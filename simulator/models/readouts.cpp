@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "linalg/runtime/bits.hpp"
-#include "simulator/spaces/observable.hpp"
+#include "simulator/spaces/full/output_observables.hpp"
+#include "simulator/spaces/marginals.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -18,119 +19,97 @@ std::vector<u64> all_unions(std::span<const u64> images) {
   return unions;
 }
 
+// Moves the bits of an index, by tables on their halves.
+class IndexMap {
+ public:
+  // Bit k becomes `images[k]`.
+  explicit IndexMap(std::span<const u64> images)
+      : low_bits_(images.size() / 2),
+        low_(all_unions(images.first(low_bits_))),
+        high_(all_unions(images.subspan(low_bits_))) {}
+
+  [[nodiscard]] u64 size() const { return low_.size() * high_.size(); }
+  [[nodiscard]] u64 operator()(u64 index) const {
+    return low_[index & (low_.size() - 1)] | high_[index >> low_bits_];
+  }
+
+ private:
+  std::size_t low_bits_;
+  std::vector<u64> low_;
+  std::vector<u64> high_;
+};
+
+Amplitudes first_vectors(const Array& pairs) {
+  return members_of(pairs, 0, static_cast<u32>(pairs.extent(0)));
+}
+
 class Expectations final : public Readout {
  public:
-  Expectations(std::span<const PauliSum> observables, const CircuitRunner& runner)
-      : backend_(runner.placement().backend) {
-    const Layout& layout = runner.exit();
-    for (const PauliSum& observable : observables)
-      loaded_.push_back(
-          backend_->load(place_observable(observable, layout), layout.qubits, runner.capacity()));
-  }
+  Expectations(std::span<const PauliSum> observables, const CircuitRunner& runner, bool backward)
+      : backend_(runner.placement().backend),
+        observables_(runner.placement(), observables, runner.exit(), runner.capacity(), backward) {}
 
   void read(const Array& pairs, std::span<double> outputs, std::span<const double> cotangents) override {
-    const Amplitudes states = members_of(pairs, 0, static_cast<u32>(pairs.extent(0)));
-    std::vector<double> weights(cotangents.empty() ? 0 : states.batch);
-    for (std::size_t k = 0; k < loaded_.size(); ++k) {
-      for (std::size_t member = 0; member < weights.size(); ++member)
-        weights[member] = cotangents[(member * loaded_.size()) + k];
-      const ProductUse kept = k == 0 ? ProductUse::stored : ProductUse::added;
-      loaded_[k]->measure_weighted(states, weights.empty() ? ProductUse::dropped : kept, weights);
-    }
+    const Amplitudes states = first_vectors(pairs);
+    cotangents.empty() ? observables_.queue_values(states)
+                       : observables_.queue_weighted(states, cotangents, false);
     backend_->synchronize();
+    const auto call =
+        cotangents.empty() ? OutputObservables::Call::values : OutputObservables::Call::weighted;
+    const std::size_t count = outputs.size() / states.batch;
     for (std::size_t i = 0; i < outputs.size(); ++i)
-      outputs[i] = loaded_[i % loaded_.size()]->values()[i / loaded_.size()];
+      outputs[i] = observables_.value(call, i / count, i % count);
   }
 
  private:
   std::shared_ptr<DeviceBackend> backend_;
-  std::vector<std::unique_ptr<LoadedPauliSum>> loaded_;
+  OutputObservables observables_;
 };
 
-// Works on the host, in double precision: in place if the states are so already, and otherwise on a copy.
-class HostReadout : public Readout {
+class Probabilities final : public Readout {
  public:
-  HostReadout(const CircuitRunner& runner, int qubits)
-      : backend_(runner.placement().backend), stored_(stored_indices(runner.exit(), qubits)) {}
+  // `places` are as for read_marginals().
+  Probabilities(const CircuitRunner& runner, std::vector<int> places)
+      : placement_(runner.placement()),
+        layout_(runner.exit()),
+        places_(std::move(places)),
+        outcome_(images()) {}
 
-  void read(const Array& pairs, std::span<double> outputs, std::span<const double> cotangents) final {
-    backend_->synchronize();
-    const Array states = pairs.at(1, 0).to(Device::cpu()).as(DType::complex128);
-    const std::int64_t members = pairs.extent(0);
-    const std::size_t length = outputs.size() / members;
-    const auto vector_of = [](const Array& vectors, std::int64_t member) {
-      return static_cast<HostComplex*>(vectors.data()) + (member * vectors.strides().front());
-    };
-    for (std::int64_t member = 0; member < members; ++member)
-      read_one(vector_of(states, member), outputs.subspan(member * length, length));
+  void read(const Array& pairs, std::span<double> outputs, std::span<const double> cotangents) override {
+    const Amplitudes states = first_vectors(pairs);
+    read_marginals(placement_, states, layout_, places_, outputs);
     if (cotangents.empty()) return;
-
-    const bool is_in_place = states.data() == pairs.data();
-    const Array seeds = is_in_place ? pairs.at(1, 1) : Array::empty(states.shape(), DType::complex128);
-    for (std::int64_t member = 0; member < members; ++member) {
-      std::fill_n(vector_of(seeds, member), seeds.extent(1), 0);
-      seed(vector_of(states, member), cotangents.subspan(member * length, length), vector_of(seeds, member));
+    std::vector<double> factors;
+    factors.reserve(states.batch * outcome_.size());
+    for (u64 member = 0; member < states.batch; ++member) {
+      for (u64 k = 0; k < outcome_.size(); ++k)
+        factors.push_back(cotangents[(member << places_.size()) + outcome_(k)]);
     }
-    if (!is_in_place) pairs.at(1, 1).assign(seeds);
+    placement_.backend->weigh_outcomes(states, kept(), factors);
   }
-
- protected:
-  [[nodiscard]] const IndexMap& stored() const { return stored_; }
 
  private:
-  virtual void read_one(const HostComplex* psi, std::span<double> outputs) const = 0;
-  virtual void seed(const HostComplex* psi, std::span<const double> cotangents,
-                    HostComplex* lambda) const = 0;
-
-  std::shared_ptr<DeviceBackend> backend_;
-  IndexMap stored_;
-};
-
-class Probabilities final : public HostReadout {
- public:
-  Probabilities(const CircuitRunner& runner, int qubits, IndexMap outcome)
-      : HostReadout(runner, qubits), outcome_(std::move(outcome)) {}
-
- private:
-  void read_one(const HostComplex* psi, std::span<double> outputs) const override {
-    std::ranges::fill(outputs, 0.0);
-    for (u64 index = 0; index < stored().size(); ++index)
-      outputs[outcome_(index)] += std::norm(psi[stored()(index)]);
+  [[nodiscard]] u64 kept() const {
+    u64 qubits = 0;
+    for (const int place : places_) qubits |= place < 0 ? 0 : bit(place);
+    return layout_.to_stored(qubits);
   }
 
-  void seed(const HostComplex* psi, std::span<const double> cotangents, HostComplex* lambda) const override {
-    for (u64 index = 0; index < stored().size(); ++index)
-      lambda[stored()(index)] = cotangents[outcome_(index)] * psi[stored()(index)];
+  // Of the kept bits in order of storage, in an outcome.
+  [[nodiscard]] std::vector<u64> images() const {
+    std::vector<u64> found;
+    for (const int position : positions_in(kept())) {
+      const auto place = std::ranges::find(places_, std::countr_zero(layout_.to_basis(bit(position))));
+      found.push_back(bit(static_cast<int>(place - places_.begin())));
+    }
+    return found;
   }
 
+  Placement placement_;
+  Layout layout_;
+  std::vector<int> places_;
   IndexMap outcome_;
 };
-
-class WholeState final : public HostReadout {
- public:
-  using HostReadout::HostReadout;
-
- private:
-  void read_one(const HostComplex* psi, std::span<double> outputs) const override {
-    for (u64 index = 0; index < stored().size(); ++index) {
-      outputs[2 * index] = psi[stored()(index)].real();
-      outputs[(2 * index) + 1] = psi[stored()(index)].imag();
-    }
-  }
-
-  void seed(const HostComplex* /*psi*/, std::span<const double> cotangents,
-            HostComplex* lambda) const override {
-    for (u64 index = 0; index < stored().size(); ++index)
-      lambda[stored()(index)] = {cotangents[2 * index] / 2, cotangents[(2 * index) + 1] / 2};
-  }
-};
-
-}  // namespace
-
-IndexMap::IndexMap(std::span<const u64> images)
-    : low_bits_(images.size() / 2),
-      low_(all_unions(images.first(low_bits_))),
-      high_(all_unions(images.subspan(low_bits_))) {}
 
 IndexMap stored_indices(const Layout& layout, int qubits) {
   std::vector<u64> images(qubits);
@@ -138,17 +117,58 @@ IndexMap stored_indices(const Layout& layout, int qubits) {
   return IndexMap(images);
 }
 
-std::unique_ptr<Readout> make_readout(const ModelSignature& signature, const PreparedCircuit& circuit,
-                                      const CircuitRunner& runner) {
-  const int qubits = circuit.lowered.qubits;
-  if (!circuit.observables.empty()) return std::make_unique<Expectations>(circuit.observables, runner);
-  if (signature.gives_state) return std::make_unique<WholeState>(runner, qubits);
-  std::vector<u64> images(qubits);
-  for (int k = 0; k < std::ssize(signature.probabilities); ++k) {
-    const int place = circuit.active.places()[signature.probabilities[k]];
-    if (place != ActiveQubits::kIdle) images[place] = bit(k);
+// Works on the host, in double precision: in place if the states are so already, and otherwise on a copy.
+class WholeState final : public Readout {
+ public:
+  WholeState(const CircuitRunner& runner, int qubits)
+      : backend_(runner.placement().backend), stored_(stored_indices(runner.exit(), qubits)) {}
+
+  void read(const Array& pairs, std::span<double> outputs, std::span<const double> cotangents) override {
+    backend_->synchronize();
+    const Array states = pairs.at(1, 0).to(Device::cpu()).as(DType::complex128);
+    const std::int64_t members = pairs.extent(0);
+    auto output = outputs.begin();
+    for (std::int64_t member = 0; member < members; ++member) {
+      const HostComplex* psi = vector_of(states, member);
+      for (u64 index = 0; index < stored_.size(); ++index) {
+        *output++ = psi[stored_(index)].real();
+        *output++ = psi[stored_(index)].imag();
+      }
+    }
+    if (cotangents.empty()) return;
+
+    const bool is_in_place = states.data() == pairs.data();
+    const Array seeds = is_in_place ? pairs.at(1, 1) : Array::empty(states.shape(), DType::complex128);
+    auto cotangent = cotangents.begin();
+    for (std::int64_t member = 0; member < members; ++member) {
+      HostComplex* lambda = vector_of(seeds, member);
+      std::fill_n(lambda, seeds.extent(1), 0);
+      for (u64 index = 0; index < stored_.size(); ++index, cotangent += 2)
+        lambda[stored_(index)] = {cotangent[0] / 2, cotangent[1] / 2};
+    }
+    if (!is_in_place) pairs.at(1, 1).assign(seeds);
   }
-  return std::make_unique<Probabilities>(runner, qubits, IndexMap(images));
+
+ private:
+  static HostComplex* vector_of(const Array& vectors, std::int64_t member) {
+    return static_cast<HostComplex*>(vectors.data()) + (member * vectors.strides().front());
+  }
+
+  std::shared_ptr<DeviceBackend> backend_;
+  IndexMap stored_;
+};
+
+}  // namespace
+
+std::unique_ptr<Readout> make_readout(const ModelSignature& signature, const PreparedCircuit& circuit,
+                                      const CircuitRunner& runner, bool backward) {
+  if (!circuit.observables.empty())
+    return std::make_unique<Expectations>(circuit.observables, runner, backward);
+  if (signature.gives_state) return std::make_unique<WholeState>(runner, circuit.lowered.qubits);
+  std::vector<int> places(signature.probabilities.size());
+  std::ranges::transform(signature.probabilities, places.begin(),
+                         [&](int qubit) { return circuit.active.places()[qubit]; });
+  return std::make_unique<Probabilities>(runner, std::move(places));
 }
 
 }  // namespace ketwarp::detail

@@ -11,25 +11,6 @@
 
 namespace ketwarp::detail {
 
-// Where each basis state lies under a layout, from tables on halves of its bits.
-class IndexMap {
- public:
-  // Bit k of an index becomes `images[k]`.
-  explicit IndexMap(std::span<const u64> images);
-
-  [[nodiscard]] u64 size() const { return low_.size() * high_.size(); }
-  [[nodiscard]] u64 operator()(u64 index) const {
-    return low_[index & (low_.size() - 1)] | high_[index >> low_bits_];
-  }
-
- private:
-  std::size_t low_bits_;
-  std::vector<u64> low_;
-  std::vector<u64> high_;
-};
-
-[[nodiscard]] IndexMap stored_indices(const Layout& layout, int qubits);
-
 class Readout {
  public:
   virtual ~Readout() = default;
@@ -40,9 +21,9 @@ class Readout {
   virtual void read(const Array& pairs, std::span<double> outputs, std::span<const double> cotangents) = 0;
 };
 
-// For the states that `runner` leaves.
+// For the states that `runner` leaves. It takes cotangents only with `backward`.
 [[nodiscard]] std::unique_ptr<Readout> make_readout(const ModelSignature& signature,
                                                     const PreparedCircuit& circuit,
-                                                    const CircuitRunner& runner);
+                                                    const CircuitRunner& runner, bool backward);
 
 }  // namespace ketwarp::detail

@@ -23,7 +23,7 @@ VectorEvaluator::VectorEvaluator(const ModelSignature& signature, const Prepared
     : angles_(circuit.lowered.angles),
       amplitudes_taken_(signature.takes_amplitudes ? std::int64_t{1} << circuit.lowered.qubits : 0),
       runner_(circuit.space->load_circuit(circuit.lowered, request)),
-      readout_(make_readout(signature, circuit, *runner_)),
+      readout_(make_readout(signature, circuit, *runner_, request.backward)),
       pairs_(circuit.space->allocate({runner_->capacity(), request.backward ? 2 : 1})) {
   for (const Primitive& primitive : circuit.lowered.segment) {
     const auto* rotation = std::get_if<PauliRotation>(&primitive);

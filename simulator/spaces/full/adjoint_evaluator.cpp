@@ -2,48 +2,34 @@
 
 #include <algorithm>
 
-#include "linalg/runtime/bits.hpp"
 #include "linalg/runtime/interruption.hpp"
-#include "simulator/spaces/observable.hpp"
 
 namespace ketwarp::detail {
 namespace {
 
-// Apart, each observable reads psi, and reads and writes lambda. Together, each member needs its own copy of
-// all terms, which has to be little beside its state.
-bool is_worth_merging(std::span<const PauliSum> observables, const Options& options, int qubits) {
-  constexpr int kStateToTermsBits = 6;
-  std::size_t terms = 0;
-  for (const PauliSum& observable : observables) terms += observable.terms().size();
-  return observables.size() > 2 && !is_spread(options) && terms != 0 &&
-         terms <= bit(qubits - kStateToTermsBits);
+LoadRequest for_expectations(LoadRequest request) {
+  request.from_zero = true;
+  request.global_phase = false;
+  request.rows = request.rows.value_or(1);
+  return request;
+}
+
+OutputObservables::Call call_for(Evaluation::Derivatives wanted) {
+  using enum OutputObservables::Call;
+  if (wanted == Evaluation::Derivatives::none) return values;
+  return wanted == Evaluation::Derivatives::products ? weighted : product;
 }
 
 }  // namespace
 
 AdjointEvaluator::AdjointEvaluator(const Placement& placement, const LoweredCircuit& circuit,
-                                   std::span<const PauliSum> observables, LoadRequest request)
-    : request_(request) {
-  request.from_zero = true;
-  request.global_phase = false;
-  request.rows = request.rows.value_or(1);
-  runner_ = plan_circuit(placement, circuit, circuit.qubits, request);
-  vectors_ =
-      allocate_vectors(placement.options, {runner_->capacity(), request.backward ? 2 : 1}, circuit.qubits);
-  weights_.resize(runner_->capacity());
+                                   std::span<const PauliSum> observables, const LoadRequest& request)
+    : request_(for_expectations(request)),
+      runner_(plan_circuit(placement, circuit, circuit.qubits, request_)),
+      vectors_(allocate_vectors(placement.options, {runner_->capacity(), request.backward ? 2 : 1},
+                                circuit.qubits)),
+      observables_(placement, observables, runner_->exit(), runner_->capacity(), request.backward) {
   if (request.backward) held_points_.reserve(runner_->capacity() * circuit.angles.parameter_count());
-  const Layout& layout = runner_->exit();
-  // A single observable has the same value to the last bit with and without its gradient.
-  if (observables.size() > 1)
-    together_ = ObservableSet::load(*placement.backend, observables, layout, runner_->capacity());
-  if (together_ && !request.backward) observables = {};
-  if (request.backward && is_worth_merging(observables, placement.options, layout.qubits))
-    merged_ =
-        placement.backend->load(place_observables(observables, layout), layout.qubits, runner_->capacity());
-  for (const PauliSum& observable : observables) {
-    observables_.push_back(
-        placement.backend->load(place_observable(observable, layout), layout.qubits, runner_->capacity()));
-  }
   record();
 }
 
@@ -61,17 +47,9 @@ void AdjointEvaluator::record() {
 void AdjointEvaluator::queue(u32 members, bool with_gradient, std::size_t only) {
   const Amplitudes state = members_of(vectors_, 0, members);
   runner_->run_forward(state, true, with_gradient);
-  if (with_gradient) {
-    observables_[only]->measure(state, true);
-    runner_->run_backward(state);
-  } else {
-    queue_values(state);
-  }
-}
-
-void AdjointEvaluator::queue_values(const Amplitudes& state) {
-  if (together_) return together_->measure(state);
-  for (const auto& observable : observables_) observable->measure(state, false);
+  if (!with_gradient) return observables_.queue_values(state);
+  observables_.queue_product(state, only);
+  runner_->run_backward(state);
 }
 
 void AdjointEvaluator::run(u32 members, bool with_gradient, std::size_t only) {
@@ -91,18 +69,8 @@ void AdjointEvaluator::run_weighted(const Evaluation& evaluation, std::size_t fi
   if (runner_->count_run(true)) record();
   const Amplitudes state = members_of(vectors_, 0, members);
   if (!has_states) runner_->run_forward(state, true, true);
-  if (merged_) {
-    if (!has_states) queue_values(state);
-    merged_->measure_weighted(
-        state, ProductUse::stored,
-        evaluation.weights.subspan(first * observables_.size(), members * observables_.size()));
-  }
-  for (std::size_t k = 0; !merged_ && k < observables_.size(); ++k) {
-    for (u32 member = 0; member < members; ++member)
-      weights_[member] = evaluation.weight(first + member, 0, k);
-    observables_[k]->measure_weighted(state, k == 0 ? ProductUse::stored : ProductUse::added,
-                                      std::span(weights_).first(members));
-  }
+  const std::size_t count = evaluation.observables();
+  observables_.queue_weighted(state, evaluation.weights.subspan(first * count, members * count), has_states);
   runner_->run_backward(state);
   runner_->placement().backend->synchronize();
 }
@@ -124,14 +92,9 @@ void AdjointEvaluator::evaluate(const Evaluation& evaluation) {
       for (u32 member = 0; member < members; ++member)
         runner_->read_gradient(evaluation.gradient(first + member, which), member);
     }
-    const bool are_together =
-        together_ && (evaluation.wanted == Evaluation::Derivatives::none ||
-                      (merged_ && evaluation.wanted == Evaluation::Derivatives::products));
     for (std::size_t k = 0; k < evaluation.observables(); ++k) {
-      for (u32 member = 0; member < members; ++member) {
-        evaluation.set(first + member, k,
-                       {are_together ? together_->value(member, k) : observables_[k]->values()[member]});
-      }
+      for (u32 member = 0; member < members; ++member)
+        evaluation.set(first + member, k, {observables_.value(call_for(evaluation.wanted), member, k)});
     }
   };
   runner_->in_turns(evaluation.rows, std::ref(work));

@@ -8,8 +8,8 @@
 #include <ketwarp/array.hpp>
 
 #include "simulator/spaces/evaluator.hpp"
+#include "simulator/spaces/full/output_observables.hpp"
 #include "simulator/spaces/full/planned_runner.hpp"
-#include "simulator/spaces/observable_set.hpp"
 
 namespace ketwarp::detail {
 
@@ -18,7 +18,7 @@ namespace ketwarp::detail {
 class AdjointEvaluator final : public Evaluator {
  public:
   AdjointEvaluator(const Placement& placement, const LoweredCircuit& circuit,
-                   std::span<const PauliSum> observables, LoadRequest request);
+                   std::span<const PauliSum> observables, const LoadRequest& request);
   AdjointEvaluator(const AdjointEvaluator&) = delete;
   AdjointEvaluator& operator=(const AdjointEvaluator&) = delete;
 
@@ -31,17 +31,13 @@ class AdjointEvaluator final : public Evaluator {
   // With a gradient, it is that of observable `only`.
   void run(u32 members, bool with_gradient, std::size_t only = 0);
   void queue(u32 members, bool with_gradient, std::size_t only);
-  void queue_values(const Amplitudes& state);
   void run_weighted(const Evaluation& evaluation, std::size_t first, u32 members, bool has_states);
   void record();
 
   LoadRequest request_;
   std::unique_ptr<PlannedRunner> runner_;
   Array vectors_;
-  std::vector<std::unique_ptr<LoadedPauliSum>> observables_;
-  std::unique_ptr<ObservableSet> together_;  // for values alone; may be null
-  std::unique_ptr<LoadedPauliSum> merged_;   // for products alone; may be null
-  std::vector<double> weights_;
+  OutputObservables observables_;
   std::vector<double> held_points_;     // whose final states the last call left, if any
   std::function<void()> replay_value_;  // of a full batch; empty unless recorded
   std::function<void()> replay_gradient_;

@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 #include <ketwarp/batch.hpp>
 #include <ketwarp/model.hpp>
+#include <ketwarp/state.hpp>
 
 #include "tests/simulator/engine/random_inputs.hpp"
 #include "tests/support/errors.hpp"
@@ -123,7 +124,8 @@ std::vector<ModelSignature> signatures_for(RandomInputs& random, int qubits) {
   for (const bool amplitudes : {false, true}) {
     const ModelSignature takes = {.inputs = {"p7", "p2"}, .takes_amplitudes = amplitudes};
     all.insert(all.end(), 3, takes);
-    all.end()[-3].observables = {random.observable(qubits, 4), random.observable(qubits, 1)};
+    all.end()[-3].observables = {random.observable(qubits, 4), random.observable(qubits, 1),
+                                 random.observable(qubits, 2)};
     all.end()[-2].probabilities = {qubits - 1, 0};
     all.end()[-1].gives_state = true;
   }
@@ -174,6 +176,26 @@ TEST_P(Models, AgreeWithTheReferenceAndWithTheirOwnDifferences) {
       check_derivatives(model, random, at);
     }
   }
+}
+
+TEST_P(Models, ReadLargerStatesOnTheirDevice) {
+  constexpr int kQubits = 14;
+  constexpr int kIdle = 6;
+  RandomInputs random(1);
+  Circuit circuit = RandomInputs::blank_circuit(kQubits);
+  circuit.append(random.spreading(kQubits - 1, 2), {13, 12, 0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11});
+  circuit.gate("swap", {0, 13});
+  const std::vector<int> chosen = {13, kIdle, 2, 11, 0};
+  FlatModel model(circuit, {.probabilities = chosen}, options());
+  const Numbers at = random.angles();
+  const Numbers found = model.forward(at);
+  EXPECT_THAT(std::span(found).first(32),
+              Pointwise(DoubleNear(1e-12), simulate(circuit, at, options()).probabilities(chosen)));
+  const Numbers u = small_numbers(random, at.size());
+  const Numbers cotangents = small_numbers(random, model.outputs());
+  const Numbers slope = slope_of([&](const Numbers& x) { return model.forward(x); }, at, u);
+  ASSERT_GT(std::abs(dot(cotangents, slope)), 1e-3);
+  EXPECT_NEAR(dot(model.backward(at, cotangents), u), dot(cotangents, slope), 1e-8);
 }
 
 TEST_P(Models, FollowEveryFunctionInAnAngle) {

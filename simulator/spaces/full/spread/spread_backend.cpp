@@ -93,6 +93,10 @@ class SpreadBackend final : public DeviceBackend, public std::enable_shared_from
     return local_->marginals(state, kept);
   }
 
+  void weigh_outcomes(const Amplitudes& state, u64 kept, std::span<const double> factors) override {
+    local_->weigh_outcomes(state, kept, factors);
+  }
+
   std::vector<Complex<double>> gather(const Amplitudes& state, std::span<const u64> indices) override {
     std::vector<u64> owners;
     std::vector<u64> own;
