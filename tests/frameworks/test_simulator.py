@@ -75,11 +75,12 @@ def test_saves_are_aers(model):
     circuit.save_density_matrix([3, 0])
     circuit.save_probabilities([1, 2, 0])
     circuit.save_probabilities_dict([3, 2], label="sparse")
+    circuit.save_probabilities([2], label="idle")
     circuit.h(0)
     circuit.save_expectation_value(SparsePauliOp(["XZ", "ZY"], [0.5, 2]), [0, 1])
     if model is None:
         circuit.save_statevector()
-        circuit.save_amplitudes([1, 11])
+        circuit.save_amplitudes([1, 11, 5])
         circuit.save_amplitudes_squared([1, 11])
     method = "statevector" if model is None else "density_matrix"
     found, expected = (

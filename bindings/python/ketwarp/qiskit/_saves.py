@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from qiskit import QuantumCircuit
 from qiskit.quantum_info import DensityMatrix, SparsePauliOp, Statevector
 
+from .. import State
 from .._arguments import Reals
 from .._frameworks.plans import Plans, checked_angles
 from ._primitive import Settings
@@ -43,8 +45,8 @@ def split_saves(
         if save.name == "save_expval":
             terms = SparsePauliOp.from_list([(word, weights[0]) for word, weights in save.params])
             value: Any = float(estimate(rest, [terms.apply_layout(qubits, rest.num_qubits)])[0])
-        elif (state := _final_state(rest, settings, plans)) is not None:
-            value = _of_state(save, qubits, state)
+        elif (final := _final_state(rest, settings, plans)) is not None:
+            value = _of_state(save, qubits, *final, rest)
         else:
             value = _of_mixture(save, qubits, rest, estimate)
         is_sparse = save.name == "save_probabilities_dict"
@@ -52,35 +54,47 @@ def split_saves(
     return rest, saved
 
 
-def _final_state(circuit: QuantumCircuit, settings: Settings, plans: Plans) -> Statevector | None:
+def _final_state(circuit: QuantumCircuit, settings: Settings, plans: Plans) -> tuple[State, list[int]] | None:
+    """The state of the qubits in use, and which those are."""
     reader = Reader(circuit, settings.noise)
     static = reader.without_measurements()
     if static is None or static[1]:
         return None
     runner = plans.runner(plans.with_constants(static[0], reader.numbers), settings.engine)
-    state = runner.run(checked_angles(np.array(reader.angles, np.float64)), reader.start)
-    count = len(reader.physical)
-    used = state.to_numpy()[: 1 << count].reshape((2,) * count).T
-    amplitudes = np.zeros((2,) * circuit.num_qubits, np.complex128)
-    places = tuple(slice(None) if qubit in reader.physical else 0 for qubit in range(circuit.num_qubits))
-    amplitudes.T[places] = used.transpose(np.argsort(reader.physical))
-    return Statevector(amplitudes.ravel() * np.exp(1j * float(circuit.global_phase)))
+    return runner.run(checked_angles(np.array(reader.angles, np.float64)), reader.start), list(
+        reader.physical
+    )
 
 
-def _of_state(save: Any, qubits: list[int], state: Statevector) -> Any:
-    match save.name:
-        case "save_statevector":
-            return state
-        case "save_amplitudes":
-            return state.data[save.params]
-        case "save_amplitudes_sq":
-            return np.abs(state.data[save.params]) ** 2
-        case "save_density_matrix":
-            count = state.num_qubits
-            order = [*qubits, *(qubit for qubit in range(count) if qubit not in qubits)]
-            kets = state.data.reshape((2,) * count).T.transpose(order[::-1]).reshape(-1, 1 << len(qubits))
-            return DensityMatrix(kets.T @ kets.conj())
-    return state.probabilities(qubits)
+def _widened(values: NDArray[Any], places: list[int], count: int) -> NDArray[Any]:
+    """Over `count` bits, from `values` over the bits `places`; 0 where another bit is set."""
+    wide = np.zeros((2,) * count, values.dtype)
+    held = tuple(slice(None) if bit in places else 0 for bit in range(count))
+    wide.T[held] = values[: 1 << len(places)].reshape((2,) * len(places)).T.transpose(np.argsort(places))
+    return wide.ravel()
+
+
+def _of_state(save: Any, qubits: list[int], state: State, used: list[int], circuit: QuantumCircuit) -> Any:
+    phase, count = np.exp(1j * float(circuit.global_phase)), circuit.num_qubits
+    if save.name.startswith("save_probabilities"):
+        bits = [bit for bit, qubit in enumerate(qubits) if qubit in used]
+        return _widened(state.probabilities([used.index(qubits[bit]) for bit in bits]), bits, len(qubits))
+    if save.name.startswith("save_amplitudes"):
+        places = [
+            sum((int(index) >> qubit & 1) << k for k, qubit in enumerate(used)) for index in save.params
+        ]
+        is_held = [
+            place.bit_count() == int(index).bit_count()
+            for place, index in zip(places, save.params, strict=True)
+        ]
+        amplitudes = np.where(is_held, phase * state.amplitudes(places), 0)
+        return amplitudes if save.name == "save_amplitudes" else np.abs(amplitudes) ** 2
+    whole = _widened(phase * state.to_numpy(), used, count)
+    if save.name == "save_statevector":
+        return Statevector(whole)
+    order = [*qubits, *(qubit for qubit in range(count) if qubit not in qubits)]
+    kets = whole.reshape((2,) * count).T.transpose(order[::-1]).reshape(-1, 1 << len(qubits))
+    return DensityMatrix(kets.T @ kets.conj())
 
 
 def _of_mixture(save: Any, qubits: list[int], circuit: QuantumCircuit, estimate: Estimate) -> Any:
