@@ -59,6 +59,9 @@ options_of_build() {
     build/CMakeCache.txt
 }
 
+# The option by which clang finds omp.h, which comes with g++.
+openmp_header_option() { echo "-idirafter$(g++ -print-file-name=include)"; }
+
 # Lets Open MPI run more ranks than cores, as root and in a container, through shared memory alone.
 allow_ranks_on_one_machine() {
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1

@@ -11,9 +11,7 @@ namespace {
 // Its control and its target.
 std::optional<std::pair<int, int>> as_cx(const WideStep& step) {
   const FixedGate* gate = step.fixed_gate();
-  if (gate == nullptr || step.qubits.size() != 2 || gate->controls.ones == 0 ||
-      gate->matrix != std::vector<HostComplex>{0, 1, 1, 0})
-    return std::nullopt;
+  if (!step.is_x() || step.qubits.size() != 2 || gate->controls.ones == 0) return std::nullopt;
   return std::pair(step.qubits[1 - gate->targets[0]], step.qubits[gate->targets[0]]);
 }
 

@@ -30,6 +30,10 @@ struct WideStep {
   [[nodiscard]] const FixedGate* fixed_gate() const {
     return !opaque && local.kind == ShotStep::Kind::gate ? std::get_if<FixedGate>(&local.gate) : nullptr;
   }
+  // Whether it is an X, with any controls.
+  [[nodiscard]] bool is_x() const {
+    return fixed_gate() != nullptr && fixed_gate()->matrix == std::vector<HostComplex>{0, 1, 1, 0};
+  }
 
   std::vector<int> qubits;
   ShotStep local;                    // Its qubit k is qubits[k].

@@ -9,14 +9,6 @@
 #include "simulator/reductions/reduction.hpp"
 
 namespace ketwarp::detail {
-namespace {
-
-bool is_flip(const WideStep& step) {
-  const FixedGate* gate = step.fixed_gate();
-  return gate != nullptr && step.qubits.size() == 1 && gate->matrix == std::vector<HostComplex>{0, 1, 1, 0};
-}
-
-}  // namespace
 
 std::optional<ShotParts> ShotParts::of(const Circuit& circuit, std::span<const double> parameters,
                                        const NoiseModel& noise) {
@@ -80,7 +72,8 @@ std::vector<ShotParts::Part> ShotParts::find_parts() const {
 // If all that the part does is to read a known bit without error.
 std::optional<bool> ShotParts::certain_reading(const Part& part) const {
   const std::vector<std::size_t>& steps = part.region.steps;
-  const bool is_one = is_flip(circuit_.wide.steps[steps.front()]);
+  const WideStep& first = circuit_.wide.steps[steps.front()];
+  const bool is_one = first.is_x() && first.qubits.size() == 1;
   const std::optional<OpaqueStep>& last = circuit_.wide.steps[steps.back()].opaque;
   if (steps.size() != (is_one ? 2 : 1) || !last || !last->is_one_measurement ||
       noise_->rules().misreading(part.qubits.front(), is_one) != 0)

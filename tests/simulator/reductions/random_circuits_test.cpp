@@ -70,7 +70,8 @@ TEST_P(Reductions, ChangeNoAmplitudeOrShare) {
     for (int qubit = 1; qubit < qubits; ++qubit) {
       double agreeing = 0;
       for (const auto& [key, count] : found.counts.value())
-        agreeing += (key[qubits - 1 - qubit] == key[qubits - qubit] ? 1 : -1) * static_cast<double>(count) / 4000;
+        agreeing +=
+            (key[qubits - 1 - qubit] == key[qubits - qubit] ? 1 : -1) * static_cast<double>(count) / 4000;
       EXPECT_NEAR(agreeing,
                   whole.expectation(PauliSum().add(PauliString::of_masks(0, u64{3} << (qubit - 1)), 1)),
                   0.08);
