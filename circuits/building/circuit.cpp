@@ -281,10 +281,12 @@ std::vector<double> bind_parameters(const Circuit& circuit, const std::map<std::
   const std::vector<std::string>& wrong = unknown.empty() ? missing : unknown;
   const std::vector<std::string_view> unbound(missing.begin(), missing.end());
   const std::string guess = unknown.size() == 1 ? detail::suggestion(unknown[0], unbound) : "";
+  const std::string all = wrong == tree.parameter_names
+                              ? ""
+                              : "; the circuit's parameters are: " + detail::listed(tree.parameter_names);
   throw Error(ErrorKind::invalid_input,
-              fmt::format("{} parameter{} {}; the circuit's parameters are: {}{}",
-                          unknown.empty() ? "no value for" : "unknown", wrong.size() == 1 ? "" : "s",
-                          detail::listed(wrong), detail::listed(tree.parameter_names), guess));
+              fmt::format("{} parameter{} {}{}{}", unknown.empty() ? "no value for" : "unknown",
+                          wrong.size() == 1 ? "" : "s", detail::listed(wrong), all, guess));
 }
 
 std::vector<Measurement> final_measurements(const Circuit& circuit) {

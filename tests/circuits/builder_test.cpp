@@ -54,6 +54,8 @@ TEST(Builder, DeclaresParametersByNameInOrder) {
                          [&] { return bind_parameters(circuit, {{"t1", 1}}); }));
   EXPECT_TRUE(fails_with(kInvalid, "unknown parameter x; the circuit's parameters are: t2, t1, t10",
                          [&] { return bind_parameters(circuit, {{"x", 1}}); }));
+  EXPECT_THAT([&] { return bind_parameters(circuit, {}); },
+              ::testing::ThrowsMessage<Error>("no value for parameters t2, t1, t10"));
 }
 
 TEST(Builder, BoundsAnExpressionThatKeepsDoubling) {
