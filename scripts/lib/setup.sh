@@ -25,6 +25,9 @@ install_build_packages() {
     liblbfgspp-dev libnlopt-dev libutf8proc-dev nlohmann-json3-dev rapidjson-dev
 }
 
+# Older releases of clang cannot read the headers of CUDA 13.
+install_linters() { install_packages clang-format-22 clang-tidy-22 shellcheck git pkg-config python3-dev; }
+
 # Makes .venv/ with the pinned Python packages, unless it has just those already.
 install_python_packages() {
   cmp -s tests/requirements.txt .venv/installed.txt && .venv/bin/python -c '' && return
