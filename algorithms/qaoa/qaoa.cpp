@@ -1,6 +1,7 @@
 #include <ketwarp/qaoa.hpp>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 
 #include <fmt/core.h>
@@ -8,6 +9,7 @@
 #include <ketwarp/error.hpp>
 
 #include "algorithms/optimizers/defaults.hpp"
+#include "algorithms/optimizers/landscape.hpp"
 #include "algorithms/qaoa/fixed_ones.hpp"
 #include "algorithms/qaoa/problem.hpp"
 #include "algorithms/qaoa/scan.hpp"
@@ -22,6 +24,7 @@ using namespace detail;
 
 // For each depth; those that take gradients count several times over.
 constexpr std::uint64_t kTypicalRuns = 100;
+constexpr std::size_t kLayerAngles = 2;
 
 void check_settings(const QaoaOptions& settings, const Options& options) {
   check_depth(settings.depth);
@@ -163,9 +166,20 @@ class QaoaRun {
           "these weights give gamma no period that can be scanned; depth 1 took the best gamma up to {:.6g}",
           result_.landscape.scanned_to)});
     }
-    const auto start = [&scan] { return std::vector{scan.lowest.gamma, scan.lowest.beta}; };
-    // Another back end may round the scan differently, and must still resume from the same point.
-    return search_.checkpoint == nullptr ? start() : search_.checkpoint->remember(start);
+    const auto summary = [&scan] {
+      std::vector numbers = {scan.lowest.gamma, scan.lowest.beta};
+      numbers.insert(numbers.end(), scan.curvatures.begin(), scan.curvatures.end());
+      return numbers;
+    };
+    // Another back end may round the scan differently, and must still resume on the same path.
+    std::vector<double> start =
+        search_.checkpoint == nullptr ? summary() : search_.checkpoint->remember(summary);
+    if (start.size() == 2 * kLayerAngles) {
+      learnt_ = std::make_shared<GrowingCurvature>();
+      for (std::size_t i = 0; i < kLayerAngles; ++i) learnt_->insert_parameter(i, start[kLayerAngles + i]);
+      start.resize(kLayerAngles);
+    }
+    return start;
   }
 
   MinimizeResult search(const Circuit& circuit, const std::vector<double>& start) {
@@ -176,7 +190,9 @@ class QaoaRun {
     };
     if (settings_.cvar == 1) {
       Objective mean = mean_loss(gradient);
-      MinimizeResult found = minimize(mean, start, search_);
+      SearchLandscape landscape = landscape_of(mean);
+      if (learnt_) landscape.curvature_model = [this] { return learnt_; };
+      MinimizeResult found = descend_and_save(landscape, {start}, search_);
       warn(mean.warnings());
       return found;
     }
@@ -195,6 +211,7 @@ class QaoaRun {
   }
 
   MinimizeResult deepen(const Circuit& circuit, const MinimizeResult& shallower) {
+    if (learnt_) learnt_->add_layer(kLayerAngles);
     MinimizeResult found = search(circuit, interpolated(shallower.parameters));
     // A tie is common once CVaR has reached the optimum, and may hide a worse state.
     if (found.energy < shallower.energy - loss_.rounding()) return found;
@@ -255,6 +272,7 @@ class QaoaRun {
   Place place_;
   const Options& options_ = place_.options;
   MinimizeOptions search_;
+  std::shared_ptr<GrowingCurvature> learnt_;  // of the mean, handed from depth to depth; may be null
   QaoaResult result_;
 };
 

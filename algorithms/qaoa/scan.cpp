@@ -102,6 +102,21 @@ AnglePair refine(OneLayer& layer, std::vector<AnglePair> cells, double step, dou
                                [&](const AnglePair& cell) { return cell.gamma <= least + peak_width; });
 }
 
+std::vector<double> curvatures_at(OneLayer& layer, AnglePair lowest, double gamma_frequency) {
+  // Short beside the fastest wave, yet long enough that single precision shows the rise.
+  constexpr double kPhaseStep = 0.2;
+  constexpr double kLeastRise = 1e-6;
+  const double gamma_step = kPhaseStep / gamma_frequency;
+  const double beta_step = kPhaseStep / (layer.degree() * layer.frequency());
+  const BetaCurves curves(layer, {lowest.gamma - gamma_step, lowest.gamma, lowest.gamma + gamma_step});
+  const double middle = 2 * curves.at(1, lowest.beta);
+  const double by_gamma = curves.at(0, lowest.beta) + curves.at(2, lowest.beta) - middle;
+  const double by_beta =
+      curves.at(1, lowest.beta - beta_step) + curves.at(1, lowest.beta + beta_step) - middle;
+  if (std::min(by_gamma, by_beta) <= kLeastRise * curves.amplitude()) return {};
+  return {by_gamma / (gamma_step * gamma_step), by_beta / (beta_step * beta_step)};
+}
+
 // A window on the scan that holds the optimum, and starts at 0 if it can.
 QaoaLandscape landscape_of(const QaoaLoss& loss, const BetaCurves& curves, double beta_period,
                            AnglePair lowest) {
@@ -132,7 +147,8 @@ DepthOneScan scan_depth_one(const QaoaLoss& loss, const Options& options) {
   const BetaCurves curves(layer, grid.gammas);
   const double slack = curves.amplitude() * std::pow(frequency * grid.step, 2) / 8;
   const AnglePair lowest = refine(layer, curves.lowest_points(), grid.step, slack);
-  DepthOneScan scan = {lowest, landscape_of(loss, curves, 2 * pi / layer.frequency(), lowest)};
+  DepthOneScan scan = {lowest, landscape_of(loss, curves, 2 * pi / layer.frequency(), lowest),
+                       curvatures_at(layer, lowest, frequency)};
   scan.landscape.is_global = grid.is_complete;
   return scan;
 }

@@ -9,6 +9,8 @@ namespace ketwarp::detail {
 struct DepthOneScan {
   AnglePair lowest;         // in the terms of the loss
   QaoaLandscape landscape;  // in those of the problem
+  // The loss's second derivatives there, by gamma and by beta. Empty unless both are known to be positive.
+  std::vector<double> curvatures = {};
 };
 
 [[nodiscard]] DepthOneScan scan_depth_one(const QaoaLoss& loss, const Options& options);

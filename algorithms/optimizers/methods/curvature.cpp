@@ -1,6 +1,7 @@
 #include "algorithms/optimizers/methods/curvature.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <stdexcept>
 #include <vector>
@@ -117,6 +118,28 @@ void GrowingCurvature::insert_parameter(std::size_t place, double curvature) {
   estimates_.insert(estimates_.begin() + at, curvature);
   for (std::vector<double>& row : inverse_) row.insert(row.begin() + at, 0);
   (*inverse_.emplace(inverse_.begin() + at, estimates_.size()))[place] = 1 / curvature;
+}
+
+void GrowingCurvature::add_layer(std::size_t width) {
+  const std::size_t size = estimates_.size();
+  std::vector<double> stays(size);
+  std::vector<double> moves(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::size_t layer_start = i - (i % width);
+    stays[i] = std::sqrt(static_cast<double>(size - layer_start) / static_cast<double>(size));
+    moves[i] = std::sqrt(static_cast<double>(layer_start + width) / static_cast<double>(size));
+  }
+  // Each copy is weighted alike from both sides, so their sum is still positive definite.
+  std::vector<std::vector<double>> longer(size + width, std::vector<double>(size + width));
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j < size; ++j) {
+      longer[i][j] += stays[i] * stays[j] * inverse_[i][j];
+      longer[i + width][j + width] += moves[i] * moves[j] * inverse_[i][j];
+    }
+  }
+  inverse_ = std::move(longer);
+  estimates_.resize(size + width);
+  std::copy_n(&estimates_[size - width], width, &estimates_[size]);
 }
 
 void GrowingCurvature::forget() {

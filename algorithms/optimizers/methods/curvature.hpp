@@ -27,11 +27,14 @@ class CurvatureModel {
 // The same without bounds, from positive estimates of the second derivative by each parameter.
 [[nodiscard]] std::unique_ptr<CurvatureModel> make_curvature_model(std::span<const double> curvatures);
 
-// The whole inverse Hessian of BFGS, for a sequence of searches without bounds, each with one parameter more.
+// The whole inverse Hessian of BFGS, for a sequence of searches without bounds, each with more parameters.
 class GrowingCurvature final : public CurvatureModel {
  public:
   // With an estimate of its second derivative, which is positive.
   void insert_parameter(std::size_t place, double curvature);
+  // For parameters that come in like layers of `width`, and are stretched over one more. Each takes a mix of
+  // what is known of its own layer and of the one before.
+  void add_layer(std::size_t width);
 
   [[nodiscard]] bool is_empty() const override { return is_empty_; }
   void forget() override;
