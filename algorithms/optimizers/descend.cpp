@@ -53,15 +53,18 @@ void check(const SearchLandscape& landscape, const Starts& starts, const Minimiz
 }
 
 constexpr const char* kOwnCurvature = "way to learn the curvature";
+constexpr const char* kCoarseValues = "allowance for rounding";
 
-// A record that was made without the landscape's own model can be followed only without it.
+// A record that was made without these aids can be followed only without them.
 SearchLandscape as_searched(SearchLandscape landscape, const MinimizeOptions& options) {
   const Journal* journal = CheckpointAccess::journal(options.checkpoint);
-  if (options.optimizer != Optimizer::lbfgs ||
-      ParameterBox(options.bounds, landscape.parameters).is_bounded ||
-      (journal != nullptr && journal->was_recorded_without(kOwnCurvature))) {
+  const auto may_use = [&](const char* aid) {
+    return options.optimizer == Optimizer::lbfgs &&
+           (journal == nullptr || !journal->was_recorded_without(aid));
+  };
+  if (!may_use(kOwnCurvature) || ParameterBox(options.bounds, landscape.parameters).is_bounded)
     landscape.curvature_model = nullptr;
-  }
+  if (!may_use(kCoarseValues)) landscape.is_coarse = false;
   return landscape;
 }
 
@@ -77,6 +80,7 @@ ProblemFacts settings_of(const MinimizeOptions& options, const ParameterBox& box
       {"bounds", box.is_bounded ? Digest().numbers(box.lower).numbers(box.upper).value() : 0},
       {"seed", uses_seed ? options.seed : 0}};
   if (landscape.curvature_model) settings[kOwnCurvature] = 1;
+  if (landscape.is_coarse) settings[kCoarseValues] = 1;
   return settings;
 }
 

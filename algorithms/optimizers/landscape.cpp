@@ -42,7 +42,8 @@ ProblemFacts facts_of(const BatchDefinition& batch, double unit) {
 
 SearchLandscape described(SearchLandscape landscape, const BatchDefinition& batch) {
   landscape.energy_unit = energy_unit(batch.observables.front());
-  if (batch.options.precision == Precision::complex64) landscape.rounding = 1e-6;
+  landscape.is_coarse = batch.options.precision == Precision::complex64;
+  if (landscape.is_coarse) landscape.rounding = 1e-6;
   landscape.facts = [&batch, unit = landscape.energy_unit] { return facts_of(batch, unit); };
   return landscape;
 }

@@ -27,6 +27,9 @@ struct SearchLandscape {
   std::function<void(Points, Table values, Table standard_errors)> estimates;
   double energy_unit = 1;
   double rounding = 1e-13;  // Of a value, relative to its size.
+  // Whether L-BFGS allows for the rounding of single precision from the start, not after a failed line
+  // search.
+  bool is_coarse = false;
   // What a checkpoint knows it by. Null for a function of the caller's.
   std::function<ProblemFacts()> facts;
   std::shared_ptr<const CostFunction> function;  // If the calls above refer to one that nobody else keeps.

@@ -49,6 +49,7 @@ class SearchProbe {
   [[nodiscard]] bool is_sampled() const { return landscape_.is_sampled(); }
   [[nodiscard]] double energy_unit() const { return landscape_.energy_unit; }
   [[nodiscard]] double rounding() const { return landscape_.rounding; }
+  [[nodiscard]] bool is_coarse() const { return landscape_.is_coarse; }
   [[nodiscard]] double tolerance() const { return energy_tolerance(options_, energy_unit()); }
   [[nodiscard]] std::shared_ptr<CurvatureModel> curvature_model() const {
     return landscape_.curvature_model ? landscape_.curvature_model() : make_curvature_model(box_);

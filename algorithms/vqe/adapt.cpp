@@ -93,9 +93,13 @@ class AdaptRun {
         break;
       }
       const double before = found_.energy;
+      const std::uint64_t iterations = found_.iterations;
       grow(choice);
       optimize();
-      has_stalled_ = found_.energy >= before;
+      // A gain may be lost in the energy's rounding, and still show in its derivatives.
+      const bool has_levelled =
+          needs_gradient(adapt_.search.optimizer) && found_.converged() && found_.iterations > iterations;
+      has_stalled_ = found_.energy >= before && !has_levelled;
     }
     if (Checkpoint* checkpoint = adapt_.search.checkpoint)
       detail::CheckpointAccess::journal(checkpoint)->save();

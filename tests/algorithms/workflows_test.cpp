@@ -42,6 +42,18 @@ TEST(Workflows, SolveAMolecule) {
                          [&] { return vqe({molecule, Ansatz::adapt}, {.starts = 2}); }));
 }
 
+TEST(Workflows, SolveAMoleculeAsQuicklyInSinglePrecision) {
+  const Hamiltonian molecule = read_hamiltonian("examples/lih.fcidump");
+  for (const Ansatz ansatz : {Ansatz::uccsd, Ansatz::adapt}) {
+    const VqeResult fine = vqe({molecule, ansatz}, {}, kCpu);
+    const VqeResult coarse =
+        vqe({molecule, ansatz}, {}, {.backend = Backend::cpu, .precision = Precision::complex64});
+    EXPECT_TRUE(coarse.converged());
+    EXPECT_NEAR(coarse.energy, fine.energy, 1e-5);
+    EXPECT_LT(coarse.evaluations, 3 * fine.evaluations / 2);
+  }
+}
+
 TEST(Workflows, ChooseTheOptimiserAndReportTheSeed) {
   const VqeResult sampled =
       vqe(one_qubit(), {.evaluation = {.shots = 1000}, .search = {.max_iterations = 5}}, kCpu);

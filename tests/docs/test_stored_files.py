@@ -38,6 +38,7 @@ def test_a_result_gives_its_parameters_and_keeps_its_fields(shell):
         ("2", "vqe --hamiltonian examples/h2.fcidump --ansatz hea --layers 1 --starts 2", "energy"),
         ("1_adapt", "vqe --hamiltonian examples/lih.fcidump --ansatz adapt --max-excitations 3", "energy"),
         ("1_qaoa", "qaoa examples/petersen.edges --depth 2", "expected_cut"),
+        ("1_single", "qaoa examples/petersen.edges --depth 3 --precision single", "expected_cut"),
         (
             "1_noisy",
             "vqe --hamiltonian 'Z0 + X0 X1' --circuit examples/rotation.qasm --noise examples/noise.json "
@@ -54,4 +55,4 @@ def test_a_checkpoint_is_replayed(name, search, field, shell, tmp_path):
     after = copy.stat()
     assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns), "it was simulated again"
     whole = json.loads(shell(f"ketwarp {search} --seed 1 --json"))
-    assert resumed[field] == pytest.approx(whole[field], abs=1e-8)
+    assert resumed[field] == pytest.approx(whole[field], abs=1e-4 if "single" in search else 1e-8)

@@ -21,9 +21,11 @@ constexpr double kSufficientDecrease = 1e-4;
 constexpr double kSlopeReduction = 0.9;
 constexpr int kTrialsPerLine = 25;
 constexpr int kSampledTrialsPerLine = 6;
-// Relative rounding error of a value: first that of double precision, then, once a search fails, of single.
+// Relative rounding error of a value: first that of double precision, then a larger one once a search fails.
 constexpr double kFineNoise = 1e-14;
 constexpr double kCoarseNoise = 1e-6;
+// That of a deep circuit in single precision. Its slopes stay accurate, and decide the last steps.
+constexpr double kSingleNoise = 1e-5;
 // Iterations that may pass without a new lowest value or derivative.
 constexpr std::uint64_t kPatience = 100;
 
@@ -168,7 +170,7 @@ class LbfgsSearch {
   Sample here_;
   Sample trial_;
   Numbers direction_;
-  double noise_ = kFineNoise;
+  double noise_ = probe_.is_coarse() ? kSingleNoise : kFineNoise;
   double sampling_noise_ = 0;
   double value_scale_ = 0;
   double least_value_ = INFINITY;

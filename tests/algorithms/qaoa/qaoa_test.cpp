@@ -86,6 +86,19 @@ TEST(Qaoa, DoesNotDependOnTheUnitOfTheWeights) {
   }
 }
 
+TEST(Qaoa, NeedsNoMoreEvaluationsForADeeperCircuit) {
+  for (const Precision precision : {Precision::complex128, Precision::complex64}) {
+    const QaoaResult result = qaoa(max_cut(ring_with_chords(12, {1})), {.depth = 6},
+                                   {.backend = Backend::cpu, .precision = precision});
+    EXPECT_LE(result.stages.front().evaluations, 3);
+    for (const QaoaStage& stage : result.stages) {
+      EXPECT_EQ(stage.reason, StopReason::converged);
+      // With no curvature to start from, depth 6 takes over 20.
+      EXPECT_LE(stage.evaluations, 16);
+    }
+  }
+}
+
 TEST(Qaoa, IsNoWorseForALayerThatWasNotSearched) {
   // Two layers with the angles that solve one edge undo much of it.
   const QaoaResult result =
