@@ -26,14 +26,6 @@ KW_INLINE double weight_of(Complex<Real> amplitude) {
   return probability(amplitude);
 }
 
-// The bits of `bits` under `mask`, moved together.
-KW_INLINE u64 extract_bits(u64 bits, u64 mask) {
-  u64 packed = 0;
-  for (u64 place = 1; mask != 0; mask &= mask - 1, place *= 2)
-    packed |= (bits & mask & ~(mask - 1)) != 0 ? place : 0;
-  return packed;
-}
-
 template <class Real>
 KW_INLINE Complex<Real> times_real(Complex<Real> amplitude, double factor) {
   return {static_cast<Real>(factor * amplitude.re), static_cast<Real>(factor * amplitude.im)};

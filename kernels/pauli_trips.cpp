@@ -5,7 +5,7 @@
 #include <numeric>
 #include <span>
 
-#include "kernels/marginals.hpp"
+#include "kernels/masked_bits.hpp"
 
 namespace ketwarp::detail {
 namespace {

@@ -7,6 +7,7 @@
 #include <ketwarp/operations.hpp>
 
 #include "algorithms/chemistry/spin_sectors.hpp"
+#include "kernels/masked_bits.hpp"
 #include "linalg/runtime/memory.hpp"
 #include "simulator/prepare/choose_space.hpp"
 #include "simulator/spaces/full/full_space.hpp"

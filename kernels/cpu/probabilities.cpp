@@ -6,6 +6,7 @@
 
 #include "kernels/cpu/parallel.hpp"
 #include "kernels/cpu/simd_probabilities.hpp"
+#include "kernels/masked_bits.hpp"
 #include "linalg/runtime/bits.hpp"
 
 namespace ketwarp::detail {

@@ -3,6 +3,7 @@
 #include "kernels/cuda/launches.hpp"
 #include "kernels/cuda/reduce.cuh"
 #include "kernels/marginals.hpp"
+#include "kernels/masked_bits.hpp"
 #include "kernels/parities.hpp"
 
 namespace ketwarp::detail {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "kernels/masked_bits.hpp"
 #include "linalg/runtime/bits.hpp"
 #include "simulator/spaces/sector/tiles/pair_lists.hpp"
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <span>
 
+#include "kernels/masked_bits.hpp"
 #include "linalg/runtime/bits.hpp"
 
 namespace ketwarp::detail {
@@ -70,19 +71,6 @@ std::vector<u64> list_strings(int bits, int ones) {
   for (std::size_t i = 0; i < strings.size(); ++i)
     strings[i] = i == 0 ? bits_below(ones) : next_string(strings[i - 1]);
   return strings;
-}
-
-u64 extract_bits(u64 string, u64 mask) {
-  u64 bits = 0;
-  for (string &= mask; string != 0; string &= string - 1)
-    bits |= bit(count_ones(mask & (lowest_bit(string) - 1)));
-  return bits;
-}
-
-u64 deposit_bits(u64 bits, u64 mask) {
-  u64 string = 0;
-  for (; bits != 0; bits >>= 1, mask &= mask - 1) string |= (bits & 1) * lowest_bit(mask);
-  return string;
 }
 
 LocalGate::LocalGate(const StringGate& gate, const TileBits& bits)

@@ -14,10 +14,6 @@ namespace ketwarp::detail {
 // Ascending: the strings of `bits` bits that have `ones` ones. There must be few enough to list.
 [[nodiscard]] std::vector<u64> list_strings(int bits, int ones);
 
-// The bits of `string` that lie under `mask`, next to each other; and back.
-[[nodiscard]] u64 extract_bits(u64 string, u64 mask);
-[[nodiscard]] u64 deposit_bits(u64 bits, u64 mask);
-
 // The free bits of one kind in a tile, and the ones on them in each block.
 struct FreeBits {
   int bits = 0;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "kernels/masked_bits.hpp"
 #include "linalg/runtime/bits.hpp"
 #include "linalg/runtime/interruption.hpp"
 #include "simulator/spaces/sector/tiles/pair_lists.hpp"
