@@ -140,9 +140,9 @@ TEST(Gradient, ByParameterShiftsIsExactAndWithShotsIsNear) {
 
 class Resume : public ::testing::Test {
  protected:
-  void await_checkpoint() const {
+  static void await(const std::string& path) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(60);
-    while (!fs::exists(saved_) && std::chrono::steady_clock::now() < deadline) {
+    while (!fs::exists(path) && std::chrono::steady_clock::now() < deadline) {
       std::this_thread::sleep_for(std::chrono::microseconds(200));
     }
   }
@@ -191,7 +191,7 @@ TEST_P(ResumeAfterKills, EndsAtTheResultAndLogOfAnUninterruptedRun) {
   for (int kills = 0; kills < 3; ++kills) {
     // Destroying a process kills it. Only the first is told the seed.
     const Process process(vqe(GetParam() + (kills == 0 ? keeping_ + Words{"--seed", "11"} : resuming_)));
-    await_checkpoint();
+    await(saved_);
     std::this_thread::sleep_for(duration * std::uniform_real_distribution(0.0, 0.5)(engine));
   }
   const Outcome resumed = run_ketwarp(vqe(GetParam() + resuming_));
@@ -203,7 +203,7 @@ TEST_P(ResumeAfterKills, EndsAtTheResultAndLogOfAnUninterruptedRun) {
 TEST_F(Resume, AfterCtrlCWhichPrintsTheBestSoFar) {
   const Words endless = kLih + Words{"--ansatz", "hea", "--optimizer", "spsa", "--tolerance", "0"};
   Process process(vqe(endless + keeping_));
-  await_checkpoint();
+  await(log_);  // Until its first row there is no best, and Ctrl-C exits at once.
   process.interrupt();
   const Json stopped = result_of(process.wait(), 130);
   EXPECT_EQ(stopped.at("stop_reason"), "interrupted");
