@@ -36,6 +36,13 @@ LoweredCircuit AngleUses::separated(LoweredCircuit circuit) const {
   return circuit;
 }
 
+AngleUses AngleUses::as_parameters() const {
+  AngleUses own = *this;
+  own.program_ = AngleProgram::identity(size());
+  own.factors_.assign(size(), 1);
+  return own;
+}
+
 void AngleUses::evaluate(std::span<const double> parameters, std::span<double> angles) {
   program_.evaluate(parameters, angles);
   for (std::size_t slot = 0; slot < size(); ++slot) angles[slot] *= factors_[slot];

@@ -24,6 +24,8 @@ class AngleUses {
   // The same circuit, whose parameters are now the angles that evaluate() gives: one for each variable
   // rotation.
   [[nodiscard]] LoweredCircuit separated(LoweredCircuit circuit) const;
+  // The uses of that circuit.
+  [[nodiscard]] AngleUses as_parameters() const;
 
   [[nodiscard]] std::size_t size() const { return factors_.size(); }
   [[nodiscard]] Spectrum spectrum(std::size_t slot) const { return spectra_[slot]; }

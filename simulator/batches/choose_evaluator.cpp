@@ -12,11 +12,13 @@
 #include "simulator/batches/piece_evaluator.hpp"
 #include "simulator/batches/sampled_evaluator.hpp"
 #include "simulator/batches/shared_rows.hpp"
+#include "simulator/batches/term_shots.hpp"
 #include "simulator/batches/trajectory_evaluator.hpp"
 #include "simulator/placement/watch.hpp"
 #include "simulator/ranks/batch_sharing.hpp"
 #include "simulator/rows/row_evaluator.hpp"
 #include "simulator/spaces/density/density_space.hpp"
+#include "simulator/spaces/observable.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -237,6 +239,56 @@ AngleUses separate_angles(WideCircuit& circuit) {
   return uses;
 }
 
+// Nothing, unless the circuit's parts and light cones pay.
+std::optional<ChosenEvaluator> in_pieces(const Task& task, const Options& options) {
+  const WideJob job = wide_job(task.circuit, task.rows, task.use);
+  std::optional<Reduction> reduction = Reduction::of(task.circuit, job, options);
+  if (!reduction) return std::nullopt;
+  std::optional<AngleUses> angles;
+  if (task.variables == Variables::angles) angles = separate_angles(reduction->circuit());
+  std::optional<PlacedPieces> pieces = reduction->for_observables(task.observables);
+  if (!pieces) return std::nullopt;
+  ChosenEvaluator chosen = evaluator_of(std::move(*pieces), task.circuit, task.rows, task.use);
+  chosen.warnings = reduction->warnings();
+  chosen.angles = std::move(angles);
+  return chosen;
+}
+
+// Nothing, if the terms have no pieces.
+std::optional<ChosenEvaluator> by_shots_of_each_term(const Task& task, const Options& options) {
+  for (const PauliSum& observable : task.observables) check_observable(observable, task.circuit.qubits());
+  const NoiseRules noise(task.use.noise, task.circuit.qubits());
+  std::optional<MeasuredTerms> terms = MeasuredTerms::of(task.observables, noise);
+  if (!terms) return std::nullopt;
+  const EvaluationOptions exact = {.gradient = false, .evaluations = task.use.evaluations};
+  std::optional<ChosenEvaluator> chosen = in_pieces(
+      {task.circuit, terms->means, rows_with_shifts(task.rows, task.use), exact, Variables::angles}, options);
+  if (!chosen) return std::nullopt;
+  chosen->evaluator =
+      std::make_unique<TermShotsEvaluator>(std::move(*terms), std::move(chosen->evaluator), task.use.shots);
+  merge_warnings(chosen->warnings, noise.warnings());
+  return with_shifts(std::move(*chosen), task.variables, task.use.seed);
+}
+
+// Shots without channels stand for a device's, whose terms share them. Only a whole state can give those.
+ChosenEvaluator by_shots(const Task& task, const Options& options) {
+  try {
+    return on_one_state(task, options);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::out_of_memory) throw;
+    std::optional<ChosenEvaluator> chosen = by_shots_of_each_term(task, options);
+    if (!chosen) throw;
+    return std::move(*chosen);
+  }
+}
+
+ChosenEvaluator by_best_method(const Task& task, const Options& options) {
+  if (task.use.shots != 0 && !wide_job(task.circuit, task.rows, task.use).has_trajectories)
+    return by_shots(task, options);
+  std::optional<ChosenEvaluator> chosen = in_pieces(task, options);
+  return chosen ? std::move(*chosen) : on_one_state(task, options);
+}
+
 }  // namespace
 
 WideJob wide_job(const Circuit& circuit, std::size_t rows, const EvaluationOptions& use) {
@@ -270,24 +322,6 @@ ChosenEvaluator evaluator_of(PlacedPieces pieces, const Circuit& circuit, std::s
   return {options, std::move(evaluator), {}, space};
 }
 
-std::optional<ChosenEvaluator> choose_pieces(const Circuit& circuit, const std::vector<PauliSum>& observables,
-                                             std::size_t rows, const Options& options,
-                                             const EvaluationOptions& use, Variables variables) {
-  const WideJob job = wide_job(circuit, rows, use);
-  // Shots without channels stand for a device's, whose terms share them.
-  if (use.shots != 0 && !job.has_trajectories) return std::nullopt;
-  std::optional<Reduction> reduction = Reduction::of(circuit, job, options);
-  if (!reduction) return std::nullopt;
-  std::optional<AngleUses> angles;
-  if (variables == Variables::angles) angles = separate_angles(reduction->circuit());
-  std::optional<PlacedPieces> pieces = reduction->for_observables(observables);
-  if (!pieces) return std::nullopt;
-  ChosenEvaluator chosen = evaluator_of(std::move(*pieces), circuit, rows, use);
-  chosen.warnings = reduction->warnings();
-  chosen.angles = std::move(angles);
-  return chosen;
-}
-
 std::vector<std::string> ChosenEvaluator::all_warnings() const {
   std::vector<std::string> all = warnings;
   merge_warnings(all, evaluator->warnings());
@@ -299,6 +333,23 @@ std::optional<AngleUses> choose_variables(LoweredCircuit& circuit, Variables var
   AngleUses uses(circuit);
   circuit = uses.separated(std::move(circuit));
   return uses;
+}
+
+std::size_t rows_with_shifts(std::size_t rows, const EvaluationOptions& use) {
+  constexpr std::size_t kShiftsAtOnce = 64;
+  return use.gradient ? std::max(rows, kShiftsAtOnce) : rows;
+}
+
+ChosenEvaluator with_shifts(ChosenEvaluator of_angles, Variables variables, std::uint64_t seed) {
+  AngleUses uses = of_angles.angles.value();  // NOLINT(bugprone-unchecked-optional-access)
+  if (variables == Variables::angles) {
+    uses = uses.as_parameters();
+  } else {
+    of_angles.angles.reset();
+  }
+  of_angles.evaluator =
+      std::make_unique<ShiftEvaluator>(std::move(uses), std::move(of_angles.evaluator), seed);
+  return of_angles;
 }
 
 std::vector<std::string> unused_readout_error(const Circuit& circuit, const EvaluationOptions& use) {
@@ -315,10 +366,7 @@ ChosenEvaluator choose_evaluator(const Circuit& circuit, const std::vector<Pauli
     return by_adjoint_in(space, reduce(circuit, job, options).lowered, observables, rows, use, nullptr);
   }
   if (use.shots == 1) throw Error(ErrorKind::invalid_input, "a standard error needs at least 2 shots");
-  std::optional<ChosenEvaluator> in_pieces =
-      choose_pieces(circuit, observables, rows, options, use, variables);
-  ChosenEvaluator chosen =
-      in_pieces ? std::move(*in_pieces) : on_one_state({circuit, observables, rows, use, variables}, options);
+  ChosenEvaluator chosen = by_best_method({circuit, observables, rows, use, variables}, options);
   merge_warnings(chosen.warnings, unused_readout_error(circuit, use));
   return chosen;
 }

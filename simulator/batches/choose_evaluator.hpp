@@ -32,6 +32,11 @@ enum class Variables : std::uint8_t { parameters, angles };
 // Makes the circuit a function of those. Returns the way there from its parameters, if they differ.
 [[nodiscard]] std::optional<AngleUses> choose_variables(LoweredCircuit& circuit, Variables variables);
 
+// For values that are drawn from exact ones. Those are chosen for Variables::angles and for so many rows,
+[[nodiscard]] std::size_t rows_with_shifts(std::size_t rows, const EvaluationOptions& use);
+// and this gives the drawn ones derivatives, as a function of `variables`.
+[[nodiscard]] ChosenEvaluator with_shifts(ChosenEvaluator of_angles, Variables variables, std::uint64_t seed);
+
 // A warning, if no bit is read that the noise model could spoil.
 [[nodiscard]] std::vector<std::string> unused_readout_error(const Circuit& circuit,
                                                             const EvaluationOptions& use);
@@ -44,13 +49,7 @@ enum class Variables : std::uint8_t { parameters, angles };
                                                const SharedSpace& space,
                                                Variables variables = Variables::parameters);
 
-// Its first try: the circuit's parts and light cones, if they pay.
-[[nodiscard]] std::optional<ChosenEvaluator> choose_pieces(const Circuit& circuit,
-                                                           const std::vector<PauliSum>& observables,
-                                                           std::size_t rows, const Options& options,
-                                                           const EvaluationOptions& use,
-                                                           Variables variables = Variables::parameters);
-// And the two ends of that. The job refers to the noise in `use`.
+// The two ends of its way through parts and light cones. The job refers to the noise in `use`.
 [[nodiscard]] WideJob wide_job(const Circuit& circuit, std::size_t rows, const EvaluationOptions& use);
 [[nodiscard]] ChosenEvaluator evaluator_of(PlacedPieces pieces, const Circuit& circuit, std::size_t rows,
                                            const EvaluationOptions& use);

@@ -71,6 +71,17 @@ ChosenEvaluator on_vectors(const ModelDefinition& model, std::size_t rows, Varia
           std::move(angles)};
 }
 
+ChosenEvaluator sampled_from_parities(const ModelDefinition& model, std::size_t rows, Variables variables) {
+  const auto& [circuit, signature, options, use] = model;
+  check_shots(use.shots);
+  ChosenEvaluator chosen =
+      choose_evaluator(circuit, parities_of(signature.probabilities), rows_with_shifts(rows, use), options,
+                       {.gradient = false, .evaluations = use.evaluations}, nullptr, Variables::angles);
+  chosen.evaluator = sampled_from(probabilities_from(std::move(chosen.evaluator)), use.shots,
+                                  signature.probabilities, use.noise, circuit.qubits());
+  return with_shifts(std::move(chosen), variables, use.seed);
+}
+
 }  // namespace
 
 ChosenEvaluator choose_model_evaluator(const ModelDefinition& model, std::size_t rows, Variables variables) {
@@ -82,7 +93,8 @@ ChosenEvaluator choose_model_evaluator(const ModelDefinition& model, std::size_t
                   "a model that takes or gives amplitudes can have no shots and no noise");
   } else if (!signature.observables.empty()) {
     return choose_evaluator(circuit, signature.observables, rows, options, use, nullptr, variables);
-  } else if (is_noisy || (use.shots == 0 && are_few_of_many(signature.probabilities, circuit))) {
+  } else if (is_noisy || are_few_of_many(signature.probabilities, circuit)) {
+    if (!is_noisy && use.shots != 0) return sampled_from_parities(model, rows, variables);
     ChosenEvaluator chosen = choose_evaluator(circuit, parities_of(signature.probabilities), rows, options,
                                               use, nullptr, variables);
     chosen.evaluator = probabilities_from(std::move(chosen.evaluator));
