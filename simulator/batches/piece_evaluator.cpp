@@ -1,7 +1,6 @@
 #include "simulator/batches/piece_evaluator.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "circuits/text/warnings.hpp"
@@ -66,21 +65,9 @@ std::size_t PieceEvaluator::index_of(const ValuePlace& place) const {
          place.observable;
 }
 
-double PieceEvaluator::combine(std::size_t observable, std::span<const double> values, double weight,
-                               std::span<double> slopes) const {
-  double sum = 0;
-  Table before;
-  for (const auto& [coefficient, factors] : pieces_.sums[observable]) {
-    before.assign(1, coefficient);
-    for (const ValuePlace& factor : factors) before.push_back(before.back() * values[index_of(factor)]);
-    sum += before.back();
-    double after = weight;
-    for (std::size_t k = factors.size(); weight != 0 && k-- > 0;) {
-      slopes[index_of(factors[k])] += before[k] * after;
-      after *= values[index_of(factors[k])];
-    }
-  }
-  return sum;
+PieceValues PieceEvaluator::values_in(const Tables& tables, std::size_t row) const {
+  return {row_of(tables.values, row, starts_.back()),
+          [this](const ValuePlace& place) { return index_of(place); }};
 }
 
 void PieceEvaluator::run_piece(std::size_t piece, Tables& tables, bool wants_values,
@@ -146,7 +133,7 @@ void PieceEvaluator::differentiate(const Evaluation& evaluation, Tables& tables,
   for (std::size_t row = 0; row < tables.rows; ++row) {
     for (std::size_t k = 0; k < pieces_.sums.size(); ++k) {
       if (const double weight = evaluation.weight(tables.first + row, which, k); weight != 0)
-        combine(k, row_of(tables.values, row, count), weight, row_of(tables.weights, row, count));
+        values_in(tables, row).combine(pieces_.sums[k], weight, row_of(tables.weights, row, count));
     }
   }
   Table by_angle(tables.angles.size());
@@ -158,19 +145,14 @@ void PieceEvaluator::differentiate(const Evaluation& evaluation, Tables& tables,
   }
 }
 
-// Standard errors are carried to first order, as those of independent values.
 void PieceEvaluator::write_values(const Evaluation& evaluation, const Tables& tables) const {
   const std::size_t count = starts_.back();
   const bool has_errors = std::ranges::any_of(tables.errors, [](double error) { return error != 0; });
   for (std::size_t row = 0; row < tables.rows; ++row) {
-    for (std::size_t k = 0; k < pieces_.sums.size(); ++k) {
-      Table slopes(has_errors ? count : 0);
-      Estimate estimate = {combine(k, row_of(tables.values, row, count), has_errors ? 1 : 0, slopes)};
-      for (std::size_t i = 0; i < slopes.size(); ++i)
-        estimate.standard_error =
-            std::hypot(estimate.standard_error, slopes[i] * tables.errors[(row * count) + i]);
-      evaluation.set(tables.first + row, k, estimate);
-    }
+    const PieceValues values = values_in(tables, row);
+    const std::span<const double> errors = row_of(tables.errors, row, has_errors ? count : 0);
+    for (std::size_t k = 0; k < pieces_.sums.size(); ++k)
+      evaluation.set(tables.first + row, k, values.estimate(pieces_.sums[k], errors));
   }
 }
 

@@ -42,9 +42,7 @@ class PieceEvaluator final : public Evaluator {
 
   [[nodiscard]] ChosenEvaluator load(std::size_t piece, double& share_of_memory);
   [[nodiscard]] std::size_t index_of(const ValuePlace& place) const;
-  // Adds the derivative of one observable by each value, times `weight`, and returns the observable's value.
-  double combine(std::size_t observable, std::span<const double> values, double weight,
-                 std::span<double> slopes) const;
+  [[nodiscard]] PieceValues values_in(const Tables& tables, std::size_t row) const;
   // With `by_angle`, it adds the derivatives for the tables' weights there, and runs only what has a weight
   // unless values are wanted too.
   void run_piece(std::size_t piece, Tables& tables, bool wants_values, std::span<double> by_angle);

@@ -8,6 +8,7 @@
 
 #include <ketwarp/pauli_sum.hpp>
 
+#include "simulator/reductions/value_products.hpp"
 #include "simulator/reductions/wide_circuit.hpp"
 
 namespace ketwarp::detail {
@@ -18,19 +19,6 @@ struct Piece {
   std::vector<PauliSum> observables;
   std::vector<std::vector<Angle>> rows;  // from the angles of the wide circuit
   std::string name;                      // of one of the regions, such as "the light cone of Z5"
-};
-
-struct ValuePlace {
-  std::size_t piece = 0;
-  std::size_t row = 0;
-  std::size_t observable = 0;
-
-  auto operator<=>(const ValuePlace&) const = default;
-};
-
-struct ValueProduct {
-  double coefficient = 0;
-  std::vector<ValuePlace> factors = {};
 };
 
 struct Pieces {

@@ -66,11 +66,12 @@ PlanSummary summarize_shot(const ShotPaths& paths, int qubits, const Options& op
 
 constexpr const char* kNoPiece = "no qubit leaves its basis state";
 
-std::optional<PlanSummary> summarize_shot_parts(const Circuit& circuit, const NoiseModel& noise,
+std::optional<PlanSummary> summarize_shot_parts(const Circuit& circuit, const ShotRequest& request,
                                                 const Options& options) {
   const std::vector<double> parameters = some_parameters(circuit);
   const std::optional<ShotParts> found =
-      ShotParts::if_narrower(circuit, parameters, {.noise = noise}, options);
+      (request.observables.empty() ? ShotParts::if_narrower : ShotParts::cones_if_cheaper)(
+          circuit, parameters, request, options);
   if (!found) return std::nullopt;
   const auto summarize_part = [&](const ShotParts::Part& part) {
     PlanSummary own;
@@ -93,6 +94,7 @@ std::optional<PlanSummary> summarize_shot_parts(const Circuit& circuit, const No
   summary.active_qubits = found->qubits_in_use();
   summary.gates = found->gate_count();
   summary.parts = parts.size();
+  if (!request.observables.empty()) summary.cones = parts.size();
   summary.widest_qubits = static_cast<int>(widest.qubits.size());
   summary.widest = parts.empty() ? kNoPiece : ShotParts::name_of(widest);
   return summary;
@@ -119,11 +121,11 @@ std::optional<PlanSummary> summarize_pieces(const Circuit& circuit, std::span<co
                                             const NoiseModel& noise, const Options& options) {
   const bool is_noisy = has_channels(circuit, noise);
   const WideJob job = {.noise = is_noisy ? &noise : nullptr, .has_trajectories = is_noisy};
-  if (observables.empty() && !has_final_state(circuit, {.noise = noise}))
-    return summarize_shot_parts(circuit, noise, options);
-  if (!Reduction::may_pay(circuit.qubits(), job, options) ||
+  if ((observables.empty() && !has_final_state(circuit, {.noise = noise})) ||
       (!has_final_state(circuit) && is_dynamic(circuit)))
-    return std::nullopt;
+    return summarize_shot_parts(
+        circuit, {.observables = {observables.begin(), observables.end()}, .noise = noise}, options);
+  if (!Reduction::may_pay(circuit.qubits(), job, options)) return std::nullopt;
   const std::optional<Reduction> reduction = Reduction::of(circuit, job, options);
   if (!reduction) return std::nullopt;
   if (!observables.empty()) {

@@ -65,8 +65,7 @@ class ShotPaths::Writer final : public MachineSink {
       if (step.qubits != 0) add(std::move(step));  // no shot can see a global phase
     }
     // Lowering drops a rotation by 0, but a measurement before it is still not final.
-    for (const int qubit : positions_in(untouched))
-      add(gate_step(FixedGate{.targets = {qubit}, .matrix = {1, 0, 0, 1}}));
+    for (const int qubit : positions_in(untouched)) add(touching_step(qubit));
   }
 
   void after_call(const FinishedCall& call) override {

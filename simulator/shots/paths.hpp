@@ -55,6 +55,11 @@ struct ShotProgram {
   std::vector<int> shown = {};  // by each character of a key: a bit of the registers, or else a qubit
 };
 
+// It does nothing, but that a measurement before it is not final.
+[[nodiscard]] inline ShotStep touching_step(int place) {
+  return gate_step(FixedGate{.targets = {place}, .matrix = {1, 0, 0, 1}});
+}
+
 // Any thread may use it.
 class ShotPaths {
  public:

@@ -28,14 +28,9 @@ using namespace detail;
 
 // The qubits that it reads, beside those that the circuit measures.
 std::vector<bool> read_by(const ShotRequest& request, const Circuit& circuit) {
-  std::vector<bool> is_read(circuit.qubits(),
-                            request.counts && !counts_show_registers(CircuitAccess::tree(circuit)));
-  for (const PauliSum& observable : request.observables) {
-    check_observable(observable, circuit.qubits());
-    for (const PauliTerm& term : observable.terms()) {
-      for (const PauliFactor& factor : term.string.factors()) is_read[factor.qubit] = true;
-    }
-  }
+  std::vector<bool> is_read = observed_by(request.observables, circuit);
+  if (request.counts && !counts_show_registers(CircuitAccess::tree(circuit)))
+    is_read.assign(is_read.size(), true);
   return is_read;
 }
 
@@ -171,6 +166,17 @@ ShotResults run_paths(ShotPaths& paths, int qubits, const ShotRequest& request, 
 
 }  // namespace
 
+std::vector<bool> detail::observed_by(std::span<const PauliSum> observables, const Circuit& circuit) {
+  std::vector<bool> is_read(circuit.qubits());
+  for (const PauliSum& observable : observables) {
+    check_observable(observable, circuit.qubits());
+    for (const PauliTerm& term : observable.terms()) {
+      for (const PauliFactor& factor : term.string.factors()) is_read[factor.qubit] = true;
+    }
+  }
+  return is_read;
+}
+
 ShotResults detail::run_whole_shots(const Circuit& circuit, std::span<const double> parameters,
                                     const ShotRequest& request, const Options& options) {
   const ThreadLimit limit(options.threads);
@@ -189,8 +195,9 @@ ShotResults detail::run_program(const Circuit& circuit, std::span<const double> 
                                 ShotProgram program, const ShotRequest& request, const Options& options) {
   const ThreadLimit limit(options.threads);
   const int qubits = program.active.size();
+  const ShotRequest wanted = checked(request, program.active, options);
   ShotPaths paths(circuit, parameters, std::move(program), takes_small_matrices(qubits, request, options));
-  return run_paths(paths, qubits, request, options);
+  return run_paths(paths, qubits, wanted, options);
 }
 
 Array read_state(const std::filesystem::path& path, int qubits) {

@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include <ketwarp/communicator.hpp>
-
 #include "circuits/text/warnings.hpp"
 #include "kernels/random.hpp"
-#include "simulator/placement/watch.hpp"
 #include "simulator/reductions/reduction.hpp"
-#include "simulator/shots/whole_shots.hpp"
+#include "simulator/wide/run_part.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -65,26 +62,12 @@ class PartRuns {
   }
 
   Counts run_part(std::size_t index, u64 done, u64 shots, u64 seed) {
-    Options options = options_;
-    if (options_.progress) {
-      options.progress = [&](double own) {
-        const double of_round =
-            (static_cast<double>(index) + own) / static_cast<double>(parts_.parts().size());
-        return options_.progress((static_cast<double>(done) + (of_round * static_cast<double>(shots))) /
-                                 static_cast<double>(request_.shots));
-      };
-    }
-    const auto report = [&] { ask_progress(options.progress, 0); };
-    rank_count(options) > 1 ? together(*options.communicator, report) : report();
-
-    const ShotParts::Part& part = parts_.parts()[index];
+    const auto total = static_cast<double>(request_.shots);
     const ShotRequest request = {
         .shots = shots, .seed = seed, .method = request_.method, .memory_budget = request_.memory_budget};
-    ShotResults found;
-    for_region(ShotParts::name_of(part), part.qubits.size(), [&] {
-      require_indexable(static_cast<int>(part.qubits.size()), options, 1);
-      found = run_program(circuit_, parameters_, parts_.program_of(part), request, options);
-    });
+    ShotResults found =
+        run_shot_part(parts_, index, circuit_, parameters_, request, options_,
+                      {static_cast<double>(done) / total, static_cast<double>(shots) / total});
     if (index == 0) results_.backend = found.backend;
     merge_warnings(results_.warnings, found.warnings);
     return std::move(found.counts);

@@ -52,6 +52,15 @@ ShotResults from_pieces(const Circuit& circuit, std::span<const double> paramete
   return results;
 }
 
+// The same for the values of a dynamic circuit.
+void add_values_of_cones(ShotResults& results, const Circuit& circuit, std::span<const double> parameters,
+                         ShotRequest& request, const Options& options) {
+  const std::optional<ShotParts> cones = ShotParts::cones_if_cheaper(circuit, parameters, request, options);
+  if (!cones) return;
+  results = estimates_of(*cones, circuit, parameters, request, options);
+  request.observables.clear();
+}
+
 // The same for counts that no single state gives.
 void add_counts_of_parts(ShotResults& results, const Circuit& circuit, std::span<const double> parameters,
                          ShotRequest& request, const Options& options) {
@@ -73,6 +82,7 @@ ShotResults run_shots(const Circuit& circuit, std::span<const double> parameters
   check_shots(request.shots);
   ShotRequest rest = request;
   ShotResults apart = from_pieces(circuit, parameters, rest, options);
+  add_values_of_cones(apart, circuit, parameters, rest, options);
   add_counts_of_parts(apart, circuit, parameters, rest, options);
   const bool has_some = !apart.expectations.empty() || !apart.counts.empty();
   if (has_some && !rest.counts && rest.observables.empty()) return apart;

@@ -7,16 +7,24 @@
 #include "simulator/reductions/known_bits.hpp"
 #include "simulator/reductions/parity_rotations.hpp"
 #include "simulator/reductions/reduction.hpp"
+#include "simulator/shots/whole_shots.hpp"
 
 namespace ketwarp::detail {
 
-std::optional<ShotParts> ShotParts::of(const Circuit& circuit, std::span<const double> parameters,
-                                       const NoiseModel& noise) {
+std::optional<ShotParts> ShotParts::widened(const Circuit& circuit, std::span<const double> parameters,
+                                            const NoiseModel& noise, ShotsFor purpose) {
   const CircuitTree& tree = CircuitAccess::tree(circuit);
   auto attached = std::make_shared<AttachedNoise>(noise, tree);
-  std::optional<ShotCircuit> widened = widen_shots(tree, parameters, *attached);
-  if (!widened) return std::nullopt;
-  return ShotParts(tree, std::move(attached), std::move(*widened));
+  std::optional<ShotCircuit> found = widen_shots(tree, parameters, *attached, purpose);
+  if (!found) return std::nullopt;
+  return ShotParts(tree, std::move(attached), std::move(*found));
+}
+
+std::optional<ShotParts> ShotParts::of(const Circuit& circuit, std::span<const double> parameters,
+                                       const NoiseModel& noise) {
+  std::optional<ShotParts> found = widened(circuit, parameters, noise, ShotsFor::counts);
+  if (found) found->split_counts();
+  return found;
 }
 
 std::optional<ShotParts> ShotParts::if_narrower(const Circuit& circuit, std::span<const double> parameters,
@@ -34,9 +42,39 @@ std::optional<ShotParts> ShotParts::if_narrower(const Circuit& circuit, std::spa
   return found;
 }
 
+std::optional<ShotParts> ShotParts::cones_of(const Circuit& circuit, std::span<const double> parameters,
+                                             const ShotRequest& request, int whole_qubits) {
+  std::optional<ShotParts> found = widened(circuit, parameters, request.noise, ShotsFor::values);
+  if (!found) return std::nullopt;
+  std::optional<ShotCones> cones = find_shot_cones(found->circuit_, request.observables, whole_qubits);
+  if (!cones) return std::nullopt;
+  found->parts_ = std::move(cones->parts);
+  found->sums_ = std::move(cones->sums);
+  found->qubits_in_use_ = whole_qubits;
+  found->pass_over_the_rest();
+  return found;
+}
+
+std::optional<ShotParts> ShotParts::cones_if_cheaper(const Circuit& circuit,
+                                                     std::span<const double> parameters,
+                                                     const ShotRequest& request, const Options& options) {
+  const bool is_density = request.method == NoiseMethod::density;
+  const WideJob job = {.is_density = is_density, .has_trajectories = !is_density};
+  if (request.observables.empty() || request.initial_state ||
+      !Reduction::may_pay(circuit.qubits(), job, options) || !is_dynamic(circuit))
+    return std::nullopt;
+  const int in_use =
+      active_in_shots(circuit, request.noise, observed_by(request.observables, circuit), options).size();
+  if (!Reduction::may_pay(in_use, job, options)) return std::nullopt;
+  return cones_of(circuit, parameters, request, in_use);
+}
+
 ShotParts::ShotParts(const CircuitTree& tree, std::shared_ptr<AttachedNoise> noise, ShotCircuit circuit)
     : tree_(&tree), noise_(std::move(noise)), circuit_(std::move(circuit)) {
   circuit_.wide = join_parity_rotations(decide_known_bits(std::move(circuit_.wide), Flips::in_place));
+}
+
+void ShotParts::split_counts() {
   for (Part& part : find_parts()) {
     if (const std::optional<bool> reading = certain_reading(part)) {
       circuit_.blank[part.digits.front().position] = *reading ? '1' : '0';
@@ -50,22 +88,14 @@ ShotParts::ShotParts(const CircuitTree& tree, std::shared_ptr<AttachedNoise> noi
 
 std::vector<ShotParts::Part> ShotParts::find_parts() const {
   Support support;
-  for (const ShotCircuit::Digit& digit : circuit_.digits) support[digit.wire] = kLetterZ;
+  for (const KeyDigit& digit : circuit_.digits) support[digit.wire] = kLetterZ;
   std::vector<Part> parts;
   std::vector<std::size_t> part_of_wire(circuit_.wide.qubits);
   for (Region& region : LightCones(circuit_.wide).of(support)) {
-    std::vector<int> qubits;
-    for (const int wire : region.qubits) {
-      part_of_wire[wire] = parts.size();
-      if (const int qubit = circuit_.qubit_of_wire[wire]; qubit != ShotCircuit::kClassical)
-        qubits.push_back(qubit);
-    }
-    std::ranges::sort(qubits);
-    qubits.erase(std::unique(qubits.begin(), qubits.end()), qubits.end());
-    parts.push_back({std::move(region), std::move(qubits)});
+    for (const int wire : region.qubits) part_of_wire[wire] = parts.size();
+    parts.push_back(circuit_.part_of(std::move(region)));
   }
-  for (const ShotCircuit::Digit& digit : circuit_.digits)
-    parts[part_of_wire[digit.wire]].digits.push_back(digit);
+  for (const KeyDigit& digit : circuit_.digits) parts[part_of_wire[digit.wire]].digits.push_back(digit);
   return parts;
 }
 
@@ -98,6 +128,7 @@ void ShotParts::pass_over_the_rest() {
 }
 
 std::string ShotParts::name_of(const Part& part) {
+  if (!part.name.empty()) return part.name;
   return part.qubits.empty() ? "a classical part" : name_of_part({.qubits = part.qubits});
 }
 
@@ -108,7 +139,7 @@ ShotProgram ShotParts::program_of(const Part& part) const {
                          .noise = noise_,
                          .shows_registers = circuit_.shows_registers,
                          .preludes = {{}}};
-  for (const ShotCircuit::Digit& digit : part.digits) program.shown.push_back(digit.source);
+  for (const KeyDigit& digit : part.digits) program.shown.push_back(digit.source);
   const auto add_statement = [&](const Statement& statement) {
     program.body.push_back(statement);
     program.preludes.emplace_back();
@@ -116,6 +147,13 @@ ShotProgram ShotParts::program_of(const Part& part) const {
 
   std::vector<std::optional<int>> wire_in_place(part.qubits.size());
   std::vector<int> places;
+  // A plain measurement reads nothing, so the classical statements matter only up to the last other one.
+  std::size_t readers_end = 0;
+  for (const std::size_t index : part.region.steps) {
+    if (const std::optional<OpaqueStep>& opaque = circuit_.wide.steps[index].opaque;
+        opaque && !opaque->is_one_measurement)
+      readers_end = index + 1;
+  }
   auto kept = circuit_.kept.begin();
   for (const std::size_t index : part.region.steps) {
     const WideStep& step = circuit_.wide.steps[index];
@@ -131,13 +169,14 @@ ShotProgram ShotParts::program_of(const Part& part) const {
       continue;
     }
     const OpaqueStep opaque = *step.opaque;
-    for (;
-         !opaque.is_one_measurement && kept != circuit_.kept.end() && kept->deferred_before <= opaque.number;
+    for (; index < readers_end && kept != circuit_.kept.end() && kept->deferred_before <= opaque.number;
          ++kept)
       add_statement(kept->statement);
     if (const std::optional<Statement>& statement = circuit_.deferred[opaque.number])
       add_statement(*statement);
   }
+  for (const int qubit : part.touched_later)
+    program.preludes.back().push_back(touching_step(program.active.places()[qubit]));
   return program;
 }
 

@@ -1,4 +1,5 @@
-// The parts of a noisy or dynamic circuit on which its counts depend. No gate, channel or bit joins two.
+// The parts of a noisy or dynamic circuit on which its counts depend, no two of which a gate, a channel or a
+// bit joins. Or else the light cones of its observables.
 #pragma once
 
 #include <memory>
@@ -10,17 +11,13 @@
 #include <ketwarp/shots.hpp>
 
 #include "simulator/shots/paths.hpp"
-#include "simulator/wide/shot_circuit.hpp"
+#include "simulator/wide/shot_cones.hpp"
 
 namespace ketwarp::detail {
 
 class ShotParts {
  public:
-  struct Part {
-    Region region;            // of wires
-    std::vector<int> qubits;  // They ascend.
-    std::vector<ShotCircuit::Digit> digits = {};
-  };
+  using Part = ShotPart;
 
   // Nothing, if the circuit cannot be taken apart. It keeps a reference to that.
   [[nodiscard]] static std::optional<ShotParts> of(const Circuit& circuit, std::span<const double> parameters,
@@ -30,10 +27,20 @@ class ShotParts {
                                                             std::span<const double> parameters,
                                                             const ShotRequest& request,
                                                             const Options& options);
+  // The same two for the request's observables. The first is as find_shot_cones().
+  [[nodiscard]] static std::optional<ShotParts> cones_of(const Circuit& circuit,
+                                                         std::span<const double> parameters,
+                                                         const ShotRequest& request, int whole_qubits);
+  [[nodiscard]] static std::optional<ShotParts> cones_if_cheaper(const Circuit& circuit,
+                                                                 std::span<const double> parameters,
+                                                                 const ShotRequest& request,
+                                                                 const Options& options);
 
   // The widest first.
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
   [[nodiscard]] static std::string name_of(const Part& part);
+  // For each observable.
+  [[nodiscard]] const std::vector<std::vector<ValueProduct>>& sums() const { return sums_; }
   // A key of the counts, with 0 for every digit of a part.
   [[nodiscard]] const std::string& blank() const { return circuit_.blank; }
   [[nodiscard]] u64 gate_count() const { return circuit_.gates; }
@@ -46,7 +53,12 @@ class ShotParts {
 
  private:
   ShotParts(const CircuitTree& tree, std::shared_ptr<AttachedNoise> noise, ShotCircuit circuit);
+  // With no parts yet.
+  [[nodiscard]] static std::optional<ShotParts> widened(const Circuit& circuit,
+                                                        std::span<const double> parameters,
+                                                        const NoiseModel& noise, ShotsFor purpose);
 
+  void split_counts();
   [[nodiscard]] std::vector<Part> find_parts() const;
   [[nodiscard]] std::optional<bool> certain_reading(const Part& part) const;
   void pass_over_the_rest();
@@ -55,6 +67,7 @@ class ShotParts {
   std::shared_ptr<AttachedNoise> noise_;
   ShotCircuit circuit_;
   std::vector<Part> parts_;
+  std::vector<std::vector<ValueProduct>> sums_;
   int qubits_in_use_ = 0;
 };
 

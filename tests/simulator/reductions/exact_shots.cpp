@@ -1,6 +1,7 @@
 #include "tests/simulator/reductions/exact_shots.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -49,6 +50,16 @@ struct Density {
     for (std::size_t row = 0; row < order; ++row) sum += entries[row * (order + 1)].real();
     return sum;
   }
+
+  [[nodiscard]] double value_of(const PauliSum& observable) const {
+    HostComplex sum = 0;
+    for (const auto& [x, z, coefficient] : observable.masks()) {
+      const HostComplex factor = coefficient * std::pow(HostComplex(0, 1), std::popcount(x & z));
+      for (std::size_t row = 0; row < order; ++row)
+        sum += (has_odd_parity(row & z) ? -factor : factor) * entries[(row * order) + (row ^ x)];
+    }
+    return sum.real();
+  }
 };
 
 FixedGate matrix_of(const Primitive& gate) {
@@ -86,12 +97,43 @@ struct Way {
   Density density;
   std::size_t next_step = 0;
   std::vector<bool> readings = {};
+  std::map<std::size_t, ShotStep> put_off = {};  // measurements, by their number
 };
+
+constexpr double kImpossible = 1e-20;
+
+void carry_out(Way way, std::size_t measurement, const NoiseRules& rules, std::vector<Way>& ways) {
+  const ShotStep step = way.put_off.extract(measurement).mapped();
+  for (const bool reading : {false, true}) {
+    Way next = way;
+    next.density = way.density.mapped(kraus_in(step, reading, rules));
+    next.readings[measurement] = reading;
+    if (next.density.trace() > kImpossible) ways.push_back(std::move(next));
+  }
+}
+
+// Runs to the end of the stretch, or to the step that needs the measurement which it returns.
+std::optional<std::size_t> run_lazily(Way& way) {
+  const Stretch& stretch = *way.stretch;
+  for (; way.next_step < stretch.steps.size(); ++way.next_step) {
+    const ShotStep& step = stretch.steps[way.next_step];
+    for (const auto& [number, measurement] : way.put_off) {
+      if ((measurement.qubits & step.qubits) != 0) return number;
+    }
+    if (step.kind == ShotStep::Kind::measure) {
+      way.put_off[way.readings.size()] = step;
+      way.readings.push_back(false);
+    } else {
+      way.density = way.density.mapped(kraus_in(step));
+    }
+  }
+  if (stretch.awaits && way.put_off.contains(*stretch.awaits)) return stretch.awaits;
+  return std::nullopt;
+}
 
 }  // namespace
 
 KeyChances exact_chances(ShotPaths& paths, int qubits) {
-  constexpr double kImpossible = 1e-20;
   KeyChances chances;
   std::vector<Way> ways = {{paths.first(), {bit(qubits)}}};
   ways.front().density.entries.front() = 1;
@@ -121,6 +163,26 @@ KeyChances exact_chances(ShotPaths& paths, int qubits) {
     }
   }
   return chances;
+}
+
+std::vector<double> exact_values(ShotPaths& paths, int qubits, std::span<const PauliSum> observables) {
+  std::vector<double> values(observables.size());
+  std::vector<Way> ways = {{paths.first(), {bit(qubits)}}};
+  ways.front().density.entries.front() = 1;
+  while (!ways.empty()) {
+    Way way = std::move(ways.back());
+    ways.pop_back();
+    if (const std::optional<std::size_t> measurement = run_lazily(way)) {
+      carry_out(std::move(way), *measurement, paths.rules(), ways);
+    } else if (const std::optional<MeasurementId> awaited = way.stretch->awaits) {
+      way.stretch = paths.next(*way.stretch, way.readings[*awaited]);
+      way.next_step = 0;
+      ways.push_back(std::move(way));
+    } else {
+      for (std::size_t k = 0; k < values.size(); ++k) values[k] += way.density.value_of(observables[k]);
+    }
+  }
+  return values;
 }
 
 }  // namespace ketwarp::test

@@ -132,6 +132,72 @@ TEST(ShotParts, ChangeNoChance) {
   EXPECT_GT(several, kCircuits / 3);
 }
 
+TEST(ShotParts, KeepClassicalStatementsInTheirPlace) {
+  for (const auto& [body, key] :
+       {std::pair("c[0] = 0; c[0] = measure q[0]; if (c[0]) x q[1]; c[1] = measure q[1];", "11"),
+        {"bool b = c[0]; c[0] = measure q[0]; if (c[0] && b) x q[1]; c[1] = measure q[1];", "01"}}) {
+    const Circuit circuit = program(2, 2, std::string("x q[0];") + body);
+    EXPECT_THAT(product_of(ShotParts::of(circuit, {}, {}).value(), circuit),
+                testing::ElementsAre(testing::Pair(key, testing::DoubleNear(1, 1e-12))));
+  }
+}
+
+// Each letter on each qubit, and some products and sums.
+std::vector<PauliSum> observables_for(unsigned seed) {
+  std::mt19937 random(seed);
+  const auto string_of = [&](int factors) {
+    PauliString string;
+    while (factors-- > 0) string.set({static_cast<int>(random() % 5), "XYZ"[random() % 3]});
+    return string;
+  };
+  std::vector<PauliSum> all;
+  for (int k = 0; k < 15; ++k) all.emplace_back().add(PauliString().set({k / 3, "XYZ"[k % 3]}), 1);
+  for (int k = 0; k < 5; ++k)
+    all.emplace_back().add(string_of(k), 2).add(string_of(2), -0.5).add(string_of(1), 3);
+  return all;
+}
+
+double value_from(const ShotParts& cones, const Circuit& circuit) {
+  std::vector<std::vector<double>> values;
+  for (const ShotPart& part : cones.parts()) {
+    ShotProgram own = cones.program_of(part);
+    std::vector<PauliSum> observables = part.observables;
+    for (PauliSum& observable : observables) observable = own.active.narrowed(observable);
+    const int qubits = own.active.size();
+    ShotPaths paths(circuit, {}, std::move(own), true);
+    values.push_back(exact_values(paths, qubits, observables));
+  }
+  double sum = 0;
+  for (auto [product, factors] : cones.sums().front()) {
+    for (const ValuePlace& factor : factors) product *= values[factor.piece][factor.observable];
+    sum += product;
+  }
+  return sum;
+}
+
+TEST(ShotParts, ChangeNoValue) {
+  constexpr int kCircuits = 400;
+  constexpr int kTooWideToCompete = 100;
+  int compared = 0;
+  for (int seed = 0; seed < kCircuits; ++seed) {
+    const std::string body = random_body(seed, 1 + (seed % 5), seed % 4);
+    SCOPED_TRACE(body);
+    const Circuit circuit = program(5, 4, body);
+    const NoiseModel noise = seed % 7 < 3 ? noise_with_readout() : NoiseModel();
+    const std::vector<PauliSum> observables = observables_for(seed);
+    ShotPaths whole(circuit, {}, noise, ActiveQubits(5), true);
+    const std::vector<double> expected = exact_values(whole, 5, observables);
+    for (std::size_t k = 0; k < observables.size(); ++k) {
+      const std::optional<ShotParts> cones = ShotParts::cones_of(
+          circuit, {}, {.observables = {observables[k]}, .noise = noise}, kTooWideToCompete);
+      if (!cones) continue;
+      ++compared;
+      ASSERT_NEAR(value_from(*cones, circuit), expected[k], 1e-12) << "seed " << seed << ", observable " << k;
+    }
+  }
+  EXPECT_GT(compared, 16 * kCircuits);
+}
+
 // The width of each part.
 std::vector<std::size_t> widths_of(const std::string& body, const NoiseModel& noise = {}) {
   const Circuit circuit = program(100, 100, body);
@@ -245,6 +311,54 @@ TEST_P(WideShots, NeedOnlyTheirLightCone) {
   ShotPaths paths(narrow, {}, noise, ActiveQubits(6), true);
   expect_drawn_from(run_wide(wide, noise).counts, exact_chances(paths, 6), kShots);
   EXPECT_EQ(summarize(wide, options(), {}, {}, noise).widest_qubits, 4);
+}
+
+TEST_P(WideShots, GiveTheValuesOfTheWhole) {
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    const std::string body = random_body(seed, 1 + (seed % 5), seed % 4);
+    SCOPED_TRACE(body);
+    const NoiseModel noise = seed % 2 == 0 ? noise_with_readout() : NoiseModel();
+    ShotRequest request = {.shots = kShots, .seed = 1, .counts = false, .noise = noise};
+    const Circuit narrow = program(5, 4, body);
+    for (const PauliSum& observable : observables_for(seed)) {
+      if (ShotParts::cones_of(narrow, {}, {.observables = {observable}, .noise = noise}, 100))
+        request.observables.push_back(observable);
+    }
+    const ShotResults whole = run_shots(narrow, {}, request, options());
+    const Circuit wide = program(5, 4, body + "qubit[95] r; h r; for int i in [1:94] cz r[i - 1], r[i];");
+    const ShotResults apart = run_shots(wide, {}, request, options());
+    for (std::size_t k = 0; k < request.observables.size(); ++k) {
+      const auto [value, error] = whole.expectations[k];
+      EXPECT_NEAR(apart.expectations[k].value, value,
+                  1e-12 + (5 * (error + apart.expectations[k].standard_error)))
+          << "seed " << seed << ", observable " << k;
+    }
+  }
+}
+
+TEST_P(WideShots, GiveValuesWithTheirErrorsOrNameTheTerm) {
+  const auto request_for = [](const char* observable) {
+    return ShotRequest{
+        .shots = 10000, .seed = 1, .counts = false, .observables = {parse_pauli_sum(observable)}};
+  };
+  const Circuit coins = program(100, 50, R"(for int i in [0:49] {
+      h q[2 * i]; c[i] = measure q[2 * i]; if (c[i]) ry(pi / 2) q[2 * i + 1]; })");
+  // Z and X of a turned qubit always add up to 1, and each has a mean and a spread of 0.5.
+  const Estimate found =
+      run_shots(coins, {}, request_for("Z1 + X1 + Z3 + Z5 X99"), options()).expectations[0];
+  const double error = std::sqrt(0.25 + (2 * 0.25 * 0.25)) / 100;
+  EXPECT_NEAR(found.value, 1.75, 5 * error);
+  EXPECT_NEAR(found.standard_error, error, 0.02 * error);
+  EXPECT_EQ(summarize(coins, options(), {}, request_for("Z1 + Z5 X99").observables, {}).cones, 3);
+
+  const Circuit chain = program(100, 1, R"(h q; c[0] = measure q[0]; if (c[0]) x q[1];
+      for int i in [1:98] { h q[i]; ch q[i], q[i + 1]; })");
+  for (const auto& [term, words] : {std::pair("Z0 + Z48", "the light cone of Z48 has 49 qubits"),
+                                    {"Z0 + Z98", "the light cone of Z98 has 99 qubits"}}) {
+    const ShotRequest request = request_for(term);
+    EXPECT_TRUE(fails_with(ErrorKind::out_of_memory, words,
+                           [&] { return run_shots(chain, {}, request, options()); }));
+  }
 }
 
 TEST_P(WideShots, TeleportSideBySide) {
