@@ -40,10 +40,14 @@ ProblemFacts facts_of(const BatchDefinition& batch, double unit) {
   return facts;
 }
 
+void allow_for(Precision precision, SearchLandscape& landscape) {
+  landscape.is_coarse = precision == Precision::complex64;
+  if (landscape.is_coarse) landscape.rounding = 1e-6;
+}
+
 SearchLandscape described(SearchLandscape landscape, const BatchDefinition& batch) {
   landscape.energy_unit = energy_unit(batch.observables.front());
-  landscape.is_coarse = batch.options.precision == Precision::complex64;
-  if (landscape.is_coarse) landscape.rounding = 1e-6;
+  allow_for(batch.options.precision, landscape);
   landscape.facts = [&batch, unit = landscape.energy_unit] { return facts_of(batch, unit); };
   return landscape;
 }
@@ -62,6 +66,7 @@ SearchLandscape landscape_of(const CostFunction& function, std::size_t parameter
                                .geometric_tensor = function.geometric_tensor,
                                .reseed = function.reseed,
                                .energy_unit = function.energy_unit};
+  allow_for(function.precision, landscape);
   landscape.values = [&function, row](Points points, Table values) {
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = function.evaluate(row(points, i), {});
   };

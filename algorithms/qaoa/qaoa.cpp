@@ -197,7 +197,8 @@ class QaoaRun {
       return found;
     }
     CvarObjective cvar(circuit, loss_, settings_.cvar, options_, gradient);
-    CostFunction function = {.evaluate = std::ref(cvar), .has_gradient = gradient};
+    CostFunction function = {
+        .evaluate = std::ref(cvar), .has_gradient = gradient, .precision = options_.precision};
     std::optional<Objective> geometry;
     if (search_.optimizer == Optimizer::natural_gradient) {
       geometry = mean_loss(false);

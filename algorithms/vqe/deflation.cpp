@@ -67,7 +67,7 @@ CostFunction DeflatedHamiltonian::cost_of(const Circuit& circuit, double evaluat
     if (!gradient.empty()) runner->pull_back(pair, gradient);
     return value;
   };
-  return {.evaluate = evaluate, .energy_unit = energy_unit(sum_)};
+  return {.evaluate = evaluate, .energy_unit = energy_unit(sum_), .precision = space_->options().precision};
 }
 
 // A state is known by its energy, to fewer digits than another back end may change.

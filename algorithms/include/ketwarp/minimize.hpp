@@ -135,6 +135,7 @@ struct CostFunction {
   std::function<void(std::uint64_t)> reseed = nullptr;
   std::function<Estimate(std::span<const double>)> estimate = nullptr;
   double energy_unit = 1;  ///< The size of its variations, by which default tolerances are multiplied.
+  Precision precision = Precision::complex128;  ///< Of its arithmetic. L-BFGS allows for that much rounding.
 };
 
 /// Searches for a local minimum. A search that does not converge returns its lowest point or, if values are

@@ -99,6 +99,20 @@ TEST(Qaoa, NeedsNoMoreEvaluationsForADeeperCircuit) {
   }
 }
 
+TEST(Qaoa, SearchesByCvarAsQuicklyInSinglePrecision) {
+  const auto evaluations_in = [](Precision precision) {
+    std::uint64_t sum = 0;
+    for (int vertices = 8; vertices <= 13; ++vertices) {
+      const QaoaResult result =
+          qaoa(max_cut(ring_with_chords(vertices, {1, 1.7, 0.6})), {.depth = 2, .cvar = 0.5},
+               {.backend = Backend::cpu, .precision = precision});
+      for (const QaoaStage& stage : result.stages) sum += stage.evaluations;
+    }
+    return sum;
+  };
+  EXPECT_LT(evaluations_in(Precision::complex64), 5 * evaluations_in(Precision::complex128) / 4);
+}
+
 TEST(Qaoa, IsNoWorseForALayerThatWasNotSearched) {
   // Two layers with the angles that solve one edge undo much of it.
   const QaoaResult result =
