@@ -79,8 +79,7 @@ void SampledEvaluator::evaluate(const Evaluation& evaluation) {
       for (const CommutingGroup& group : observables_[k].groups) {
         change_basis(*std::exchange(basis, &group), group, members);
         for (u32 member = 0; member < members; ++member) {
-          const u64 row_seed =
-              split_mix(split_mix(evaluation.seed, 0), evaluation.first_row + first + member);
+          const u64 row_seed = evaluation.seed_of(first + member);
           const Estimate part = sample(group, member, split_mix(row_seed, groups_done));
           sums[member] = {sums[member].value + part.value,
                           std::hypot(sums[member].standard_error, part.standard_error)};

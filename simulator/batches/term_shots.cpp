@@ -5,7 +5,6 @@
 #include <random>
 #include <utility>
 
-#include "kernels/random.hpp"
 #include "simulator/spaces/observable.hpp"
 
 namespace ketwarp::detail {
@@ -48,7 +47,7 @@ std::optional<MeasuredTerms> MeasuredTerms::of(std::span<const PauliSum> observa
   for (const PauliSum& observable : observables) {
     Sum& sum = all.sums.emplace_back();
     for (const auto& [string, coefficient] : observable.terms()) {
-      if (string == PauliString() || coefficient == 0) {
+      if (string.is_identity() || coefficient == 0) {
         sum.constant += coefficient;
         continue;
       }
@@ -84,7 +83,7 @@ void TermShotsEvaluator::evaluate(const Evaluation& evaluation) {
 
 void TermShotsEvaluator::draw_row(const Evaluation& evaluation, std::size_t row,
                                   std::span<const double> means) const {
-  std::mt19937_64 engine(split_mix(split_mix(evaluation.seed, 0), evaluation.first_row + row));
+  std::mt19937_64 engine(evaluation.seed_of(row));
   auto mean = means.begin();
   for (std::size_t k = 0; k < sums_.size(); ++k) {
     Estimate sum = {sums_[k].constant};

@@ -71,7 +71,7 @@ void TrajectoryEvaluator::estimate_row(const Evaluation& evaluation, std::size_t
     }
   };
   const ShotCourse course = {.first = stretch, .keeps_detours = goes_back, .sharers = sharers_.get()};
-  const u64 seed = ShotKey::of(evaluation.seed, evaluation.first_row + row).bits;
+  const u64 seed = evaluation.seed_of(row);
   const std::vector<Estimate> means =
       running->trajectories.run(course, shots_, seed, nullptr, differentiate).means;
   engines_ = std::move(running);

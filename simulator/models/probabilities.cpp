@@ -75,8 +75,7 @@ class Sampled final : public Evaluator {
     }
     const std::size_t width = evaluation.observables();
     for (std::size_t row = 0; row < evaluation.rows; ++row) {
-      draw(evaluation.values.subspan(row * width, width),
-           split_mix(split_mix(evaluation.seed, 0), evaluation.first_row + row));
+      draw(evaluation.values.subspan(row * width, width), evaluation.seed_of(row));
     }
   }
 

@@ -15,6 +15,8 @@ namespace ketwarp::detail {
 
 // The unit of gates is a dense matrix on two qubits. This is what one with a single target costs.
 inline constexpr double kSimpleGate = 0.2;
+// Beyond so many qubits, no device holds the full state.
+inline constexpr int kMostOnADevice = 33;
 
 // Work on states of one size, by the kinds that the back ends do at different rates.
 struct Work {

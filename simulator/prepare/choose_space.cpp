@@ -9,6 +9,7 @@
 #include <ketwarp/error.hpp>
 
 #include "linalg/runtime/bits.hpp"
+#include "simulator/placement/cost_model.hpp"
 #include "simulator/spaces/sector/gates/recognise.hpp"
 #include "simulator/spaces/sector/operators/sector_operator.hpp"
 
@@ -17,8 +18,6 @@ namespace {
 
 // Up to here, a whole state is one tile, and looking for a sector takes longer than running it.
 constexpr int kTooFewQubits = 10;
-// Beyond this, no device holds the full state.
-constexpr int kMostOnADevice = 33;
 // The least that the planner of a full state takes. A sector's planning is part of its work.
 constexpr double kFullPlanningSeconds = 1e-3;
 

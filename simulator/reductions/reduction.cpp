@@ -7,6 +7,7 @@
 #include <ketwarp/communicator.hpp>
 #include <ketwarp/error.hpp>
 
+#include "simulator/placement/cost_model.hpp"
 #include "simulator/prepare/choose_space.hpp"
 #include "simulator/reductions/known_bits.hpp"
 #include "simulator/reductions/parity_rotations.hpp"
@@ -23,7 +24,6 @@ constexpr int kFewestForTrajectories = 21;
 // for.
 constexpr int kFewQubits = 24;
 constexpr u64 kLongForEachQubit = 1000;
-constexpr int kMostOnADevice = 33;
 constexpr int kMostInACluster = 50;
 constexpr double kSecondsToPlan = 3e-4;
 

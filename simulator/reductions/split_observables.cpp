@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <ketwarp/error.hpp>
 
+#include "kernels/program.hpp"
 #include "simulator/reductions/known_bits.hpp"
 #include "simulator/reductions/light_cones.hpp"
 #include "simulator/reductions/standard_order.hpp"
@@ -17,7 +18,6 @@ namespace {
 // Work is counted in updates of one amplitude by one simple gate.
 constexpr double kToPlanAStep = 2e4;
 constexpr double kToFindAStep = 4e3;
-constexpr int kFewestQubits = 9;  // of a state, with its padding
 constexpr double kStepsForReadout = 8;
 
 class Splitter {
@@ -81,7 +81,7 @@ class Splitter {
 
   [[nodiscard]] double work_of(const Region& region, std::size_t terms) const {
     return std::ldexp(use_.runs * (static_cast<double>(region.steps.size() + terms) + kStepsForReadout),
-                      std::max(bits_of(region), kFewestQubits));
+                      std::max(bits_of(region), kMinStoredQubits));
   }
 
   // False as soon as they cost as much as the part. If one is as wide, the part takes its name.

@@ -73,7 +73,7 @@ std::optional<PlanSummary> summarize_shot_parts(const Circuit& circuit, const Sh
       (request.observables.empty() ? ShotParts::if_narrower : ShotParts::cones_if_cheaper)(
           circuit, parameters, request, options);
   if (!found) return std::nullopt;
-  const auto summarize_part = [&](const ShotParts::Part& part) {
+  const auto summarize_part = [&](const ShotPart& part) {
     PlanSummary own;
     for_region(ShotParts::name_of(part), part.qubits.size(), [&] {
       require_indexable(static_cast<int>(part.qubits.size()), options, 1);
@@ -83,10 +83,10 @@ std::optional<PlanSummary> summarize_shot_parts(const Circuit& circuit, const Sh
     });
     return own;
   };
-  const std::span<const ShotParts::Part> parts = found->parts();
-  const ShotParts::Part widest = parts.empty() ? ShotParts::Part() : parts.front();
+  const std::span<const ShotPart> parts = found->parts();
+  const ShotPart widest = parts.empty() ? ShotPart() : parts.front();
   PlanSummary summary = summarize_part(widest);
-  for (const ShotParts::Part& part : parts.subspan(parts.empty() ? 0 : 1)) {
+  for (const ShotPart& part : parts.subspan(parts.empty() ? 0 : 1)) {
     const PlanSummary own = summarize_part(part);
     summary.estimated_seconds += own.estimated_seconds;
     summary.is_partial = summary.is_partial || own.is_partial;

@@ -9,6 +9,8 @@
 
 #include <ketwarp/objective.hpp>
 
+#include "kernels/random.hpp"
+
 namespace ketwarp::detail {
 
 // The tables of one call, with the shapes that Batch documents, already checked.
@@ -30,6 +32,9 @@ struct Evaluation {
   [[nodiscard]] std::size_t observables() const { return values.size() / rows; }
   [[nodiscard]] std::span<const double> point(std::size_t row) const {
     return points.subspan(row * parameters(), parameters());
+  }
+  [[nodiscard]] std::uint64_t seed_of(std::size_t row) const {
+    return split_mix(split_mix(seed, 0), first_row + row);
   }
   void set(std::size_t row, std::size_t observable, const Estimate& estimate) const {
     values[(row * observables()) + observable] = estimate.value;

@@ -21,7 +21,7 @@ std::vector<const std::string*> in_random_order(const Counts& counts, u64 seed) 
   return shots;
 }
 
-void write_digits(const ShotParts::Part& part, const std::string& own, std::string& key) {
+void write_digits(const ShotPart& part, const std::string& own, std::string& key) {
   for (std::size_t k = 0; k < own.size(); ++k) key[part.digits[k].position] = own[k];
 }
 
@@ -32,7 +32,7 @@ class PartRuns {
       : parts_(parts), circuit_(circuit), parameters_(parameters), request_(request), options_(options) {}
 
   ShotResults run() && {
-    const std::vector<ShotParts::Part>& all = parts_.parts();
+    const std::vector<ShotPart>& all = parts_.parts();
     if (all.empty()) {
       results_.backend = choose_backend(options_, {.qubits = 1}).backend;
       results_.counts = {{parts_.blank(), request_.shots}};

@@ -28,8 +28,8 @@ struct ShotPart {
   std::vector<int> qubits;  // They ascend.
   std::vector<KeyDigit> digits = {};
   std::vector<PauliSum> observables = {};  // on the circuit's qubits
-  std::vector<int> touched_later =
-      {};                 // Their measurements are not final, even if they are the part's last steps.
+  // Qubits whose measurements are not final, even if they are the part's last steps.
+  std::vector<int> touched_later = {};
   std::string name = {};  // of a cone
 };
 

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "kernels/program.hpp"
+#include "simulator/placement/cost_model.hpp"
 #include "simulator/reductions/known_bits.hpp"
 #include "simulator/reductions/light_cones.hpp"
 #include "simulator/reductions/split_observables.hpp"
@@ -48,10 +50,8 @@ class ConeFinder {
  private:
   // Infinite for a state that no device holds, so that any cones will do.
   static double work_of(int qubits, std::size_t steps) {
-    constexpr int kFewestQubits = 9;
-    constexpr int kMostQubits = 33;
-    if (qubits > kMostQubits) return HUGE_VAL;
-    return std::ldexp(static_cast<double>(steps + 1), std::max(qubits, kFewestQubits));
+    if (qubits > kMostOnADevice) return HUGE_VAL;
+    return std::ldexp(static_cast<double>(steps + 1), std::max(qubits, kMinStoredQubits));
   }
 
   bool add(const PauliTerm& term) {

@@ -75,21 +75,21 @@ ShotParts::ShotParts(const CircuitTree& tree, std::shared_ptr<AttachedNoise> noi
 }
 
 void ShotParts::split_counts() {
-  for (Part& part : find_parts()) {
+  for (ShotPart& part : find_parts()) {
     if (const std::optional<bool> reading = certain_reading(part)) {
       circuit_.blank[part.digits.front().position] = *reading ? '1' : '0';
     } else {
       parts_.push_back(std::move(part));
     }
   }
-  std::ranges::stable_sort(parts_, std::greater(), [](const Part& part) { return part.qubits.size(); });
+  std::ranges::stable_sort(parts_, std::greater(), [](const ShotPart& part) { return part.qubits.size(); });
   pass_over_the_rest();
 }
 
-std::vector<ShotParts::Part> ShotParts::find_parts() const {
+std::vector<ShotPart> ShotParts::find_parts() const {
   Support support;
   for (const KeyDigit& digit : circuit_.digits) support[digit.wire] = kLetterZ;
-  std::vector<Part> parts;
+  std::vector<ShotPart> parts;
   std::vector<std::size_t> part_of_wire(circuit_.wide.qubits);
   for (Region& region : LightCones(circuit_.wide).of(support)) {
     for (const int wire : region.qubits) part_of_wire[wire] = parts.size();
@@ -100,7 +100,7 @@ std::vector<ShotParts::Part> ShotParts::find_parts() const {
 }
 
 // If all that the part does is to read a known bit without error.
-std::optional<bool> ShotParts::certain_reading(const Part& part) const {
+std::optional<bool> ShotParts::certain_reading(const ShotPart& part) const {
   const std::vector<std::size_t>& steps = part.region.steps;
   const WideStep& first = circuit_.wide.steps[steps.front()];
   const bool is_one = first.is_x() && first.qubits.size() == 1;
@@ -113,7 +113,7 @@ std::optional<bool> ShotParts::certain_reading(const Part& part) const {
 
 void ShotParts::pass_over_the_rest() {
   std::vector<bool> is_run(circuit_.deferred.size());
-  for (const Part& part : parts_) {
+  for (const ShotPart& part : parts_) {
     for (const std::size_t step : part.region.steps) {
       if (const std::optional<OpaqueStep>& opaque = circuit_.wide.steps[step].opaque)
         is_run[opaque->number] = true;
@@ -127,12 +127,12 @@ void ShotParts::pass_over_the_rest() {
   noise_->rules().pass_over(*tree_, rest);
 }
 
-std::string ShotParts::name_of(const Part& part) {
+std::string ShotParts::name_of(const ShotPart& part) {
   if (!part.name.empty()) return part.name;
   return part.qubits.empty() ? "a classical part" : name_of_part({.qubits = part.qubits});
 }
 
-ShotProgram ShotParts::program_of(const Part& part) const {
+ShotProgram ShotParts::program_of(const ShotPart& part) const {
   std::vector<bool> in_use(tree_->qubits);
   for (const int qubit : part.qubits) in_use[qubit] = true;
   ShotProgram program = {.active = ActiveQubits(in_use),

@@ -17,8 +17,6 @@ namespace ketwarp::detail {
 
 class ShotParts {
  public:
-  using Part = ShotPart;
-
   // Nothing, if the circuit cannot be taken apart. It keeps a reference to that.
   [[nodiscard]] static std::optional<ShotParts> of(const Circuit& circuit, std::span<const double> parameters,
                                                    const NoiseModel& noise);
@@ -37,8 +35,8 @@ class ShotParts {
                                                                  const Options& options);
 
   // The widest first.
-  [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
-  [[nodiscard]] static std::string name_of(const Part& part);
+  [[nodiscard]] const std::vector<ShotPart>& parts() const { return parts_; }
+  [[nodiscard]] static std::string name_of(const ShotPart& part);
   // For each observable.
   [[nodiscard]] const std::vector<std::vector<ValueProduct>>& sums() const { return sums_; }
   // A key of the counts, with 0 for every digit of a part.
@@ -49,7 +47,7 @@ class ShotParts {
   [[nodiscard]] std::vector<std::string> warnings() const { return noise_->rules().warnings(); }
 
   // Its keys have the part's digits, in their order. It has at most kMaxFullQubits qubits.
-  [[nodiscard]] ShotProgram program_of(const Part& part) const;
+  [[nodiscard]] ShotProgram program_of(const ShotPart& part) const;
 
  private:
   ShotParts(const CircuitTree& tree, std::shared_ptr<AttachedNoise> noise, ShotCircuit circuit);
@@ -59,14 +57,14 @@ class ShotParts {
                                                         const NoiseModel& noise, ShotsFor purpose);
 
   void split_counts();
-  [[nodiscard]] std::vector<Part> find_parts() const;
-  [[nodiscard]] std::optional<bool> certain_reading(const Part& part) const;
+  [[nodiscard]] std::vector<ShotPart> find_parts() const;
+  [[nodiscard]] std::optional<bool> certain_reading(const ShotPart& part) const;
   void pass_over_the_rest();
 
   const CircuitTree* tree_;
   std::shared_ptr<AttachedNoise> noise_;
   ShotCircuit circuit_;
-  std::vector<Part> parts_;
+  std::vector<ShotPart> parts_;
   std::vector<std::vector<ValueProduct>> sums_;
   int qubits_in_use_ = 0;
 };

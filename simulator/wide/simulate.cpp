@@ -8,6 +8,7 @@
 #include <ketwarp/batch.hpp>
 #include <ketwarp/error.hpp>
 
+#include "simulator/placement/cost_model.hpp"
 #include "simulator/placement/watch.hpp"
 #include "simulator/states/factored_state.hpp"
 #include "simulator/states/state_access.hpp"
@@ -23,7 +24,6 @@ State whole_state(const Circuit& circuit, std::span<const double> parameters, co
   // The caller may yet need all qubits. Then the first run, and its memory, should count for little.
   constexpr int kFewestDropped = 4;
   // And the back end should suit them all, unless no device holds so many.
-  constexpr int kMostOnADevice = 33;
   const auto as_whole = [&](const ReducedCircuit& /*reduced*/, Demand demand) {
     if (circuit.qubits() <= kMostOnADevice + batch_bits(rank_count(options)))
       demand.qubits = circuit.qubits();

@@ -94,7 +94,7 @@ std::string random_body(unsigned seed, int decisions, int readings) {
 
 KeyChances product_of(const ShotParts& parts, const Circuit& circuit) {
   KeyChances joint = {{parts.blank(), 1}};
-  for (const ShotParts::Part& part : parts.parts()) {
+  for (const ShotPart& part : parts.parts()) {
     ShotProgram own = parts.program_of(part);
     const int qubits = own.active.size();
     ShotPaths paths(circuit, {}, std::move(own), true);
