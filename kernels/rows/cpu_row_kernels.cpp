@@ -26,7 +26,10 @@ class CpuRowKernels final : public RowKernels {
         work_of_team_((program_->terms.size() + 1) * view_.size()) {
     constexpr u64 kForFactor = 8;
     work_of_team_ += kForFactor * program_->factors.size();
-    for (const RowStep& step : program_->steps) work_of_team_ += step.end_pair - step.first_pair;
+    if (program_->gives == RowOutputs::angles)
+      work_of_team_ += program_->angles.size() + program_->operations.size();
+    for (const RowTrip& trip : program_->trips)
+      work_of_team_ += u64{trip.end - trip.first} * std::max(1U, (trip.bits << trip.bits) / 2);
   }
 
   bool run(const RowCall& call, void* /*stream*/) override {

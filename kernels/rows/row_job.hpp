@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/rows/row_numbers.hpp"
+#include "kernels/rows/row_observables.hpp"
 
 namespace ketwarp::detail {
 
@@ -19,6 +20,7 @@ class RowJob {
   using Real = typename Team::Real;
   using Number = typename Team::Number;
   using Value = Amplitude<Number>;
+  using Observables = RowObservables<Team>;
   static constexpr int kLanes = Team::kLanes;
 
   // `vectors` has room for psi and, on the way back, for lambda.
@@ -30,21 +32,21 @@ class RowJob {
         numbers_(team, work.program, work.layout, workspace),
         state_(team, work.program, vectors) {}
 
-  // All of the team's threads call it. Says whether this thread met only finite numbers.
+  // All of the team's threads call it. Says whether this thread met only finite numbers. Without the way
+  // back, it takes half the registers.
+  template <bool kMayGoBack = true>
   KW_ROW_INLINE bool run() {
     const RowCall& call = work_.call;
+    if (program_.gives == RowOutputs::angles) return pass_angles();
     numbers_.bind(call.at, rows_);
     start();
+    for (u32 k = 0; k < program_.trips.count; ++k) state_.apply(program_.trips[k], numbers_.gates());
     team_.sync();
-    for (u32 k = 0; k < program_.steps.count; ++k) {
-      state_.apply(program_.steps[k], numbers_.gate(k));
-      team_.sync();
-    }
     if (call.outputs.data != nullptr) {
       read_out();
       team_.sync();
     }
-    if (call.goes_back) {
+    if (kMayGoBack && call.goes_back) {
       go_back();
       team_.sync();
     }
@@ -76,17 +78,43 @@ class RowJob {
     }
   }
 
-  // The part of an expectation value or a probability that lies in every `stride`-th basis state.
-  [[nodiscard]] KW_ROW_INLINE Number part_of(u32 output, u32 first, u32 stride) const {
-    const bool is_probability = program_.gives == RowOutputs::probabilities;
-    const u32 count = is_probability ? program_.size() / program_.outputs : program_.size();
+  KW_ROW_INLINE bool pass_angles() {
+    const RowCall& call = work_.call;
+    numbers_.compute_values(call.at, rows_);
+    for (u32 k = team_.rank; k < program_.outputs; k += team_.size) {
+      for (int lane = 0; lane < kLanes && rows_.has(lane) && call.outputs.data != nullptr; ++lane)
+        call.outputs.set(rows_[lane], k, 0, numbers_.angle(k, lane));
+    }
+    if (call.goes_back) {
+      numbers_.gather(call.cotangents, rows_);
+      numbers_.pull_back(call.derivatives.inputs, work_.by_weight, rows_);
+    }
+    team_.sync();
+    return numbers_.is_finite();
+  }
+
+  // The part of a probability that lies in every `stride`-th of its basis states.
+  [[nodiscard]] KW_ROW_INLINE Number part_of(u32 outcome, u32 first, u32 stride) const {
+    const u32 count = program_.size() / program_.outputs;
     Number sum = {};
     for (u32 k = first; k < count; k += stride) {
-      const Value left = state_.psi(program_.exit[is_probability ? (output * count) + k : k]);
-      const Value right = is_probability ? left : state_.product(output, k);
-      sum += (left.re * right.re) + (left.im * right.im);
+      const Value z = state_.psi(program_.exit[(outcome * count) + k]);
+      sum += (z.re * z.re) + (z.im * z.im);
     }
     return sum;
+  }
+
+  KW_ROW_INLINE void sum_expectations() {
+    for (u32 first = 0; first < program_.size(); first += Observables::kAtOnce * team_.size) {
+      const Observables observables(team_, program_, state_, first + team_.rank);
+      for (u32 k = 0; k < program_.outputs; ++k) {
+        Number part = observables.part_of(k);
+        if (first != 0 && team_.rank < team_.parts) part += numbers_.sums(k)[team_.rank];
+        if (first != 0) team_.sync();
+        team_.deposit(part, numbers_.sums(k));
+      }
+      team_.sync();
+    }
   }
 
   KW_ROW_INLINE void read_out() {
@@ -99,8 +127,10 @@ class RowJob {
       }
       return;
     }
-    const bool is_shared = program_.outputs < team_.size;
-    if (is_shared) {
+    const bool is_shared = program_.gives == RowOutputs::expectations || program_.outputs < team_.size;
+    if (program_.gives == RowOutputs::expectations) {
+      sum_expectations();
+    } else if (is_shared) {
       for (u32 k = 0; k < program_.outputs; ++k)
         team_.deposit(part_of(k, team_.rank, team_.size), numbers_.sums(k));
       team_.sync();
@@ -113,14 +143,11 @@ class RowJob {
   KW_ROW_INLINE void seed() {
     const RowTable& cotangents = work_.call.cotangents;
     if (program_.gives == RowOutputs::expectations) {
-      for (u32 k = 0; k < program_.outputs; ++k) {
-        const Number weight = read(cotangents, k);
-        for (u32 basis = team_.rank; basis < program_.size(); basis += team_.size) {
-          const Value sum = k == 0 ? Value{} : state_.lambda(program_.exit[basis]);
-          const Value z = state_.product(k, basis);
-          state_.set_lambda(program_.exit[basis], {sum.re + (weight * z.re), sum.im + (weight * z.im)});
-        }
-      }
+      Number* const weights = numbers_.sums(0);
+      for (u32 k = team_.rank; k < program_.outputs; k += team_.size) weights[k] = read(cotangents, k);
+      team_.sync();
+      for (u32 first = team_.rank; first < program_.size(); first += Observables::kAtOnce * team_.size)
+        Observables(team_, program_, state_, first).seed(weights);
       return;
     }
     const u32 in_outcome = program_.size() / program_.outputs;
@@ -138,20 +165,16 @@ class RowJob {
 
   KW_ROW_INLINE void go_back() {
     seed();
+    for (u32 k = program_.trips.count; k-- > 0;)
+      state_.undo(program_.trips[k], numbers_.gates(), numbers_.sums(0));
     team_.sync();
-    for (u32 k = program_.steps.count; k-- > 0;) {
-      const Overlaps<Number> part = state_.undo(program_.steps[k], numbers_.gate(k));
-      team_.deposit(part.x, numbers_.sums(3 * k));
-      team_.deposit(part.y, numbers_.sums((3 * k) + 1));
-      team_.deposit(part.z, numbers_.sums((3 * k) + 2));
-      team_.sync();
-    }
     const RowArguments& derivatives = work_.call.derivatives;
     for (u32 basis = team_.rank; program_.takes_amplitudes && basis < program_.size(); basis += team_.size) {
       const Value z = state_.lambda(program_.entry[basis]);
       write(derivatives.amplitudes, basis, 0, z.re + z.re);
       write(derivatives.amplitudes, basis, 1, z.im + z.im);
     }
+    numbers_.gather_overlaps();
     numbers_.pull_back(derivatives.inputs, work_.by_weight, rows_);
   }
 

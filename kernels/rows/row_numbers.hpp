@@ -19,15 +19,16 @@ struct RowWorkspace {
   u64 bytes = 0;
 
   RowWorkspace(const RowView& program, u64 real_bytes, u64 lanes, u64 parts) {
-    const auto take = [this](u64 size) {
-      constexpr u64 kAlignment = 64;
+    const u64 alignment = lanes == 1 ? 16 : 64;
+    const auto take = [&](u64 size) {
       const u64 start = bytes;
-      bytes += (size + kAlignment) / kAlignment * kAlignment;
+      bytes += (size + alignment) / alignment * alignment;
       return start;
     };
     const u64 number = real_bytes * lanes;
     values = take(sizeof(double) * lanes * (program.first_uses.count - 1));
     adjoints = take(sizeof(double) * lanes * (program.first_uses.count - 1));
+    if (program.gives == RowOutputs::angles) return;
     turns = take(2 * number * program.angles.count);
     gates = take(4 * number * program.steps.count);
     slopes = take(number * program.factors.count);
@@ -74,7 +75,10 @@ class RowNumbers {
     return value;
   }
 
-  [[nodiscard]] KW_ROW_INLINE const Quaternion<Number>& gate(u32 step) const { return gates_[step]; }
+  [[nodiscard]] KW_ROW_INLINE const Quaternion<Number>* gates() const { return gates_; }
+  [[nodiscard]] KW_ROW_INLINE double angle(u32 k, int lane) {
+    return checked(values_[(program_.angles[k].value * kLanes) + lane] * program_.angles[k].factor);
+  }
   [[nodiscard]] KW_ROW_INLINE Number* sums(u32 which) const { return sums_ + (which * team_.parts); }
   [[nodiscard]] KW_ROW_INLINE Number total(u32 which) const {
     Number sum = sums(which)[0];
@@ -82,14 +86,19 @@ class RowNumbers {
     return sum;
   }
 
-  // Waits for the team between its stages, but not at the end. So does the next.
-  KW_ROW_INLINE void bind(const RowArguments& at, const TeamRows<kLanes>& rows) {
+  // Waits for the team at its end.
+  KW_ROW_INLINE void compute_values(const RowArguments& at, const TeamRows<kLanes>& rows) {
     read_parameters(at, rows);
     team_.sync();
     if (program_.operations.count != 0) {
       if (team_.rank == 0) run_operations();
       team_.sync();
     }
+  }
+
+  // Waits for the team between its stages, but not at the end. So do the next three.
+  KW_ROW_INLINE void bind(const RowArguments& at, const TeamRows<kLanes>& rows) {
+    compute_values(at, rows);
     for (u32 k = team_.rank; k < program_.angles.count; k += team_.size) take_sines(k);
     team_.sync();
     for (u32 k = team_.rank; k < program_.steps.count; k += team_.size) {
@@ -100,8 +109,8 @@ class RowNumbers {
     }
   }
 
-  // Step k's overlaps are the sums from 3k on. `by_weight` is [weight][row].
-  KW_ROW_INLINE void pull_back(const RowTable& by_input, double* by_weight, const TeamRows<kLanes>& rows) {
+  // The derivative by each value, from step k's overlaps, which are the sums from 3k on.
+  KW_ROW_INLINE void gather_overlaps() {
     for (u32 k = team_.rank; k < program_.steps.count; k += team_.size) take_slopes(k);
     team_.sync();
     for (u32 value = team_.rank; value + 1 < program_.first_uses.count; value += team_.size) {
@@ -110,6 +119,23 @@ class RowNumbers {
         sum += slopes_[program_.uses[use]];
       for (int lane = 0; lane < kLanes; ++lane) adjoints_[(value * kLanes) + lane] = lane_of(sum, lane);
     }
+  }
+
+  // The same from the derivatives by the angles, for a program that gives those.
+  KW_ROW_INLINE void gather(const RowTable& by_angle, const TeamRows<kLanes>& rows) {
+    for (u32 value = team_.rank; value + 1 < program_.first_uses.count; value += team_.size) {
+      for (int lane = 0; lane < kLanes; ++lane) {
+        double sum = 0;
+        for (u32 use = program_.first_uses[value]; use < program_.first_uses[value + 1]; ++use)
+          sum += checked(by_angle.get(rows[lane], program_.uses[use])) *
+                 program_.angles[program_.uses[use]].factor;
+        adjoints_[(value * kLanes) + lane] = sum;
+      }
+    }
+  }
+
+  // From those to the derivatives by the parameters. `by_weight` is [weight][row].
+  KW_ROW_INLINE void pull_back(const RowTable& by_input, double* by_weight, const TeamRows<kLanes>& rows) {
     team_.sync();
     if (program_.operations.count != 0) {
       if (team_.rank == 0) reverse_operations();
@@ -176,19 +202,14 @@ class RowNumbers {
   }
 
   KW_ROW_INLINE void take_sines(u32 k) {
-    const RowAngle angle = program_.angles[k];
-    const double* const own = values_ + (angle.value * kLanes);
-    Real cosine = 0;
-    Real sine = 0;
+    const double* const own = values_ + (program_.angles[k].value * kLanes);
+    double cosine = 0;
+    double sine = 0;
     for (int lane = 0; lane < kLanes; ++lane) {
       // A weight is the same in all lanes.
-      if (lane == 0 || own[lane] != own[lane - 1]) {
-        const double half = checked(own[lane] * angle.factor) / 2;
-        cosine = static_cast<Real>(std::cos(half));
-        sine = static_cast<Real>(std::sin(half));
-      }
-      lane_of(turns_[k].re, lane) = cosine;
-      lane_of(turns_[k].im, lane) = sine;
+      if (lane == 0 || own[lane] != own[lane - 1]) sincos(angle(k, lane) / 2, &sine, &cosine);
+      lane_of(turns_[k].re, lane) = static_cast<Real>(cosine);
+      lane_of(turns_[k].im, lane) = static_cast<Real>(sine);
     }
   }
 

@@ -1,6 +1,6 @@
 // A tiny circuit's whole job for one row: from its arguments to its outputs, and back to the derivatives.
 //
-// The state stays on the chip, as it is, without padding. Its amplitudes lie in slots, and each step lists
+// The state stays on the chip, as it is, without padding. Its amplitudes lie in slots, and each trip lists
 // the slots that it changes. So a control, a permutation of basis states or a change of sign costs nothing.
 #pragma once
 
@@ -33,9 +33,17 @@ struct alignas(4) SlotPair {
   friend auto operator<=>(SlotPair, SlotPair) = default;
 };
 
+// The slots of the basis states that differ in two or three qubits alone, in order of those qubits' bits.
+inline constexpr int kMostCellBits = 3;
+struct alignas(16) SlotCell {
+  Slot slots[1 << kMostCellBits];
+
+  friend auto operator<=>(const SlotCell&, const SlotCell&) = default;
+};
+
 // w - i (x X + y Y + z Z)
 template <class Number>
-struct Quaternion {
+struct alignas(sizeof(Number) <= 8 ? 16 : sizeof(Number)) Quaternion {
   Number w;
   Number x;
   Number y;
@@ -49,14 +57,21 @@ struct RowFactor {
   u32 angle = kConstant;
 };
 
-// Applies the product of its factors, the first of which acts first, to each of its pairs. A phase has
-// factors about Z and only first slots, of which a negated one turns the other way.
+// The product of its factors, the first of which acts first.
 struct RowStep {
   u32 first_factor = 0;
   u32 end_factor = 0;
-  u32 first_pair = 0;
-  u32 end_pair = 0;
-  bool is_phase = false;
+};
+
+// Reads and writes the slots from `first` to `end` of a list once. By its `bits`:
+//   0     one step about Z, on pairs that have only first slots, of which a negated one turns the other way
+//   1     one step on pairs
+//   2, 3  a step on each bit of cells, which it leaves without their signs
+struct alignas(16) RowTrip {
+  u32 bits = 0;
+  u32 first_step = 0;
+  u32 first = 0;
+  u32 end = 0;
 };
 
 // The values are the parameters, then the constants, then the result of each operation.
@@ -74,7 +89,8 @@ struct RowAngle {
   double factor = 0;
 };
 
-enum class RowOutputs : u8 { expectations, probabilities, state };
+// A program that gives its angles has no state: it only computes them, and pulls derivatives back.
+enum class RowOutputs : u8 { expectations, probabilities, state, angles };
 
 template <template <class> class List>
 struct RowTables {
@@ -88,12 +104,14 @@ struct RowTables {
   List<double> constants = {};
   List<RowOperation> operations = {};
   List<RowAngle> angles = {};
-  List<u32> uses = {};        // the variable factors, by the value of their angle
+  List<u32> uses = {};        // the variable factors, or else the angles, by their angle's value
   List<u32> first_uses = {};  // of each value, and then their end
 
   List<RowFactor> factors = {};
   List<RowStep> steps = {};
+  List<RowTrip> trips = {};
   List<SlotPair> pairs = {};
+  List<SlotCell> cells = {};
   List<Slot> entry = {};  // of each basis state
   List<Slot> exit = {};   // likewise; for probabilities, the states of each outcome follow one another
 
@@ -136,7 +154,9 @@ RowView view_of(const RowProgram& program, const Place& place) {
           view(program.first_uses),
           view(program.factors),
           view(program.steps),
+          view(program.trips),
           view(program.pairs),
+          view(program.cells),
           view(program.entry),
           view(program.exit),
           view(program.first_groups),

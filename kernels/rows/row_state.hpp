@@ -3,18 +3,24 @@
 //
 //   Real, Number        a Number is kLanes Reals
 //   rank, size, sync()  of its threads
-//   deposit(n, sums)    adds up n over the team, and leaves the total spread over `parts` sums
+//   deposit(n, sums)    adds up n over the team, and leaves the total spread over `parts` sums; for Overlaps,
+//                       over three such runs
 //
 // Nothing here waits for the team, unless it says so.
 #pragma once
+
+#include <climits>
+#include <type_traits>
 
 #include "kernels/rows/row_program.hpp"
 
 // Highway's instruction set is that of the function into which all this is inlined.
 #ifdef __CUDACC__
 #define KW_ROW_INLINE __device__ __forceinline__
+#define KW_ROW_UNROLL KW_UNROLL
 #else
 #define KW_ROW_INLINE [[gnu::always_inline]] inline
+#define KW_ROW_UNROLL _Pragma("GCC unroll 8")
 #endif
 
 namespace ketwarp::detail {
@@ -24,6 +30,33 @@ struct alignas(sizeof(Number) <= 8 ? 2 * sizeof(Number) : sizeof(Number)) Amplit
   Number re;
   Number im;
 };
+
+// On the CPU, a branch on it would often be mispredicted.
+template <class Real>
+KW_ROW_INLINE Real sign_for(bool is_negative) {
+#ifdef __CUDA_ARCH__
+  return is_negative ? Real{-1} : Real{1};
+#else
+  static constexpr Real kSigns[] = {1, -1};
+  return kSigns[is_negative ? 1 : 0];
+#endif
+}
+
+// On a GPU, this spares the units that multiply.
+template <class Number>
+KW_ROW_INLINE Number negated_if(bool is_negated, const Number& number) {
+#ifdef __CUDA_ARCH__
+  const int sign = is_negated ? INT_MIN : 0;
+  if constexpr (sizeof(Number) == sizeof(float)) return __int_as_float(__float_as_int(number) ^ sign);
+  return __hiloint2double(__double2hiint(number) ^ sign, __double2loint(number));
+#else
+  if constexpr (std::is_floating_point_v<Number>) {
+    return number * sign_for<Number>(is_negated);
+  } else {
+    return number * sign_for<std::remove_cvref_t<decltype(number[0])>>(is_negated);
+  }
+#endif
+}
 
 // Im <lambda|P|psi>, for P = X, Y and Z.
 template <class Number>
@@ -68,18 +101,42 @@ class RowState {
     lambda_[slot.index()] = signed_as(slot, value);
   }
 
-  KW_ROW_INLINE void apply(const RowStep step, const Quaternion<Number>& gate) {
+  // It waits for the team before it starts. `gates` are those of all steps.
+  KW_ROW_INLINE void apply(const RowTrip trip, const Quaternion<Number>* gates) {
+    const Quaternion<Number>* const own = gates + trip.first_step;
+    if (trip.bits == 3) return apply_to_cells<3>(trip, own);
+    if (trip.bits == 2) return apply_to_cells<2>(trip, own);
+    team_.sync();
+    trip.bits == 1 ? apply_to_pairs(trip, *own) : apply_phase(trip, *own);
+  }
+
+  // Likewise takes both vectors back. The overlaps after step k become the sums from 3k on.
+  KW_ROW_INLINE void undo(const RowTrip trip, const Quaternion<Number>* gates, Number* sums) {
+    const Quaternion<Number>* const own = gates + trip.first_step;
+    Number* const own_sums = sums + (3 * trip.first_step * team_.parts);
+    if (trip.bits == 3) return undo_on_cells<3>(trip, own, own_sums);
+    if (trip.bits == 2) return undo_on_cells<2>(trip, own, own_sums);
+    team_.sync();
+    team_.deposit(trip.bits == 1 ? undo_on_pairs(trip, inverse(*own)) : undo_phase(trip, inverse(*own)),
+                  own_sums);
+  }
+
+ private:
+  KW_ROW_INLINE void apply_phase(const RowTrip trip, const Quaternion<Number>& gate) {
     const Quaternion<Number> q = gate;
     const SlotPair* const pairs = program_.pairs.data;
     Value* const psi = psi_;
-    if (step.is_phase) {
-      for (u32 k = step.first_pair + team_.rank; k < step.end_pair; k += team_.size) {
-        const Slot slot = pairs[k].first;
-        psi[slot.index()] = phased(psi[slot.index()], q.w, q.z * sign_of(slot));
-      }
-      return;
+    for (u32 k = trip.first + team_.rank; k < trip.end; k += team_.size) {
+      const Slot slot = pairs[k].first;
+      psi[slot.index()] = phased(psi[slot.index()], q.w, q.z * sign_of(slot));
     }
-    for (u32 k = step.first_pair + team_.rank; k < step.end_pair; k += team_.size) {
+  }
+
+  KW_ROW_INLINE void apply_to_pairs(const RowTrip trip, const Quaternion<Number>& gate) {
+    const Quaternion<Number> q = gate;
+    const SlotPair* const pairs = program_.pairs.data;
+    Value* const psi = psi_;
+    for (u32 k = trip.first + team_.rank; k < trip.end; k += team_.size) {
       const SlotPair pair = pairs[k];
       const Real sign = sign_of(pair.first);
       const Value a = load(psi[pair.first.index()]);
@@ -88,80 +145,122 @@ class RowState {
     }
   }
 
-  // Takes both vectors back through a step. Returns this thread's part of the overlaps after it.
-  KW_ROW_INLINE Overlaps<Number> undo(const RowStep step, const Quaternion<Number>& gate) {
-    const Quaternion<Number> q = {gate.w, -gate.x, -gate.y, -gate.z};
+  template <int kBits>
+  KW_ROW_INLINE void apply_to_cells(const RowTrip trip, const Quaternion<Number>* gates) {
+    constexpr int kSize = 1 << kBits;
+    Value* const psi = psi_;
+    u32 k = trip.first + team_.rank;
+    SlotCell cell = cell_at(trip, k);  // on its way while the team waits
+    team_.sync();
+    for (; k < trip.end; k += team_.size, cell = cell_at(trip, k)) {
+      Value a[kSize];
+      KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) a[i] =
+          signed_as(cell.slots[i], psi[cell.slots[i].index()]);
+      KW_ROW_UNROLL for (int step = 0; step < kBits; ++step) turn_all(gates[step], 1 << step, a);
+      KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) psi[cell.slots[i].index()] = load(a[i]);
+    }
+  }
+
+  KW_ROW_INLINE Overlaps<Number> undo_phase(const RowTrip trip, const Quaternion<Number>& q) {
     const SlotPair* const pairs = program_.pairs.data;
     Value* const psi = psi_;
     Value* const lambda = lambda_;
     Overlaps<Number> sum = {};
-    if (step.is_phase) {
-      for (u32 k = step.first_pair + team_.rank; k < step.end_pair; k += team_.size) {
-        const Slot slot = pairs[k].first;
-        const Real sign = sign_of(slot);
-        const Value a = load(psi[slot.index()]);
-        const Value l = load(lambda[slot.index()]);
-        sum.z += ((l.re * a.im) - (l.im * a.re)) * sign;
-        psi[slot.index()] = phased(a, q.w, q.z * sign);
-        lambda[slot.index()] = phased(l, q.w, q.z * sign);
-      }
-      return sum;
-    }
-    for (u32 k = step.first_pair + team_.rank; k < step.end_pair; k += team_.size) {
-      const SlotPair pair = pairs[k];
-      const u32 i = pair.first.index();
-      const u32 j = pair.second.bits;
-      const Real sign = sign_of(pair.first);
-      const Value a = load(psi[i]);
-      const Value b = load(psi[j]);
-      const Value l = load(lambda[i]);
-      const Value m = load(lambda[j]);
-      sum.x += ((l.re * b.im) - (l.im * b.re) + (m.re * a.im) - (m.im * a.re)) * sign;
-      sum.y += ((m.re * a.re) + (m.im * a.im) - (l.re * b.re) - (l.im * b.im)) * sign;
-      sum.z += (l.re * a.im) - (l.im * a.re) - (m.re * b.im) + (m.im * b.re);
-      const Quaternion<Number> own = {q.w, q.x * sign, q.y * sign, q.z};
-      turn(own, a, b, psi[i], psi[j]);
-      turn(own, l, m, lambda[i], lambda[j]);
+    for (u32 k = trip.first + team_.rank; k < trip.end; k += team_.size) {
+      const Slot slot = pairs[k].first;
+      const Real sign = sign_of(slot);
+      const Value a = load(psi[slot.index()]);
+      const Value l = load(lambda[slot.index()]);
+      sum.z += ((l.re * a.im) - (l.im * a.re)) * sign;
+      psi[slot.index()] = phased(a, q.w, q.z * sign);
+      lambda[slot.index()] = phased(l, q.w, q.z * sign);
     }
     return sum;
   }
 
-  // One amplitude of the product of an observable with psi.
-  [[nodiscard]] KW_ROW_INLINE Value product(u32 observable, u32 basis) const {
-    Number re = {};
-    Number im = {};
-    for (u32 g = program_.first_groups[observable]; g < program_.first_groups[observable + 1]; ++g) {
-      const FlipGroup group = program_.groups[g];
-      const Slot partner = program_.exit[basis ^ static_cast<u32>(group.flips)];
-      double factor = 0;
-      for (u32 t = g == 0 ? 0 : program_.groups[g - 1].end; t < group.end; ++t) {
-        const SignedTerm term = program_.terms[t];
-        factor += term.coefficient * sign_of<double>(has_odd_parity(basis & term.signs));
-      }
-      const Real scale = static_cast<Real>(factor) * sign_of(partner);
-      const Value z = load(psi_[partner.index()]);
-      re += (group.imaginary != 0 ? -z.im : z.re) * scale;
-      im += (group.imaginary != 0 ? z.re : z.im) * scale;
+  KW_ROW_INLINE Overlaps<Number> undo_on_pairs(const RowTrip trip, const Quaternion<Number>& q) {
+    const SlotPair* const pairs = program_.pairs.data;
+    Value* const psi = psi_;
+    Value* const lambda = lambda_;
+    Overlaps<Number> sum = {};
+    for (u32 k = trip.first + team_.rank; k < trip.end; k += team_.size) {
+      const SlotPair pair = pairs[k];
+      const u32 i = pair.first.index();
+      const u32 j = pair.second.bits;
+      Value a = signed_as(pair.first, psi[i]);
+      Value l = signed_as(pair.first, lambda[i]);
+      const Value b = load(psi[j]);
+      const Value m = load(lambda[j]);
+      add_overlaps(sum, a, b, l, m);
+      turn(q, load(a), b, a, psi[j]);
+      turn(q, load(l), m, l, lambda[j]);
+      psi[i] = signed_as(pair.first, a);
+      lambda[i] = signed_as(pair.first, l);
     }
-    return {re, im};
+    return sum;
   }
 
- private:
-  // On the CPU, a branch on it would often be mispredicted.
-  template <class T = Real>
-  KW_ROW_INLINE static T sign_of(bool is_negative) {
-#ifdef __CUDA_ARCH__
-    return is_negative ? T{-1} : T{1};
-#else
-    static constexpr T kSigns[] = {1, -1};
-    return kSigns[is_negative ? 1 : 0];
-#endif
+  template <int kBits>
+  KW_ROW_INLINE void undo_on_cells(const RowTrip trip, const Quaternion<Number>* gates, Number* sums) {
+    constexpr int kSize = 1 << kBits;
+    Value* const psi = psi_;
+    Value* const lambda = lambda_;
+    Overlaps<Number> own[kBits] = {};
+    u32 k = trip.first + team_.rank;
+    SlotCell cell = cell_at(trip, k);
+    team_.sync();
+    for (; k < trip.end; k += team_.size, cell = cell_at(trip, k)) {
+      Value a[kSize];
+      Value l[kSize];
+      KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) {
+        a[i] = load(psi[cell.slots[i].index()]);
+        l[i] = load(lambda[cell.slots[i].index()]);
+      }
+      KW_ROW_UNROLL for (int step = 0; step < kBits; ++step) {
+        const int flip = 1 << step;
+        KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) {
+          if ((i & flip) == 0) add_overlaps(own[step], a[i], a[i | flip], l[i], l[i | flip]);
+        }
+        turn_all(inverse(gates[step]), flip, a);
+        turn_all(inverse(gates[step]), flip, l);
+      }
+      KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) {
+        psi[cell.slots[i].index()] = signed_as(cell.slots[i], a[i]);
+        lambda[cell.slots[i].index()] = signed_as(cell.slots[i], l[i]);
+      }
+    }
+    KW_ROW_UNROLL for (int step = 0; step < kBits; ++step)
+        team_.deposit(own[step], sums + (3 * step * team_.parts));
   }
-  KW_ROW_INLINE static Real sign_of(Slot slot) { return sign_of(slot.is_negated()); }
+
+  [[nodiscard]] KW_ROW_INLINE SlotCell cell_at(const RowTrip trip, u32 k) const {
+    return k < trip.end ? program_.cells[k] : SlotCell{};
+  }
+
+  KW_ROW_INLINE static Real sign_of(Slot slot) { return sign_for<Real>(slot.is_negated()); }
   // g++ would copy the whole struct through the stack.
   KW_ROW_INLINE static Value load(const Value& z) { return {z.re, z.im}; }
   KW_ROW_INLINE static Value signed_as(Slot slot, const Value& z) {
-    return {z.re * sign_of(slot), z.im * sign_of(slot)};
+    return {negated_if(slot.is_negated(), z.re), negated_if(slot.is_negated(), z.im)};
+  }
+  KW_ROW_INLINE static Quaternion<Number> inverse(const Quaternion<Number>& q) {
+    return {q.w, -q.x, -q.y, -q.z};
+  }
+
+  // Of psi's pair a, b and lambda's l, m. Each product is added by itself, so that it is one FMA.
+  KW_ROW_INLINE static void add_overlaps(Overlaps<Number>& sum, const Value& a, const Value& b,
+                                         const Value& l, const Value& m) {
+    sum.x = sum.x + (l.re * b.im) - (l.im * b.re) + (m.re * a.im) - (m.im * a.re);
+    sum.y = sum.y + (m.re * a.re) + (m.im * a.im) - (l.re * b.re) - (l.im * b.im);
+    sum.z = sum.z + (l.re * a.im) - (l.im * a.re) - (m.re * b.im) + (m.im * b.re);
+  }
+
+  template <int kSize>
+  KW_ROW_INLINE static void turn_all(const Quaternion<Number>& gate, int flip, Value (&cell)[kSize]) {
+    const Quaternion<Number> q = {gate.w, gate.x, gate.y, gate.z};
+    KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) {
+      if ((i & flip) == 0) turn(q, load(cell[i]), load(cell[i | flip]), cell[i], cell[i | flip]);
+    }
   }
 
   KW_ROW_INLINE static Value phased(const Value& a, const Number& w, const Number& z) {

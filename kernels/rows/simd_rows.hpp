@@ -20,6 +20,12 @@ struct LaneTeam {
 
   KW_ROW_INLINE static void sync() {}
   KW_ROW_INLINE static void deposit(const Number& part, Number* sums) { *sums = part; }
+  template <class Lanes>  // g++ would drop the vector's size from Overlaps<Number>
+  KW_ROW_INLINE static void deposit(const Overlaps<Lanes>& part, Lanes* sums) {
+    sums[0] = part.x;
+    sums[1] = part.y;
+    sums[2] = part.z;
+  }
 };
 
 [[nodiscard]] u64 row_lanes(u64 real_bytes);

@@ -99,7 +99,8 @@ struct Model::Impl {
   [[nodiscard]] bool run_tiny(const RowArrays& arrays, std::span<const ModelArguments> along, void* stream) {
     columns.check(arrays.at, arrays.rows);
     const ProgressWatch watch = watch_progress(model.options);
-    tiny_backend = tiny && along.empty() && arrays.rows != 0 ? tiny->run(arrays, stream) : std::nullopt;
+    tiny_backend =
+        tiny && along.empty() && arrays.rows != 0 ? tiny->run(arrays, chosen.options, stream) : std::nullopt;
     return tiny_backend.has_value();
   }
 

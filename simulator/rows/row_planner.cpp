@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 #include <variant>
 
 #include "linalg/runtime/bits.hpp"
@@ -49,17 +50,27 @@ std::vector<u32> write_values(const AngleProgram& angles, std::span<const std::s
   return values;
 }
 
-void write_uses(RowProgram& program) {
-  const auto value_of = [&](u32 factor) { return program.angles[program.factors[factor].angle].value; };
+// `angles` has the angle of each user, or RowFactor::kConstant.
+void write_uses(std::span<const u32> angles, RowProgram& program) {
+  const auto value_of = [&](u32 user) { return program.angles[angles[user]].value; };
   program.first_uses.resize(program.parameters.size() + program.constants.size() + program.operations.size() +
                             1);
-  for (u32 factor = 0; factor < program.factors.size(); ++factor) {
-    if (program.factors[factor].angle == RowFactor::kConstant) continue;
-    program.uses.push_back(factor);
-    ++program.first_uses[value_of(factor) + 1];
+  for (u32 user = 0; user < angles.size(); ++user) {
+    if (angles[user] == RowFactor::kConstant) continue;
+    program.uses.push_back(user);
+    ++program.first_uses[value_of(user) + 1];
   }
   std::ranges::stable_sort(program.uses, {}, value_of);
   std::partial_sum(program.first_uses.begin(), program.first_uses.end(), program.first_uses.begin());
+}
+
+RowProgram giving_its_angles(RowProgram program) {
+  program.gives = RowOutputs::angles;
+  program.outputs = program.angles.size();
+  std::vector<u32> own(program.outputs);
+  std::iota(own.begin(), own.end(), 0);
+  write_uses(own, program);
+  return program;
 }
 
 void write_observables(std::span<const PauliSum> observables, RowProgram& program) {
@@ -112,9 +123,56 @@ std::optional<RowProgram> plan_rows(const LoweredCircuit& circuit, const RowSign
   for (const Primitive& primitive : circuit.segment)
     std::visit([&](const auto& gate) { writer.add(gate); }, primitive);
   program.exit = by_outcome(writer.finish(), circuit.qubits, signature.outcomes);
-  write_uses(program);
+  std::vector<u32> angles(program.factors.size());
+  std::ranges::transform(program.factors, angles.begin(), &RowFactor::angle);
+  write_uses(angles, program);
   write_observables(signature.observables, program);
   return program;
+}
+
+RowProgram plan_angles(const AngleProgram& slots, std::span<const std::size_t> inputs,
+                       std::span<const Angle> angles) {
+  RowProgram program;
+  const std::vector<u32> values = write_values(slots, inputs, program);
+  // Constant angles are multiples of one more constant, before which the results' places move up.
+  const auto one = static_cast<u32>(program.parameters.size() + program.constants.size());
+  program.constants.push_back(1);
+  const auto moved = [one](u32 value) { return value < one ? value : value + 1; };
+  for (RowOperation& operation : program.operations)
+    operation = {operation.op, moved(operation.x), moved(operation.y)};
+  for (const Angle& angle : angles)
+    program.angles.push_back({angle.is_constant() ? one : moved(values[angle.slot]), angle.factor});
+  return giving_its_angles(std::move(program));
+}
+
+RowProgram plan_sums(u32 values, std::span<const std::vector<RowProduct>> sums) {
+  RowProgram program = {.constants = {0}};
+  for (u32 column = 0; column < values; ++column) program.parameters.push_back({column});
+  for (const std::vector<RowProduct>& sum : sums) {
+    for (const RowProduct& product : sum) program.constants.push_back(product.coefficient);
+  }
+  const auto result_of = [&](Op op, u32 x, u32 y) {
+    program.operations.push_back({op, x, y});
+    return static_cast<u32>(values + program.constants.size() + program.operations.size() - 1);
+  };
+  const u32 zero = values;
+  u32 coefficient = zero;
+  for (const std::vector<RowProduct>& sum : sums) {
+    // Operations run one after the other, so the usual case takes none.
+    if (sum.size() == 1 && sum.front().factors.size() == 1) {
+      program.angles.push_back({sum.front().factors.front(), sum.front().coefficient});
+      ++coefficient;
+      continue;
+    }
+    u32 total = zero;
+    for (const RowProduct& product : sum) {
+      u32 term = ++coefficient;
+      for (const u32 factor : product.factors) term = result_of(Op::multiply, term, factor);
+      total = result_of(Op::add, total, term);
+    }
+    program.angles.push_back({total, 1});
+  }
+  return giving_its_angles(std::move(program));
 }
 
 }  // namespace ketwarp::detail

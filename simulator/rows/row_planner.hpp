@@ -29,4 +29,15 @@ struct RowSignature {
 [[nodiscard]] std::optional<RowProgram> plan_rows(const LoweredCircuit& circuit,
                                                   const RowSignature& signature);
 
+// A program that gives these angles.
+[[nodiscard]] RowProgram plan_angles(const AngleProgram& slots, std::span<const std::size_t> inputs,
+                                     std::span<const Angle> angles);
+
+// One whose inputs are so many values, and that gives these sums of their products.
+struct RowProduct {
+  double coefficient = 0;
+  std::vector<u32> factors = {};
+};
+[[nodiscard]] RowProgram plan_sums(u32 values, std::span<const std::vector<RowProduct>> sums);
+
 }  // namespace ketwarp::detail

@@ -13,24 +13,29 @@ namespace {
 constexpr int kBankBits = 3;
 constexpr u64 kBanks = bit(kBankBits);
 
-// Every qubit changes the bank.
+// Every qubit changes the bank, and any five of the first eight reach all banks.
 Slot swizzled(u64 basis) {
+  constexpr std::array<u64, kBanks - 1> kChanges = {3, 5, 6, 7, 1, 2, 4};
   u64 slot = basis;
-  for (const int position : positions_in(basis >> kBankBits)) slot ^= (position % (kBanks - 1)) + 1;
+  for (const int position : positions_in(basis >> kBankBits)) slot ^= kChanges[position % kChanges.size()];
   return {static_cast<u16>(slot)};
 }
 
+u32 first_index(const SlotPair& pair) { return pair.first.index(); }
+u32 first_index(const SlotCell& cell) { return cell.slots[0].index(); }
+
 // Nearly ascending, which suits the CPU's caches, with the banks in turn.
-std::vector<SlotPair> in_turns(std::vector<SlotPair> pairs) {
-  std::ranges::sort(pairs, {}, [](SlotPair pair) { return pair.first.index(); });
-  std::array<std::vector<SlotPair>, kBanks> banks;
-  for (const SlotPair pair : pairs) banks[pair.first.index() % kBanks].push_back(pair);
-  for (std::size_t turn = 0, next = 0; next < pairs.size(); ++turn) {
-    for (const std::vector<SlotPair>& bank : banks) {
-      if (turn < bank.size()) pairs[next++] = bank[turn];
+template <class Slots>
+std::vector<Slots> in_turns(std::vector<Slots> list) {
+  std::ranges::sort(list, {}, [](const Slots& each) { return first_index(each); });
+  std::array<std::vector<Slots>, kBanks> banks;
+  for (const Slots& each : list) banks[first_index(each) % kBanks].push_back(each);
+  for (std::size_t turn = 0, next = 0; next < list.size(); ++turn) {
+    for (const std::vector<Slots>& bank : banks) {
+      if (turn < bank.size()) list[next++] = bank[turn];
     }
   }
-  return pairs;
+  return list;
 }
 
 template <class Visit>
@@ -57,6 +62,24 @@ std::vector<SlotPair> SlotMap::take_pairs(const Sweep& where) {
                      {static_cast<u16>(second.index())}});
   });
   return in_turns(std::move(pairs));
+}
+
+std::vector<SlotCell> SlotMap::take_cells(const std::vector<int>& qubits) {
+  std::vector<u64> offsets(bit(static_cast<int>(qubits.size())));
+  for (std::size_t k = 0; k < offsets.size(); ++k) offsets[k] = spread_over(qubits, k);
+  std::vector<SlotCell> cells;
+  for_each_state({.mask = offsets.back()}, slots_.size(), [&](u64 basis) {
+    if (std::ranges::none_of(offsets,
+                             [&](u64 offset) { return is_reached_[slots_[basis | offset].index()]; }))
+      return;
+    SlotCell& cell = cells.emplace_back();
+    for (std::size_t k = 0; k < offsets.size(); ++k) {
+      Slot& slot = slots_[basis | offsets[k]];
+      cell.slots[k] = std::exchange(slot, {static_cast<u16>(slot.index())});
+      is_reached_[slot.index()] = true;
+    }
+  });
+  return in_turns(std::move(cells));
 }
 
 void SlotMap::exchange(const Sweep& where) {

@@ -32,12 +32,7 @@ bool only_moves_and_negates(const FixedGate& gate) {
 }  // namespace
 
 StepWriter::StepWriter(RowProgram& program, std::vector<u32> values)
-    : program_(program),
-      values_(std::move(values)),
-      slots_(program.qubits, !program.takes_amplitudes),
-      held_(program.qubits) {
-  program.entry = slots_.slots();
-}
+    : program_(program), values_(std::move(values)), trips_(program), held_(program.qubits) {}
 
 void StepWriter::add(const FixedGate& gate) {
   const u64 controls = gate.controls.qubits();
@@ -84,15 +79,15 @@ void StepWriter::add_by_pairs(const FixedGate& gate) {
   }
   for (std::size_t k = 0; k < rest.order; ++k) add_phase(states_of(gate, k, k), rest(k, k));
   for (auto turn = turns.rbegin(); turn != turns.rend(); ++turn)
-    turn->is_exchange ? slots_.exchange(turn->where) : write(turn->where, {turn->factor});
+    turn->is_exchange ? trips_.exchange(turn->where) : trips_.turn(turn->where, {turn->factor});
 }
 
 void StepWriter::add_phase(const Sweep& where, HostComplex phase) {
   constexpr double kRounding = 5e-16;
   if (std::abs(phase + 1.0) < kRounding) {
-    slots_.negate(where);
+    trips_.negate(where);
   } else if (std::abs(phase - 1.0) >= kRounding) {
-    write(where, {with_column(phase, 0)});
+    trips_.turn(where, {with_column(phase, 0)});
   }
 }
 
@@ -106,7 +101,7 @@ void StepWriter::add(const PauliRotation& rotation) {
   if (controls == 0 && std::has_single_bit(letters))
     return held_[std::countr_zero(letters)].push_back(factor);
   release(letters | controls);
-  write(form.pairs, {factor});
+  trips_.turn(form.pairs, {factor});
 }
 
 RowFactor StepWriter::factor_of(const Angle& angle, Quaternion<double> axis) {
@@ -121,30 +116,14 @@ RowFactor StepWriter::factor_of(const Angle& angle, Quaternion<double> axis) {
 
 void StepWriter::release(u64 qubits) {
   for (const int qubit : positions_in(qubits)) {
-    if (!held_[qubit].empty()) write({.x = bit(qubit), .mask = bit(qubit)}, std::exchange(held_[qubit], {}));
+    if (!held_[qubit].empty()) trips_.turn(qubit, std::exchange(held_[qubit], {}));
   }
-}
-
-void StepWriter::write(const Sweep& where, const Factors& factors) {
-  std::vector<SlotPair> own = slots_.take_pairs(where);
-  if (own.empty()) return;
-  const auto [list, is_new] = lists_.try_emplace(std::move(own), program_.pairs.size());
-  if (is_new) program_.pairs.insert(program_.pairs.end(), list->first.begin(), list->first.end());
-  std::vector<RowStep>& steps = program_.steps;
-  if (steps.empty() || steps.back().first_pair != list->second) {
-    steps.push_back({.first_factor = static_cast<u32>(program_.factors.size()),
-                     .first_pair = list->second,
-                     .end_pair = static_cast<u32>(list->second + list->first.size()),
-                     .is_phase = where.x == 0});
-  }
-  program_.factors.insert(program_.factors.end(), factors.begin(), factors.end());
-  steps.back().end_factor = program_.factors.size();
 }
 
 std::vector<Slot> StepWriter::finish() {
   release(bits_below(program_.qubits));
   if (program_.gives == RowOutputs::state) add_phase({}, global_phase_);
-  return slots_.slots();
+  return trips_.finish();
 }
 
 }  // namespace ketwarp::detail

@@ -10,7 +10,7 @@
 
 #include "circuits/model/gates/matrix.hpp"
 #include "simulator/lowering/segment.hpp"
-#include "simulator/rows/slot_map.hpp"
+#include "simulator/rows/trip_writer.hpp"
 
 namespace ketwarp::detail {
 
@@ -26,22 +26,18 @@ class StepWriter {
   [[nodiscard]] std::vector<Slot> finish();
 
  private:
-  using Factors = std::vector<RowFactor>;
-
   [[nodiscard]] RowFactor factor_of(const Angle& angle, Quaternion<double> axis);
   void hold(int qubit, const Matrix& matrix);
   void release(u64 qubits);
   void add_by_pairs(const FixedGate& gate);
   void add_phase(const Sweep& where, HostComplex phase);
-  void write(const Sweep& where, const Factors& factors);
 
   RowProgram& program_;
   std::vector<u32> values_;
-  SlotMap slots_;
-  std::vector<Factors> held_;  // the one-qubit gates on each qubit, which make one step together
+  TripWriter trips_;
+  std::vector<TripWriter::Factors> held_;  // the one-qubit gates on each qubit, which make one step together
   HostComplex global_phase_ = 1;
   std::map<std::pair<u32, double>, u32> angles_;
-  std::map<std::vector<SlotPair>, u32> lists_;  // where each starts
 };
 
 }  // namespace ketwarp::detail

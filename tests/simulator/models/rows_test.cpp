@@ -11,7 +11,9 @@
 #include <ketwarp/model.hpp>
 
 #include "kernels/rows/row_job.hpp"
+#include "simulator/models/tiny_pieces.hpp"
 #include "simulator/prepare/prepare.hpp"
+#include "simulator/reductions/reduction.hpp"
 #include "simulator/rows/row_planner.hpp"
 #include "simulator/rows/row_runner.hpp"
 #include "tests/simulator/engine/random_inputs.hpp"
@@ -169,6 +171,46 @@ TEST_P(Rows, SumManyRowsAlikeOnAnyThreads) {
   EXPECT_THAT(found, Pointwise(DoubleNear(1e-11), each.by_model({.backend = Backend::reference})));
 }
 
+// Two chains, with expressions and constants among their angles.
+Circuit shallow_chains(int qubits) {
+  Circuit circuit = RandomInputs::blank_circuit(qubits);
+  const auto angle = [&](int k) { return circuit.parameter(numbered(k % RandomInputs::kParameters)); };
+  for (int layer = 0; layer < 2; ++layer) {
+    for (int qubit = 0; qubit < qubits; ++qubit) {
+      circuit.gate("ry", {qubit}, {qubit % 5 == 0 ? Expression(0.4) : angle(qubit + layer) * angle(7) + 0.5});
+      circuit.gate("rx", {qubit}, {-2 * angle(3 * qubit)});
+    }
+    for (int qubit = layer; qubit + 1 < qubits; qubit += 2) {
+      if (qubit != 5) circuit.gate("cx", {qubit, qubit + 1});
+    }
+  }
+  return circuit;
+}
+
+TEST_P(Rows, ChainThePiecesOfAWideModel) {
+  for (const char* second : {"-3 X14", "2 + Z1 X9 + 0.5 Y3 Z12 Z15 - Z4", "0 Z3"}) {
+    SCOPED_TRACE(second);
+    RandomInputs random(6);
+    Case each(random, shallow_chains(16), 0, 2, 6, device());
+    each.signature.observables = {parse_pauli_sum("Z2 + 0.3 Z8 Z9 - X10 + Z12"), parse_pauli_sum(second)};
+    const Numbers expected = each.by_model({.backend = Backend::cpu, .space = Space::full});
+    const Options options = {.backend = GetParam()};
+    EXPECT_THAT(each.by_model(options), Pointwise(DoubleNear(1e-12), expected));
+
+    const auto reduction = Reduction::of(each.circuit, {.backward = true, .runs = 1e6, .rows = 100}, options);
+    const auto pieces = reduction.value().for_observables(each.signature.observables);
+    TinyPieces chain = TinyPieces::of(pieces.value(), std::vector<std::size_t>{7, 2}, options).value();
+    const auto& [rows, at, outputs, cotangents, derivatives] = each.arrays;
+    const double not_finite = NAN;
+    const Array spoilt = at.inputs.copy();
+    spoilt.at(0, 1).assign(Array::wrap(const_cast<double*>(&not_finite), {2}, DType::float64, {}, {0}));
+    EXPECT_FALSE(chain.run({rows, {spoilt, at.weights}, outputs}, nullptr));
+    EXPECT_TRUE(chain.run({rows, at, {}, cotangents, derivatives}, nullptr));
+    EXPECT_TRUE(chain.run({rows, at, outputs}, nullptr));
+    EXPECT_THAT(each.take_results(), Pointwise(DoubleNear(1e-12), expected));
+  }
+}
+
 TEST_P(Rows, ServeABatch) {
   RandomInputs random(2);
   const Circuit circuit = any_circuit(random, 5);
@@ -206,7 +248,7 @@ INSTANTIATE_TEST_SUITE_P(, Rows, testing::Values(Backend::cpu, Backend::gpu),
 
 TEST(RowLanes, AgreeInEveryInstructionSet) {
   RandomInputs random(3);
-  const Case each(random, any_circuit(random, 5), 3, 1, 19);
+  const Case each(random, any_circuit(random, 8), 3, 1, 19);
   const Numbers expected = each.by_model({.backend = Backend::reference});
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
@@ -226,8 +268,18 @@ TEST(RowPlanner, SpendsNoStepOnPermutationsAndSigns) {
   }
   const auto program = Case(random, circuit, 0, 1, 1).program();
   ASSERT_EQ(program->steps.size(), 8);
-  EXPECT_EQ(program->steps.front().end_pair, 1);
+  EXPECT_EQ(program->trips.front().end, 1);
   EXPECT_EQ(program->angles.size(), 1);
+}
+
+TEST(RowPlanner, TakesThreeQubitsOfALayerInOneTrip) {
+  RandomInputs random(5);
+  Circuit circuit = RandomInputs::blank_circuit(9);
+  for (int layer = 0; layer < 2; ++layer) {
+    for (int qubit = 0; qubit < 9; ++qubit) circuit.gate("ry", {qubit}, {circuit.parameter("p2")});
+    for (int qubit = 0; qubit < 9; ++qubit) circuit.gate("cx", {qubit, (qubit + 1) % 9});
+  }
+  EXPECT_EQ(Case(random, circuit, 0, 1, 1).program()->trips.size(), 6);
 }
 
 // Threads that share a row as a GPU's do, with two of them for a warp.
@@ -249,12 +301,17 @@ struct HostTeam {
     if (rank % 2 == 0) sums[rank / 2] = part + *lent;
     warp->arrive_and_wait();
   }
+  void deposit(const Overlaps<double>& part, double* sums) const {
+    deposit(part.x, sums);
+    deposit(part.y, sums + parts);
+    deposit(part.z, sums + parts + parts);
+  }
 };
 
 TEST(RowTeam, SharesARowAmongThreads) {
   for (int kind = 0; kind < 12; ++kind) {
     RandomInputs random(kind);
-    const Case each(random, any_circuit(random, 4), kind, 1, 3);
+    const Case each(random, any_circuit(random, kind < 6 ? 4 : 8), kind, 1, 3);
     const auto table = [](const Array& array) {
       const long reals = is_complex(array.dtype()) ? 2 : 1;
       return array.size() == 0
