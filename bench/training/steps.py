@@ -16,14 +16,13 @@ import jax.numpy as jnp
 import numpy as np
 import pennylane as qml
 import torch
-from numpy.typing import ArrayLike
 
 import ketwarp as kw
 import ketwarp.jax
 import ketwarp.torch
 
 jax.config.update("jax_enable_x64", True)
-Step: TypeAlias = Callable[[], ArrayLike]
+Step: TypeAlias = Callable[[], Any]
 Tensor: TypeAlias = Any
 
 
@@ -95,14 +94,28 @@ def classifiers(options: kw.Options) -> Iterator[Race]:
         yield Race(f"{name}, ketwarp.torch against ketwarp.jax", in_torch, in_jax, on_gpu, spare_ms=0.2)
 
 
+def empty_steps(options: kw.Options) -> Iterator[Race]:
+    """What each framework takes for a model of one kernel each way, which bounds the small classifiers."""
+    data, weights = np.ones(48), np.ones(48)
+    tensors = (
+        torch.tensor(each, device="cuda" if options["backend"] == "gpu" else "cpu")
+        for each in (data, weights)
+    )
+    in_torch = partial(torch_step, torch.mul, *tensors)
+    yield Race("no circuit, PyTorch against JAX", in_torch, jax_step(jnp.multiply, data, weights), 0)
+
+
 def jax_step(model: Callable[..., Tensor], data: Tensor, weights: Tensor) -> Step:
     step = jax.jit(jax.value_and_grad(lambda rows, shared: model(rows, shared).sum(), 1))
     data, weights = jnp.array(data), jnp.array(weights)
-    return lambda: np.asarray(step(data, weights)[1])
+    return lambda: step(data, weights)[1].block_until_ready()
 
 
-def torch_step(model: Callable[..., Tensor], data: Tensor, weights: Tensor) -> ArrayLike:
-    return np.asarray(torch.autograd.grad(model(data, weights.requires_grad_()).sum(), weights)[0].cpu())
+def torch_step(model: Callable[..., Tensor], data: Tensor, weights: Tensor) -> Tensor:
+    (gradient,) = torch.autograd.grad(model(data, weights.requires_grad_()).sum(), weights)
+    if gradient.is_cuda:
+        torch.cuda.current_stream().synchronize()
+    return gradient
 
 
 def layer_step(device: object, qubits: int) -> Step:
@@ -175,7 +188,7 @@ def milliseconds(race: Race) -> list[float]:
     """The median of each side, over about four seconds."""
     first = race.ours(), race.peer()
     if race.agree:
-        np.testing.assert_allclose(np.asarray(first[0]), np.asarray(first[1]), rtol=1e-5, atol=1e-6)
+        np.testing.assert_allclose(first[0].tolist(), first[1].tolist(), rtol=1e-5, atol=1e-6)
     times: list[list[float]] = [[], []]
     while len(times[0]) < 3 or sum(map(sum, times)) < 4000:
         for step, own in zip((race.ours, race.peer), times, strict=True):
@@ -186,7 +199,13 @@ def milliseconds(race: Race) -> list[float]:
 
 
 def main() -> int:
-    kinds = {"classifier": classifiers, "layer": layers, "born": born_machines, "noise": noisy_gradients}
+    kinds = {
+        "classifier": classifiers,
+        "empty": empty_steps,
+        "layer": layers,
+        "born": born_machines,
+        "noise": noisy_gradients,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", default=list(kinds), help=", ".join(kinds))
     parser.add_argument("--backend", choices=["cpu", "gpu"], default="cpu")

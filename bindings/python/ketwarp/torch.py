@@ -24,6 +24,8 @@ class function(Function):
             raise RuntimeError(
                 f"expected all tensors on one device, but found {data.device} and {weights.device}"
             )
+        if len(tensors) == 2 and data.dtype == weights.dtype in (torch.float32, torch.float64):
+            return data, weights
         is_double = any(each.dtype in (torch.float64, torch.complex128) for each in tensors) or not tensors
         real = torch.float64 if is_double else torch.float32
         device = tensors[0].device if tensors else None

@@ -91,7 +91,7 @@ class Function(abc.ABC):
             raise TypeError("inputs and weights must be real")
 
         leading = data.shape[:-1]
-        rows = data.reshape(math.prod(leading), self._columns)
+        rows = data if len(leading) == 1 else data.reshape(math.prod(leading), self._columns)
         point: Arrays = (rows, weights)
         if self._takes_amplitudes:
             parts = arrays.stack([rows.real, rows.imag if is_complex else 0 * rows], -1)
@@ -100,7 +100,7 @@ class Function(abc.ABC):
         (outputs,) = type(self)._apply(Operation(self._model), point)
         if self._model.gives_state:
             outputs = outputs[:, 0::2] + 1j * outputs[:, 1::2]
-        return outputs.reshape(*leading, outputs.shape[-1])
+        return outputs if len(leading) == 1 else outputs.reshape(*leading, outputs.shape[-1])
 
     def __repr__(self) -> str:
         return (

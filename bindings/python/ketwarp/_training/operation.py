@@ -126,6 +126,8 @@ def pull_back(
     The results times their cotangents add up to a number that is linear in the model's cotangent and in each
     direction. So its derivative by one of those is the call that leaves that one out.
     """
+    if len(arguments) == operation.model.arrays_in_point:  # A first derivative, the usual case.
+        return list(apply(Operation(operation.model, backward=True), arguments + cotangents))
     call = _Call.of(operation, arguments)
     if operation.backward:
         whole = call._replace(directions=[*call.directions, cotangents])
