@@ -115,11 +115,7 @@ SchmidtSpectrum schmidt_spectrum(State& state, std::span<const int> part, Schmid
   const double noise = epsilon * (16 + std::sqrt(static_cast<double>(order)));
   SchmidtSpectrum spectrum{.method = method};
   if (method == SchmidtMethod::svd) {
-    // linalg's own slabs stay in the CPU's cache, and with so few rows what they leave is small.
-    constexpr std::int64_t kMostRowsForSlabs = 32;
-    const bool by_slabs =
-        !matrix.device().is_gpu() && matrix.dtype() == DType::complex128 && order <= kMostRowsForSlabs;
-    spectrum.values = to_host(by_slabs ? linalg::singular_values(matrix) : wide_singular_values(matrix));
+    spectrum.values = to_host(wide_singular_values(matrix));
     spectrum.resolution = noise * spectrum.values.front();
     return spectrum;
   }

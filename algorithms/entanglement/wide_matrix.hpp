@@ -10,7 +10,7 @@ namespace ketwarp::detail {
 
 inline constexpr std::int64_t kBlockElements = std::int64_t{1} << 22;
 
-// Both need the numbers of rows and columns to be powers of two. Sums across blocks are taken in double.
+// Both need it packed, with powers of two for its sides. Sums across blocks are taken in double.
 [[nodiscard]] Array wide_singular_values(const Array& matrix, std::int64_t block_elements = kBlockElements);
 [[nodiscard]] Array wide_gram(const Array& matrix, std::int64_t block_elements = kBlockElements);
 

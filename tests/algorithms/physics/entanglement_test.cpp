@@ -153,6 +153,36 @@ TEST_P(Physics, AWideMatrixGivesTheSameInBlocksAsWhole) {
   }
 }
 
+TEST_P(Physics, AWideMatrixKeepsItsSmallestSingularValues) {
+  constexpr int kAll = 17;
+  for (const int pairs : {1, 3, 5, 6}) {
+    for (const double ratio : {0.0, 1e-13, 1e-8, 1e-3, 0.07, 0.8}) {
+      // Each pair has two Schmidt values in that ratio, which gates on either side leave as they are.
+      Circuit circuit(kAll);
+      std::vector<double> expected = {1};
+      std::vector<int> part;
+      for (int pair = 0; pair < pairs; ++pair) {
+        const double angle = std::atan(ratio);
+        circuit.gate("ry", {pair}, {2 * angle}).gate("cx", {pair, pairs + pair});
+        part.push_back(pair);
+        for (std::size_t k = expected.size(); k-- > 0;) {
+          expected.push_back(expected[k] * std::sin(angle));
+          expected[k] *= std::cos(angle);
+        }
+      }
+      for (int qubit = 0; qubit < kAll; ++qubit) {
+        circuit.gate("u3", {qubit}, {1 + (0.1 * qubit), 0.3 * qubit, 2.0});
+        if (qubit != 0 && qubit != pairs) circuit.gate("cx", {qubit - 1, qubit});
+      }
+      State state = simulate(circuit, {}, options());
+      const SchmidtSpectrum found = schmidt_spectrum(state, part);
+      std::ranges::sort(expected, std::greater());
+      EXPECT_THAT(found.values, testing::Pointwise(testing::DoubleNear(found.resolution), expected))
+          << pairs << " pairs, " << ratio;
+    }
+  }
+}
+
 TEST(RenyiEntropy, FollowsItsDefinitionAndItsLimits) {
   // Shares of 1/2, 1/4, 1/4 and 0, before normalising.
   const SchmidtSpectrum spectrum{.values = {3 * std::sqrt(2.0), 3, 3, 0}};
