@@ -80,9 +80,9 @@ Projection project(KrylovBasis& basis, double time, double error_rate, double de
     const double diagonal = basis.multiply(newest);
     matrix.set(newest, newest, diagonal);
     const std::array couplings = {projection.last_length, diagonal};
-    basis.subtract(newest + 1, std::span(couplings).last(newest == 0 ? 1 : 2));
     projection.order = newest + 1;
-    projection.last_length = basis.normalise(newest + 1);
+    projection.last_length =
+        basis.subtract_and_normalise(newest + 1, std::span(couplings).last(newest == 0 ? 1 : 2));
     projection.log_lengths += std::log(projection.last_length);
     if (projection.last_length <= error_rate || projection.series_bound(time) <= error_rate * time ||
         projection.order + 1 == basis.capacity()) {

@@ -87,22 +87,30 @@ double KrylovBasis::multiply(int index) {
   return hamiltonian_->apply(stored(index), stored(index + 1)) / scale / scale;
 }
 
-std::vector<double> KrylovBasis::stored_overlaps(int first, int count, int other) {
-  OverlapsJob job = {.a = some(first, count), .b = some(other, 1), .parts = parts_};
-  job.b.stride = 0;
-  job.part_count =
-      static_cast<u32>(std::clamp<u64>(job.a.length / kShortestOverlapPart, 1, kMostOverlapParts));
-  kernels_->run(job);
-  kernels_->run(RowSumsJob{.parts = parts_, .rows = job.a.members, .length = job.part_count, .sums = sums_});
+u32 KrylovBasis::part_count() const {
+  return static_cast<u32>(std::clamp<u64>(vectors_.extent(1) / kShortestOverlapPart, 1, kMostOverlapParts));
+}
+
+std::vector<double> KrylovBasis::totals_of_parts(u32 count) {
+  kernels_->run(RowSumsJob{.parts = parts_, .rows = count, .length = part_count(), .sums = sums_});
   std::vector<double> sums = tables_.download(sums_, count);
   sum_over_shares(space_->options(), sums);
   return sums;
 }
 
-double KrylovBasis::normalise(int index) {
-  const double size = std::sqrt(stored_overlaps(index, 1, index).front());
+std::vector<double> KrylovBasis::stored_overlaps(int first, int count, int other) {
+  OverlapsJob job = {some(first, count), some(other, 1), part_count(), parts_};
+  job.b.stride = 0;
+  kernels_->run(job);
+  return totals_of_parts(count);
+}
+
+double KrylovBasis::rescale(int index, double squared_size) {
+  const double size = std::sqrt(squared_size);
   return size == 0 ? 0 : size / std::exchange(scales_[index], size);
 }
+
+double KrylovBasis::normalise(int index) { return rescale(index, stored_overlaps(index, 1, index).front()); }
 
 std::vector<double> KrylovBasis::overlaps(int index) {
   std::vector<double> found = stored_overlaps(0, index, index);
@@ -110,27 +118,44 @@ std::vector<double> KrylovBasis::overlaps(int index) {
   return found;
 }
 
-void KrylovBasis::run_sums(int first, std::span<const std::vector<double>> rows, int out) {
+CombineJob KrylovBasis::sums_of(int first, std::span<const std::vector<double>> rows, int out) const {
   CombineJob job = {some(first, rows.front().size()), some(out, rows.size())};
   if (job.in.members > kMostTerms) throw Error(ErrorKind::internal, "a Krylov basis is too long");
   for (u32 k = 0; k < job.out.members; ++k) {
     for (u32 j = 0; j < job.in.members; ++j) job.weights[j][k] = rows[k][j] / scales_[first + j];
   }
+  return job;
+}
+
+void KrylovBasis::run(const CombineJob& job, int out) {
   kernels_->run(job);
   space_->backend().synchronize();
-  std::fill_n(scales_.begin() + out, rows.size(), 1);
+  std::fill_n(scales_.begin() + out, job.out.members, 1);
+}
+
+CombineJob KrylovBasis::difference(int index, std::span<const double> weights) const {
+  std::vector<double> row(weights.size() + 1, 1);
+  std::ranges::transform(weights, row.begin(), std::negate());
+  return sums_of(index - static_cast<int>(weights.size()), {&row, 1}, index);
 }
 
 void KrylovBasis::subtract(int index, std::span<const double> weights) {
-  std::vector<double> row(weights.size() + 1, 1);
-  std::ranges::transform(weights, row.begin(), std::negate());
-  run_sums(index - static_cast<int>(weights.size()), {&row, 1}, index);
+  run(difference(index, weights), index);
+}
+
+double KrylovBasis::subtract_and_normalise(int index, std::span<const double> weights) {
+  CombineJob job = difference(index, weights);
+  job.part_count = part_count();
+  job.parts = parts_;
+  run(job, index);
+  return rescale(index, totals_of_parts(1).front());
 }
 
 void KrylovBasis::combine(std::span<const std::vector<double>> rows, int out) {
-  for (std::size_t done = 0; done < rows.size(); done += CombineJob::kMostOutputs) {
-    run_sums(0, rows.subspan(done, std::min<std::size_t>(CombineJob::kMostOutputs, rows.size() - done)),
-             out + static_cast<int>(done));
+  for (; !rows.empty(); out += CombineJob::kMostOutputs) {
+    const std::size_t count = std::min<std::size_t>(CombineJob::kMostOutputs, rows.size());
+    run(sums_of(0, rows.first(count), out), out);
+    rows = rows.subspan(count);
   }
 }
 
@@ -141,7 +166,7 @@ void KrylovBasis::collapse(std::span<const std::complex<double>> weights, const 
     parts[1].push_back(weight.imag());
   }
   if (std::ranges::all_of(parts[1], [](double part) { return part == 0; })) parts.pop_back();
-  run_sums(0, parts, 0);
+  run(sums_of(0, parts, 0), 0);
   out.assign(stored(0));
   if (parts.size() == 2) linalg::add_scaled(out, {0, 1}, stored(1));
 }

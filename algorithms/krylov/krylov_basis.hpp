@@ -62,6 +62,8 @@ class KrylovBasis {
   [[nodiscard]] std::vector<double> overlaps(int index);
   // Takes from a vector these multiples of those directly before it.
   void subtract(int index, std::span<const double> weights);
+  // Both in one trip.
+  double subtract_and_normalise(int index, std::span<const double> weights);
   // Vector `out` + k becomes the sum of rows[k][i] times vector i. None of the terms may be among them.
   void combine(std::span<const std::vector<double>> rows, int out);
   // Sets `out`, which is none of them, to the sum of weights[i] times vector i. Overwrites the first two.
@@ -69,10 +71,15 @@ class KrylovBasis {
 
  private:
   [[nodiscard]] SectorVectors some(int first, std::size_t count) const;
-  // In one trip, which may be in place. The terms start at vector `first`.
-  void run_sums(int first, std::span<const std::vector<double>> rows, int out);
+  [[nodiscard]] u32 part_count() const;
+  // For one trip, which may be in place. The terms start at vector `first`.
+  [[nodiscard]] CombineJob sums_of(int first, std::span<const std::vector<double>> rows, int out) const;
+  [[nodiscard]] CombineJob difference(int index, std::span<const double> weights) const;
+  void run(const CombineJob& job, int out);
   // Of so many stored vectors with another.
   [[nodiscard]] std::vector<double> stored_overlaps(int first, int count, int other);
+  [[nodiscard]] std::vector<double> totals_of_parts(u32 count);
+  double rescale(int index, double squared_size);
 
   SharedSpace space_;
   std::unique_ptr<LinearOperator> hamiltonian_;

@@ -87,8 +87,7 @@ class Search {
     linalg::scale_in_place(vector, 1 / basis_.norm(vector));
     basis_.assign(0, vector);
     found.energy = multiply(0);
-    basis_.subtract(1, {&found.energy, 1});
-    found.residual = basis_.normalise(1);
+    found.residual = basis_.subtract_and_normalise(1, {&found.energy, 1});
     found.converged = found.residual <= accuracy_.tolerance;
     found.products = products_;
   }
@@ -111,6 +110,15 @@ class Search {
     return value;
   }
 
+  // Takes from it these multiples of those before, confines it, and returns the length that it had then.
+  double finish_vector(int index, std::span<const double> weights, bool keeps_spin = false) {
+    if (earlier_.empty() && !keeps_spin) return basis_.subtract_and_normalise(index, weights);
+    basis_.subtract(index, weights);
+    if (keeps_spin) keep_total_spin(index);
+    remove_earlier(index);
+    return basis_.normalise(index);
+  }
+
   // Returns the lowest Ritz vector, in terms of the basis.
   std::vector<double> iterate(double most_overlap) {
     ProjectedMatrix projected(most_ + 1);
@@ -122,14 +130,9 @@ class Search {
       couplings.push_back(multiply(newest));
       const int first = order - static_cast<int>(couplings.size());
       for (int i = first; i < order; ++i) projected.set(newest, i, couplings[i - first]);
-      basis_.subtract(order, couplings);
-      keep_total_spin(order);
-      remove_earlier(order);
-      double length = basis_.normalise(order);
+      double length = finish_vector(order, couplings, spin_.has_work());
       if (length > 0 && (sweep_is_due || estimate.extend(projected, newest, length) > most_overlap)) {
-        basis_.subtract(order, basis_.overlaps(order));
-        remove_earlier(order);
-        length *= basis_.normalise(order);
+        length *= finish_vector(order, basis_.overlaps(order));
         estimate.clear(order);
         // The next vector would inherit the overlaps of the one before this.
         sweep_is_due = !sweep_is_due;

@@ -39,6 +39,9 @@ struct CombineJob {
   SectorVectors in;
   SectorVectors out;
   double weights[kMostInputs][kMostOutputs] = {};
+  // If there are any, they add up to the squared norm of the first output.
+  u32 part_count = 0;
+  double* parts = nullptr;
 };
 
 // In doubles: the least that an integral product can work with, and the most that it gains from.

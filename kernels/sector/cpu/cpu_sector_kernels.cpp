@@ -114,10 +114,18 @@ class CpuSectorKernels final : public SectorKernels {
 
   void run(const CombineJob& job) override {
     const u64 reals = job.in.length * job.in.parts();
-    share_out(ceiling(reals, kStretch), static_cast<double>(kStretch * job.in.members) / 2, 0,
-              [&](u64 item, double* /*scratch*/) {
-                combine_piece(job, item * kStretch, std::min((item + 1) * kStretch, reals));
-              });
+    const u64 parts = job.part_count != 0 ? job.part_count : ceiling(reals, kStretch);
+    const u64 each = job.part_count != 0 ? ceiling(reals, parts) : kStretch;
+    share_out(parts, static_cast<double>(each * job.in.members) / 2, 0, [&](u64 part, double* /*scratch*/) {
+      const u64 end = std::min((part + 1) * each, reals);
+      double norm = 0;
+      for (u64 first = part * each; first < end; first += kStretch) {
+        combine_piece(job, first, std::min(first + kStretch, end));
+        if (job.part_count != 0)
+          norm += overlap_piece({job.out, job.out}, 0, first, std::min(first + kStretch, end));
+      }
+      if (job.part_count != 0) job.parts[part] = norm;
+    });
   }
 
   void run_elements(const ElementJob& job) override {

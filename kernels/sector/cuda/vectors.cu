@@ -67,20 +67,38 @@ __global__ void sum_overlaps(OverlapsJob job) {
   if (threadIdx.x == 0) job.parts[(u64{blockIdx.x} * job.part_count) + blockIdx.y] = sum;
 }
 
-// Reads each input once, and writes each output.
+// Reads each input once, and writes each output. A thread takes several reals, so that their reads overlap.
 template <class Real>
 __global__ void combine_vectors(const __grid_constant__ CombineJob job) {
-  for (u64 i = thread_in_grid(); i < job.in.length * job.in.parts(); i += threads_in_grid()) {
-    double sums[CombineJob::kMostOutputs] = {};
-    KW_UNROLL_4
+  constexpr int kItems = 4;
+  const u64 reals = job.in.length * job.in.parts();
+  double norm = 0;
+  for (u64 first = (u64{blockIdx.x} * kItems * kBlockSize) + threadIdx.x; first < reals;
+       first += kItems * threads_in_grid()) {
+    double sums[kItems][CombineJob::kMostOutputs] = {};
     for (u32 j = 0; j < job.in.members; ++j) {
-      const double value = job.in.reals<Real>(j)[i];
-      for (u32 k = 0; k < CombineJob::kMostOutputs; ++k) sums[k] = fused(job.weights[j][k], value, sums[k]);
+      double values[kItems];
+      unrolled<kItems>([&](auto item) {
+        const u64 i = first + (item * kBlockSize);
+        values[item] = i < reals ? job.in.reals<Real>(j)[i] : 0;
+      });
+      unrolled<kItems>([&](auto item) {
+        for (u32 k = 0; k < CombineJob::kMostOutputs; ++k)
+          sums[item][k] = fused(job.weights[j][k], values[item], sums[item][k]);
+      });
     }
-    for (u32 k = 0; k < CombineJob::kMostOutputs; ++k) {
-      if (k < job.out.members) job.out.reals<Real>(k)[i] = static_cast<Real>(sums[k]);
-    }
+    unrolled<kItems>([&](auto item) {
+      const u64 i = first + (item * kBlockSize);
+      const double stored = static_cast<Real>(sums[item][0]);
+      norm = fused(stored, stored, norm);
+      for (u32 k = 0; k < CombineJob::kMostOutputs; ++k) {
+        if (k < job.out.members && i < reals) job.out.reals<Real>(k)[i] = static_cast<Real>(sums[item][k]);
+      }
+    });
   }
+  if (job.part_count == 0) return;
+  norm = block_sum(norm);
+  if (threadIdx.x == 0) job.parts[blockIdx.x] = norm;
 }
 
 template <class Job>
@@ -115,7 +133,9 @@ void launch(const OverlapsJob& job, cudaStream_t stream) {
 
 void launch(const CombineJob& job, cudaStream_t stream) {
   const auto kernel = job.in.is_single ? combine_vectors<float> : combine_vectors<double>;
-  kernel<<<blocks_for(job.in.length * job.in.parts()), kBlockSize, 0, stream>>>(job);
+  const u32 blocks =
+      job.part_count != 0 ? job.part_count : blocks_for((job.in.length * job.in.parts() / 4) + 1);
+  kernel<<<blocks, kBlockSize, 0, stream>>>(job);
   check_cuda(cudaGetLastError(), "combining vectors of a sector");
 }
 
