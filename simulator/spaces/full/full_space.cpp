@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "simulator/placement/watch.hpp"
 #include "simulator/spaces/full/adjoint_evaluator.hpp"
+#include "simulator/spaces/full/shared_bases.hpp"
 #include "simulator/spaces/full/spread/spread_backend.hpp"
 #include "simulator/spaces/observable.hpp"
 #include "simulator/spaces/observable_set.hpp"
@@ -56,12 +58,35 @@ class FullSpace final : public StateSpace {
 
   [[nodiscard]] std::vector<double> expectations(std::span<const PauliSum> observables, const Array& vector,
                                                  const Layout& layout) const override {
-    const std::unique_ptr<ObservableSet> set = ObservableSet::load(backend(), observables, layout, 1);
-    if (!set) return StateSpace::expectations(observables, vector, layout);
-    set->measure(amplitudes_of(vector));
-    backend().synchronize();
+    // Below this, planning a turn takes longer than the reads that it saves.
+    constexpr int kFewestForTurns = 16;
+    const std::vector<SharedBasis> bases = shared_bases(observables, qubits());
+    if (bases.empty() || qubits() < kFewestForTurns || is_spread(options()) ||
+        vectors_that_fit(options(), demand(1, {})) == 0)
+      return as_they_are(observables, vector, layout);
+
     std::vector<double> values(observables.size());
-    for (std::size_t k = 0; k < values.size(); ++k) values[k] = set->value(0, k);
+    std::vector<PauliSum> others(observables.begin(), observables.end());
+    const Array turned = allocate({});
+    for (const SharedBasis& basis : bases) {
+      turned.assign(vector);
+      const auto turn = plan_circuit({placement().backend, only_polling(options())}, basis.turn, qubits(),
+                                     {.entry = layout});
+      turn->set_parameters({}, 0);
+      turn->run(amplitudes_of(turned), false);
+      const std::vector<double> own = as_they_are(basis.diagonal, turned, turn->exit());
+      for (std::size_t k = 0; k < own.size(); ++k) {
+        values[basis.places[k]] = own[k];
+        others[basis.places[k]] = {};
+      }
+    }
+    const auto is_empty = [](const PauliSum& sum) { return sum.terms().empty(); };
+    std::vector<PauliSum> left = others;
+    std::erase_if(left, is_empty);
+    const std::vector<double> rest = as_they_are(left, vector, layout);
+    for (std::size_t k = 0, next = 0; k < values.size(); ++k) {
+      if (!is_empty(others[k])) values[k] = rest[next++];
+    }
     return values;
   }
 
@@ -69,6 +94,18 @@ class FullSpace final : public StateSpace {
                                                           std::span<const PauliSum> observables,
                                                           LoadRequest request) const override {
     return std::make_unique<AdjointEvaluator>(placement(), circuit, observables, request);
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> as_they_are(std::span<const PauliSum> observables, const Array& vector,
+                                                const Layout& layout) const {
+    const std::unique_ptr<ObservableSet> set = ObservableSet::load(backend(), observables, layout, 1);
+    if (!set) return StateSpace::expectations(observables, vector, layout);
+    set->measure(amplitudes_of(vector));
+    backend().synchronize();
+    std::vector<double> values(observables.size());
+    for (std::size_t k = 0; k < values.size(); ++k) values[k] = set->value(0, k);
+    return values;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <ketwarp/batch.hpp>
 #include <ketwarp/state.hpp>
 
+#include "simulator/spaces/full/shared_bases.hpp"
 #include "simulator/spaces/marginals.hpp"
 #include "simulator/spaces/observable_set.hpp"
 #include "tests/algorithms/physics/physics_fixture.hpp"
@@ -153,6 +154,26 @@ TEST_P(Probabilities, GiveManyObservablesTogether) {
     for (const bool gradient : {false, true})
       expect_batch_values(circuit, observables, in(Space::full), gradient);
   }
+}
+
+TEST_P(Probabilities, GiveObservablesThatShareAnotherBasis) {
+  constexpr int kQubits = 16;
+  RandomInputs random(1);
+  const Circuit circuit = scrambling(random, kQubits);
+  const std::vector<double> point = random.angles();
+  std::vector<PauliSum> observables = {{}, parse_pauli_sum("X0 + Z0")};
+  for (int qubit = 0; qubit < kQubits; ++qubit)
+    observables.push_back(parse_pauli_sum("X" + std::to_string(qubit)));
+  for (int qubit = 0; qubit < kQubits; ++qubit) {
+    const auto letter = [](int at) { return "XYZ"[at % 3] + std::to_string(at); };
+    observables.push_back(parse_pauli_sum("Z" + std::to_string(qubit)));
+    observables.push_back(
+        parse_pauli_sum("0.5 - 2 Y1 + " + letter(qubit) + " " + letter((qubit + 4) % kQubits)));
+  }
+  EXPECT_EQ(detail::shared_bases(observables, kQubits).size(), 2);
+  EXPECT_LT(largest_difference(simulate(circuit, point, in(Space::full)).expectations(observables),
+                               plain_expectations(run_reference(circuit, point), observables)),
+            tolerance());
 }
 
 TEST_P(Probabilities, OfASectorAreThoseOfTheFullState) {
