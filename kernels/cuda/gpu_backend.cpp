@@ -43,6 +43,7 @@ class GpuBackend final : public DeviceBackend {
   GpuBackend(int index, std::optional<TileShape> shape)
       : gpu_(describe(Device::gpu(index))), queue_(index), shape_(shape) {
     const DeviceScope scope = queue_.make_current();
+    pinned_page_ = PinnedBuffer(1);
     allow_interpreter_shared_bytes<Real>(static_cast<int>(gpu_.shared_memory_per_block));
   }
 
@@ -150,6 +151,8 @@ class GpuBackend final : public DeviceBackend {
   DeviceInfo gpu_;
   Queue queue_;
   std::optional<TileShape> shape_;
+  // CUDA unmaps its pinned page with the last buffer in it, which would add 1.5 ms to each expectation value.
+  PinnedBuffer pinned_page_;
 };
 
 }  // namespace

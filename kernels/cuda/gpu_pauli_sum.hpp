@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -34,7 +35,13 @@ class GpuPauliSum final : public LoadedPauliSum {
       group_count_ = static_cast<u32>(table.groups.size());
       blocks_ = pauli_blocks(qubits, batch);
     }
-    parts_ = queue.allocate<double>(batch * blocks_);
+    // The host adds up so few in less time than a launch takes.
+    constexpr u64 kMostPartsOnHost = 256;
+    if (batch == 1 && trips_.empty() && blocks_ <= kMostPartsOnHost) {
+      host_parts_ = PinnedBuffer(blocks_ * sizeof(double));
+    } else {
+      parts_ = queue.allocate<double>(batch * blocks_);
+    }
   }
   GpuPauliSum(const GpuPauliSum&) = delete;
   GpuPauliSum& operator=(const GpuPauliSum&) = delete;
@@ -54,7 +61,7 @@ class GpuPauliSum final : public LoadedPauliSum {
     PauliJob job{.terms = data_of<SignedTerm>(terms_),
                  .term_stride = plain_terms_.size(),
                  .weights = weights.empty() ? nullptr : data_of<double>(weights_),
-                 .parts = data_of<double>(parts_),
+                 .parts = is_summed_on_host() ? data_of<double>(host_parts_) : data_of<double>(parts_),
                  .blocks = blocks_,
                  .product = product};
     if (trips_.empty())
@@ -63,12 +70,19 @@ class GpuPauliSum final : public LoadedPauliSum {
       launch_pauli_trip<Real>(job, data_of<TripGroup>(groups_), trip, state, queue_.stream());
       if (job.product == ProductUse::stored) job.product = ProductUse::added;
     }
+    if (is_summed_on_host()) return;
     launch_sums({job.parts, data_of<double>(values_), blocks_, blocks_, 1}, 1, state.batch, queue_.stream());
   }
 
-  [[nodiscard]] std::span<const double> values() const override { return {data_of<double>(values_), batch_}; }
+  [[nodiscard]] std::span<const double> values() const override {
+    const double* const parts = data_of<double>(host_parts_);
+    if (is_summed_on_host()) *data_of<double>(values_) = std::accumulate(parts, parts + blocks_, 0.0);
+    return {data_of<double>(values_), batch_};
+  }
 
  private:
+  [[nodiscard]] bool is_summed_on_host() const { return host_parts_.size() != 0; }
+
   void load_terms(std::span<const SignedTerm> terms, const TermOwners& owners) {
     owners_ = owners;
     if (owners.sums == 1) {
@@ -98,6 +112,7 @@ class GpuPauliSum final : public LoadedPauliSum {
   std::vector<SignedTerm> plain_terms_;  // These two are empty for one sum.
   std::vector<SignedTerm> sent_terms_;
   Buffer parts_;
+  PinnedBuffer host_parts_;  // in their place
   Buffer weights_;
   std::vector<double> sent_weights_;
   PinnedBuffer values_;

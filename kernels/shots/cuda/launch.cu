@@ -1,6 +1,7 @@
 #include "kernels/shots/cuda/launch.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "kernels/cuda/reduce.cuh"
 #include "linalg/runtime/cuda/runtime.hpp"
@@ -18,16 +19,20 @@ __device__ double share_and_sum(double value, double* shared) {
   return shared[kBlockSize];
 }
 
+// In sums and draws, only a block's first kBlockSize threads work.
+__device__ u64 first_item() { return (u64{blockIdx.x} * kBlockSize) + threadIdx.x; }
+__device__ u64 item_stride() { return u64{gridDim.x} * kBlockSize; }
+
 template <int Order, class Real>
 __device__ void apply_gate(const SmallGate& gate, Complex<Real>* state, u64 size) {
-  for (u64 group = threadIdx.x; group < size / Order; group += kBlockSize)
+  for (u64 group = threadIdx.x; group < size / Order; group += blockDim.x)
     apply_to_group<Order>(gate, state, group);
 }
 
 template <int Order, class Real>
 __device__ void weigh(BitPair bits, const Complex<Real>* state, u64 size, double* shared, double* result) {
   double density[16] = {};
-  for (u64 group = thread_in_grid(); group < size / Order; group += threads_in_grid())
+  for (u64 group = first_item(); group < size / Order; group += item_stride())
     weigh_group<Order>(bits, state, group, density);
 #pragma unroll
   for (int k = 0; k < 16; ++k) {
@@ -39,7 +44,7 @@ __device__ void weigh(BitPair bits, const Complex<Real>* state, u64 size, double
 template <class Real>
 __device__ void cross(const DeviceJob& job, u64 size, double* shared, double* result) {
   double entries[8] = {};
-  for (u64 pair = thread_in_grid(); pair < size >> __popcll(job.crossed.mask); pair += threads_in_grid()) {
+  for (u64 pair = first_item(); pair < size >> __popcll(job.crossed.mask); pair += item_stride()) {
     cross_pair(job.crossed, static_cast<const Complex<Real>*>(job.state),
                static_cast<const Complex<Real>*>(job.lambda), sweep_index(job.crossed, pair), entries);
   }
@@ -51,13 +56,14 @@ __device__ void cross(const DeviceJob& job, u64 size, double* shared, double* re
 }
 
 // Each gate reads and writes its state once; a batch of small states stays in the L2 cache meanwhile.
-template <class Real>
-__global__ void __launch_bounds__(kBlockSize) run_jobs(const JobBatch batch) {
+template <class Real, u32 kThreads>
+__global__ void __launch_bounds__(kThreads) run_jobs(const JobBatch batch) {
   __shared__ double shared[kBlockSize + 1];
   const DeviceJob job = batch.jobs[blockIdx.y];
   auto* state = static_cast<Complex<Real>*>(job.state);
   for (u64 at = job.first_gate; at < job.end_lambda_gate; ++at) {
-    const SmallGate gate = batch.gates[at];
+    // The wide block has no registers for a copy.
+    std::conditional_t<kThreads == kBlockSize, const SmallGate, const SmallGate&> gate = batch.gates[at];
     auto* const own = at < job.end_gate ? state : static_cast<Complex<Real>*>(job.lambda);
     if (gate.targets.order() == 2) {
       apply_gate<2>(gate, own, batch.size);
@@ -71,6 +77,7 @@ __global__ void __launch_bounds__(kBlockSize) run_jobs(const JobBatch batch) {
     auto* to = job.copy_from != nullptr ? state : static_cast<Complex<Real>*>(job.copy_to);
     for (u64 i = thread_in_grid(); i < batch.size; i += threads_in_grid()) to[i] = from[i];
   }
+  if (threadIdx.x >= kBlockSize) return;
   if (job.weighs) {
     double* result = batch.densities + (16 * ((u64{blockIdx.y} * gridDim.x) + blockIdx.x));
     if (job.lambda != nullptr) {
@@ -93,7 +100,11 @@ __global__ void __launch_bounds__(kBlockSize) run_jobs(const JobBatch batch) {
 
 template <class Real>
 void launch_jobs(const JobBatch& batch, u32 jobs, u32 blocks, cudaStream_t stream) {
-  run_jobs<Real><<<dim3(blocks, jobs), kBlockSize, 0, stream>>>(batch);
+  // One block takes all gates of a state, and needs many reads in flight if that is large.
+  constexpr u32 kWide = 1024;
+  const bool is_wide = blocks == 1 && batch.size >= 8 * kWide;
+  const auto kernel = is_wide ? run_jobs<Real, kWide> : run_jobs<Real, kBlockSize>;
+  kernel<<<dim3(blocks, jobs), is_wide ? kWide : kBlockSize, 0, stream>>>(batch);
   check_cuda(cudaGetLastError(), "running a batch of shots");
 }
 
