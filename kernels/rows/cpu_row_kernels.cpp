@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "kernels/cpu/parallel.hpp"
-#include "kernels/rows/row_kernels.hpp"
+#include "kernels/rows/kept_states.hpp"
 #include "kernels/rows/simd_rows.hpp"
 #include "linalg/runtime/interruption.hpp"
 #include "linalg/runtime/memory.hpp"
@@ -41,7 +41,8 @@ class CpuRowKernels final : public RowKernels {
     const u64 own_bytes = layout.bytes + (4 * kRowVectorBytes * view_.size());
     make_room(scratch_, Device::cpu(), threads * own_bytes);
     if (call.goes_back) make_room(by_weight_, Device::cpu(), sizeof(double) * view_.weights * call.rows);
-    const RowWork work = {view_, layout, call, static_cast<double*>(by_weight_.data())};
+    const RowWork work = {view_, layout, call, static_cast<double*>(by_weight_.data()),
+                          kept_.begin(view_, call, Device::cpu(), real_bytes_, lanes)};
 
     std::atomic<bool> is_finite = true;
     const u64 in_turn = threads * ((kBetweenPolls / work_of_team_) + 1);
@@ -53,6 +54,7 @@ class CpuRowKernels final : public RowKernels {
           is_finite = false;
       });
     }
+    kept_.end(work);
     return is_finite && (!call.goes_back || sum_over_rows(work));
   }
 
@@ -78,6 +80,7 @@ class CpuRowKernels final : public RowKernels {
   u64 work_of_team_;
   Buffer scratch_;
   Buffer by_weight_;
+  KeptStates kept_;
 };
 
 }  // namespace

@@ -12,7 +12,15 @@ struct RowWork {
   RowWorkspace layout;
   RowCall call;
   double* by_weight = nullptr;  // [weight][row], on the way back
+  // For each team, its parameters and then its final state. A call forward writes them, and a call back takes
+  // the state where the parameters are still those.
+  u8* kept = nullptr;
 };
+
+[[nodiscard]] KW_INLINE u64 kept_bytes(const RowView& program, u64 real_bytes, u64 lanes) {
+  return lanes *
+         ((sizeof(double) * ((program.parameters.count + 1) & ~1U)) + (2 * real_bytes * program.size()));
+}
 
 template <class Team>
 class RowJob {
@@ -39,9 +47,12 @@ class RowJob {
     const RowCall& call = work_.call;
     if (program_.gives == RowOutputs::angles) return pass_angles();
     numbers_.bind(call.at, rows_);
-    start();
-    for (u32 k = 0; k < program_.trips.count; ++k) state_.apply(program_.trips[k], numbers_.gates());
+    if (!(kMayGoBack && call.goes_back && recall())) {
+      start();
+      for (u32 k = 0; k < program_.trips.count; ++k) state_.apply(program_.trips[k], numbers_.gates());
+    }
     team_.sync();
+    if (!call.goes_back && work_.kept != nullptr && rows_.has(0)) keep();
     if (call.outputs.data != nullptr) {
       read_out();
       team_.sync();
@@ -76,6 +87,37 @@ class RowJob {
                                                 ? Value{read(given, basis, 0), read(given, basis, 1)}
                                                 : Value{Number{} + static_cast<Real>(basis == 0), Number{}});
     }
+  }
+
+  [[nodiscard]] KW_ROW_INLINE Value* kept_state() const {
+    return reinterpret_cast<Value*>(
+               work_.kept + (((rows_[0] / kLanes) + 1) * kept_bytes(program_, sizeof(Real), kLanes))) -
+           program_.size();
+  }
+  [[nodiscard]] KW_ROW_INLINE double* kept_parameters() const {
+    return reinterpret_cast<double*>(kept_state()) - (program_.parameters.count * kLanes);
+  }
+
+  KW_ROW_INLINE void keep() {
+    double* const parameters = kept_parameters();
+    Value* const state = kept_state();
+    for (u32 k = team_.rank; k < program_.parameters.count * kLanes; k += team_.size)
+      parameters[k] = numbers_.values()[k];
+    for (u32 k = team_.rank; k < program_.size(); k += team_.size)
+      state[k] = state_.psi({static_cast<u16>(k)});
+  }
+
+  KW_ROW_INLINE bool recall() {
+    if (work_.kept == nullptr) return false;
+    const double* const parameters = kept_parameters();
+    const Value* const state = kept_state();
+    bool is_same = true;
+    for (u32 k = team_.rank; k < program_.parameters.count * kLanes; k += team_.size)
+      is_same &= parameters[k] == numbers_.values()[k];
+    if (!team_.all(is_same)) return false;
+    KW_UNROLL_4 for (u32 k = team_.rank; k < program_.size(); k += team_.size)
+        state_.set_psi({static_cast<u16>(k)}, state[k]);
+    return true;
   }
 
   KW_ROW_INLINE bool pass_angles() {

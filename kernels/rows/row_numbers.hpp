@@ -75,6 +75,7 @@ class RowNumbers {
     return value;
   }
 
+  [[nodiscard]] KW_ROW_INLINE const double* values() const { return values_; }
   [[nodiscard]] KW_ROW_INLINE const Quaternion<Number>* gates() const { return gates_; }
   [[nodiscard]] KW_ROW_INLINE double angle(u32 k, int lane) {
     return checked(values_[(program_.angles[k].value * kLanes) + lane] * program_.angles[k].factor);

@@ -3,6 +3,7 @@
 //
 //   Real, Number        a Number is kLanes Reals
 //   rank, size, sync()  of its threads
+//   all(b)              whether b holds in each of them
 //   deposit(n, sums)    adds up n over the team, and leaves the total spread over `parts` sums; for Overlaps,
 //                       over three such runs
 //

@@ -19,6 +19,7 @@ struct LaneTeam {
   static constexpr u32 parts = 1;
 
   KW_ROW_INLINE static void sync() {}
+  KW_ROW_INLINE static bool all(bool holds) { return holds; }
   KW_ROW_INLINE static void deposit(const Number& part, Number* sums) { *sums = part; }
   template <class Lanes>  // g++ would drop the vector's size from Overlaps<Number>
   KW_ROW_INLINE static void deposit(const Overlaps<Lanes>& part, Lanes* sums) {

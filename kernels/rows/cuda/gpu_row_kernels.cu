@@ -4,8 +4,7 @@
 
 #include "kernels/cuda/queue.hpp"
 #include "kernels/cuda/reduce.cuh"
-#include "kernels/rows/row_job.hpp"
-#include "kernels/rows/row_kernels.hpp"
+#include "kernels/rows/kept_states.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -26,6 +25,9 @@ struct ThreadTeam {
   u32 parts;
 
   __device__ void sync() const { size <= kWarp ? __syncwarp() : __syncthreads(); }
+  __device__ bool all(bool holds) const {
+    return (size <= kWarp ? __all_sync(kWholeWarp, holds) : __syncthreads_and(holds)) != 0;
+  }
   __device__ void deposit(Number part, Number* sums) const {
     for (u32 step = min(size, kWarp) / 2; step != 0; step /= 2)
       part += __shfl_xor_sync(kWholeWarp, part, step);
@@ -127,13 +129,14 @@ class GpuRowKernels final : public RowKernels {
         side_by_side * (with_workspaces + kReservedBytes) <= gpu_.shared_memory_per_block;
     if (!all_on_chip) make_room(workspaces_, gpu_.device, blocks * in_block * layout_.bytes);
     if (call.goes_back) make_room(by_weight_, gpu_.device, sizeof(double) * view_.weights * call.rows);
+    u8* const kept = kept_.begin(view_, call, gpu_.device, sizeof(Real), 1);
 
     require_living_cuda();
     const DeviceScope scope(gpu_.device.index());
     static_cast<void>(cudaGetLastError());  // The host may have left one of its own.
     int* const has_failed = data_of<int>(has_failed_);
     *has_failed = 0;
-    const RowWork work = {view_, layout_, call, data_of<double>(by_weight_)};
+    const RowWork work = {view_, layout_, call, data_of<double>(by_weight_), kept};
     const auto kernel = call.goes_back ? run_rows<Real, true> : run_rows<Real, false>;
     kernel<<<blocks, threads_, all_on_chip ? with_workspaces : vector_bytes, stream>>>(
         work, team_size_, all_on_chip ? nullptr : data_of<u8>(workspaces_), has_failed);
@@ -147,6 +150,7 @@ class GpuRowKernels final : public RowKernels {
     const cudaError_t launched = cudaGetLastError();
     check_cuda(cudaStreamSynchronize(stream), "running rows");
     check_cuda(launched, "launching rows");
+    kept_.end(work);
     return *has_failed == 0;
   }
 
@@ -168,6 +172,7 @@ class GpuRowKernels final : public RowKernels {
   PinnedBuffer has_failed_;
   Buffer workspaces_;
   Buffer by_weight_;
+  KeptStates kept_;
 };
 
 }  // namespace

@@ -171,6 +171,26 @@ TEST_P(Rows, SumManyRowsAlikeOnAnyThreads) {
   EXPECT_THAT(found, Pointwise(DoubleNear(1e-11), each.by_model({.backend = Backend::reference})));
 }
 
+TEST_P(Rows, GoBackFromKeptStatesOnlyAtTheSamePoint) {
+  for (const int qubits : {2, 5, 8, 10}) {
+    RandomInputs random(qubits);
+    const Case each(random, layered_circuit(random, qubits), qubits % 2 == 0 ? 0 : 4, 1, 21, device());
+    const auto& [rows, at, outputs, cotangents, derivatives] = each.arrays;
+    const Numbers expected = each.by_rows({.backend = GetParam()});
+    RowRunner runner = RowRunner::load(each.program(), {.backend = GetParam()}).value();
+    const Array other = at.inputs.copy();
+    other.at(0, 17).assign(other.at(0, 3));
+    for (const Array& before : {at.inputs, at.inputs, other, other.slice(0, 0, 5)}) {
+      const std::int64_t count = before.extent(0);
+      EXPECT_TRUE(runner.run(
+          {static_cast<std::size_t>(count), {before, at.weights}, outputs.slice(0, 0, count)}, nullptr));
+      EXPECT_TRUE(runner.run({rows, at, {}, cotangents, derivatives}, nullptr));
+      EXPECT_TRUE(runner.run({rows, at, outputs}, nullptr));
+      EXPECT_EQ(each.take_results(), expected) << qubits << " qubits";
+    }
+  }
+}
+
 // Two chains, with expressions and constants among their angles.
 Circuit shallow_chains(int qubits) {
   Circuit circuit = RandomInputs::blank_circuit(qubits);
@@ -290,11 +310,12 @@ struct HostTeam {
   static constexpr u32 size = 4;
   static constexpr u32 parts = 2;
   u32 rank;
-  std::barrier<>* all;
+  std::barrier<>* everyone;
   std::barrier<>* warp;
   double* lent;
 
-  void sync() const { all->arrive_and_wait(); }
+  void sync() const { everyone->arrive_and_wait(); }
+  static bool all(bool /*holds*/) { return false; }  // No state is kept here.
   void deposit(double part, double* sums) const {
     if (rank % 2 == 1) *lent = part;
     warp->arrive_and_wait();
