@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <locale>
+#include <memory>
 #include <optional>
 #include <sstream>
 #include <string_view>
@@ -183,9 +184,13 @@ void* host_allocate(std::size_t bytes) {
   void* data = nullptr;
   if (posix_memalign(&data, huge ? kHugePage : kCacheLine, bytes) != 0) return nullptr;
   // A pass strides through the whole state, and with small pages would miss the TLB at every step.
-  // This is only advice, so a refusal is no error.
-  if (huge) madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  if (huge) prefer_huge_pages(data, bytes);
   return data;
+}
+
+void prefer_huge_pages(void* data, std::size_t bytes) {
+  if (std::align(kHugePage, kHugePage, data, bytes) != nullptr)
+    madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
 void host_free(void* data) noexcept { std::free(data); }

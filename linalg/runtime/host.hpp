@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <ketwarp/device.hpp>
 
@@ -26,5 +27,18 @@ struct HostMemory {
 // Null if there is not enough memory.
 [[nodiscard]] void* host_allocate(std::size_t bytes);
 void host_free(void* data) noexcept;
+
+// For memory that is yet to be touched. This is only advice, so a refusal is no error.
+void prefer_huge_pages(void* data, std::size_t bytes);
+
+// Of zeros. With small pages, touching a large one first takes longer than filling it from a GPU.
+template <class T>
+[[nodiscard]] std::vector<T> large_vector(std::size_t size) {
+  std::vector<T> zeros;
+  zeros.reserve(size);
+  prefer_huge_pages(zeros.data(), size * sizeof(T));
+  zeros.resize(size);
+  return zeros;
+}
 
 }  // namespace ketwarp::detail

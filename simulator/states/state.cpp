@@ -10,6 +10,7 @@
 
 #include "linalg/runtime/alive.hpp"
 #include "linalg/runtime/bits.hpp"
+#include "linalg/runtime/host.hpp"
 #include "linalg/runtime/memory.hpp"
 #include "linalg/runtime/thread_limit.hpp"
 #include "simulator/placement/watch.hpp"
@@ -260,7 +261,8 @@ std::vector<double> State::probabilities(std::span<const int> qubits) const {
   const Options options = self.options();
   const ProgressWatch watch = watch_progress(options);
   std::vector<double> probabilities;
-  on_every_share(options, [&] { probabilities.resize(checked_outcomes(qubits, this->qubits())); });
+  on_every_share(options,
+                 [&] { probabilities = large_vector<double>(checked_outcomes(qubits, this->qubits())); });
   std::vector<int> places;
   for (const int qubit : qubits) places.push_back(self.active().places()[qubit]);
   self.stored().read_marginal(places, probabilities);
@@ -292,7 +294,7 @@ std::vector<std::complex<double>> State::to_vector() {
   const std::uint64_t size = bit(resident.qubits());
   require_host_memory(sizeof(std::complex<double>) * static_cast<double>(size),
                       fmt::format("{} amplitudes", size));
-  std::vector<std::complex<double>> amplitudes(size);
+  auto amplitudes = large_vector<std::complex<double>>(size);
   resident.copy_to(amplitudes);
   return amplitudes;
 }
