@@ -16,7 +16,9 @@ constexpr double kSecondsBetweenReports = 0.02;
 constexpr double kBackwardCost = 2.5;
 
 // Compiling starts once the runs so far, or a first run alone, take this long. A first run must be long
-// enough for its own compiled passes to repay the wait, of up to a second, for the compiler to stop.
+// enough for its own compiled passes to repay the wait for the compiler to stop, and so must the runs that
+// are still expected.
+constexpr double kSecondsToStop = 1;
 constexpr double kReusedSeconds = 0.05;
 constexpr double kLongRunSeconds = 3;
 constexpr double kSecondsForEachStep = 0.01;
@@ -67,11 +69,12 @@ std::unique_ptr<PlannedRunner> plan_circuit(Placement placement, const LoweredCi
         capacity_for(placement, *request.rows, state_bytes(options, demand) + static_cast<double>(tables),
                      request.other_vectors * amplitude_bytes(options, qubits));
   }
-  return std::make_unique<PlannedRunner>(std::move(placement), std::move(plan), circuit, capacity);
+  return std::make_unique<PlannedRunner>(std::move(placement), std::move(plan), circuit, capacity,
+                                         request.runs);
 }
 
 PlannedRunner::PlannedRunner(Placement where, PlannedCircuit plan, const LoweredCircuit& circuit,
-                             u32 capacity)
+                             u32 capacity, double runs)
     : CircuitRunner(std::move(where), circuit, capacity),
       plan_(std::move(plan)),
       angles_(capacity, circuit.angles),
@@ -79,7 +82,8 @@ PlannedRunner::PlannedRunner(Placement where, PlannedCircuit plan, const Lowered
       gate_seconds_(static_cast<double>(circuit.gate_count) *
                     seconds_per_gate(placement().options, plan_.entry.qubits + batch_bits(capacity))),
       pass_seconds_(seconds_per_pass(placement().options, plan_.entry.qubits + batch_bits(capacity))),
-      loaded_(placement().backend->load(plan_.program, capacity)) {
+      loaded_(placement().backend->load(plan_.program, capacity)),
+      runs_left_(runs) {
   if (placement().options.backend != Backend::gpu) return;
   if (placement().options.compilation == Compilation::always) {
     loaded_->compile_now();
@@ -112,7 +116,9 @@ bool PlannedRunner::count_run(bool backward) {
     const double enough = std::max(seconds_so_far_ == 0 ? kLongRunSeconds : kReusedSeconds,
                                    kSecondsForEachStep * static_cast<double>(plan_.program->steps.size()));
     seconds_so_far_ += estimated_seconds(backward);
-    if (seconds_so_far_ < enough) return false;
+    const bool ends_soon =
+        --runs_left_ >= 0 && (runs_left_ + 1) * estimated_seconds(backward) < kSecondsToStop;
+    if (seconds_so_far_ < enough || ends_soon) return false;
     loaded_->compile_in_background();
     tier_ = Tier::compiling;
   }

@@ -19,7 +19,9 @@ namespace ketwarp::detail {
 // A planned circuit loaded on its back end: binds parameters, queues steps, and decides when compiling pays.
 class PlannedRunner final : public CircuitRunner {
  public:
-  PlannedRunner(Placement where, PlannedCircuit plan, const LoweredCircuit& circuit, u32 capacity = 1);
+  // `runs` is how many are expected.
+  PlannedRunner(Placement where, PlannedCircuit plan, const LoweredCircuit& circuit, u32 capacity = 1,
+                double runs = 1);
 
   [[nodiscard]] const PlannedCircuit& plan() const { return plan_; }
   [[nodiscard]] const Layout& entry() const override { return plan_.entry; }
@@ -65,6 +67,7 @@ class PlannedRunner final : public CircuitRunner {
   enum class Tier { fixed, waiting, compiling, compiled };  // `fixed` is never compiled
   Tier tier_ = Tier::fixed;
   double seconds_so_far_ = 0;
+  double runs_left_;  // of those expected
 };
 
 // Plans the circuit for states of `qubits`, and loads it.
