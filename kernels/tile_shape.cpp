@@ -22,7 +22,7 @@ TileShape gpu_tile_shape(int qubits, DType dtype, std::size_t shared_bytes_per_b
 
   const bool single = dtype == DType::complex64;
   const PassHeader fullest{
-      .thread_bits = kMaxThreadBits, .scalar_count = kMaxInstructions, .overlap_count = kMaxOverlaps};
+      .thread_bits = kMaxThreadBits, .scalar_count = kMaxScalars, .overlap_count = kMaxOverlaps};
   const std::size_t needed = single ? shared_bytes<float>(fullest, 4) : shared_bytes<double>(fullest, 4);
   constexpr int kSmallestForLargeTiles = 20;  // gives each multiprocessor two
   const bool large = qubits >= kSmallestForLargeTiles && needed <= shared_bytes_per_block;

@@ -14,7 +14,7 @@
   KW_4_CASES(CASE, i) KW_4_CASES(CASE, (i) + 4) KW_4_CASES(CASE, (i) + 8) KW_4_CASES(CASE, (i) + 12)
 #define KW_32_CASES(CASE, i) KW_16_CASES(CASE, i) KW_16_CASES(CASE, (i) + 16)
 #define KW_VARIANT_CASES(CASE) \
-  KW_32_CASES(CASE, 0) KW_32_CASES(CASE, 32) KW_32_CASES(CASE, 64) KW_16_CASES(CASE, 96)
+  KW_32_CASES(CASE, 0) KW_32_CASES(CASE, 32) KW_32_CASES(CASE, 64) KW_32_CASES(CASE, 96)
 
 namespace ketwarp::detail {
 
@@ -36,7 +36,7 @@ constexpr int amplitudes_with(int bits, int register_bits) {
 }
 
 struct VariantList {
-  static constexpr std::size_t kCapacity = 112;  // as many as KW_VARIANT_CASES lists
+  static constexpr std::size_t kCapacity = 128;  // as many as KW_VARIANT_CASES lists
 
   std::array<Variant, kCapacity> variants{};
   std::size_t count = 0;
@@ -71,6 +71,9 @@ constexpr VariantList list_variants(int register_bits) {
       list.add({opcode, a});
     }
     list.add({Opcode::overlap_z, 0, 0, all, with(1 << a)});
+  }
+  for (int bits = 1; bits < 1 << register_bits; ++bits) {
+    if ((bits & (bits - 1)) != 0) list.add({Opcode::diagonal, bits});
   }
   list.add({Opcode::overlap_z, 0, 0, all, 0});
   for (const Opcode opcode : {Opcode::overlap_z, Opcode::phase, Opcode::scale}) list.add({opcode});

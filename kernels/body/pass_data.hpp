@@ -18,6 +18,7 @@ inline constexpr int kMaxStages = 64;
 inline constexpr int kMaxInstructions = 384;
 inline constexpr int kMaxMatrixEntries = 512;
 inline constexpr int kMaxOverlaps = 128;
+inline constexpr int kMaxScalars = 768;
 
 enum class Opcode : u8 {
   scaled_x,  // a rotation of `target` divided by its cosine; the scalar is the tangent
@@ -33,6 +34,7 @@ enum class Opcode : u8 {
   even_block,     // ...or agree. `target` is below `other`, which is 0 in the first of each two
   wide_matrix,    // alone in its stage; acts on the lowest `target` thread bits, through the shared tile
   phase,          // multiplies by the scalar and by the `count` factors that follow
+  diagonal,       // multiplies by a scalar for each pattern but 0 of the register bits in the mask `target`
   scalar_factor,  // counts where the key meets the condition and its `parity` is `signs` (0 or 1)
   table_factor,   // entry (key >> target) & mask of the table at `number`
   overlap_x,      // adds the scalar times Im <lambda|P|psi> to overlap `count`, with signs as in a rotation;
@@ -47,6 +49,18 @@ inline constexpr int kGivensEntries = (2 * kGivensRotations) + 2;
 
 // The lower of the neighbours in each rotation.
 KW_INLINE constexpr int givens_pair(int rotation) { return rotation % 2 == 1 ? 2 : rotation / 2; }
+
+// The amplitudes, of those in a thread, whose register `bits` form that pattern.
+KW_INLINE constexpr u32 amplitudes_at(int bits, int pattern) {
+  u32 active = 0;
+  for (int k = 0; k < 1 << kMaxRegisterBits; ++k) {
+    int own = 0;
+    for (int position = kMaxRegisterBits; position-- > 0;)
+      own = has_bit(bits, position) ? (2 * own) + ((k >> position) & 1) : own;
+    active |= own == pattern ? 1U << k : 0;
+  }
+  return active;
+}
 
 struct Instruction {
   Opcode opcode = Opcode::scale;

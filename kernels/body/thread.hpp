@@ -108,6 +108,11 @@ class PassThread {
       const Amplitude turn = key_matches(in) ? scalars()[in.number] : Amplitude{1, 0};
       const Real sine = has_odd_parity(key_ & in.parity) ? -turn.im : turn.im;
       registers_.template rotate<Target, Op == Opcode::rotate_y>(turn.re, sine, active, signs);
+    } else if constexpr (Op == Opcode::diagonal) {
+      unrolled<kCount - 1>([&](auto k) {
+        constexpr u32 kActive = amplitudes_at(Target, decltype(k)::kValue + 1);
+        if constexpr (kActive != 0) registers_.multiply_by(scalars()[in.number + k], kActive);
+      });
     } else if constexpr (Op == Opcode::flip) {
       registers_.template flip<Target>(active, key_matches(in));
     } else if constexpr (Op == Opcode::matrix1) {

@@ -216,6 +216,15 @@ class TileRunner {
     return phase;
   }
 
+  // A diagonal's patterns, from this one on.
+  template <int kBits, int kPattern>
+  static HWY_INLINE void multiply_from(Registers& registers, const Complex<Real>* factors) {
+    if constexpr (constexpr u32 kActive = amplitudes_at(kBits, kPattern); kActive != 0) {
+      registers.multiply_by(Amplitude::spread(*factors), kActive);
+      multiply_from<kBits, kPattern + 1>(registers, factors + 1);
+    }
+  }
+
   static HWY_INLINE const Vector* lanes_of(const Prepared& step) {
     return step.by_lane ? &step.number.re : nullptr;
   }
@@ -242,6 +251,8 @@ class TileRunner {
       registers.scale(number.re);
     } else if constexpr (kOp == Opcode::phase) {
       registers.multiply_by(phase_of(step, thread), active);
+    } else if constexpr (kOp == Opcode::diagonal) {
+      multiply_from<kThis.target, 1>(registers, scalars_ + in.number);
     } else if constexpr (kOp == Opcode::flip) {
       registers.template flip<kThis.target>(number.re, active);
     } else if constexpr (kOp == Opcode::matrix1) {

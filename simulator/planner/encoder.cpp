@@ -91,8 +91,7 @@ void Encoder::add_stages(const ScheduledPass& pass, PassWriter& writer) {
     } else {
       writer.begin_inner_stage(stage.registers);
     }
-    for (const u32 index : stage.operations) add_operation(operations_[index], writer);
-    phases_.flush(to_settle[&stage - pass.stages.data()], writer);
+    add_operations(stage.operations, to_settle[&stage - pass.stages.data()], writer);
     for (const u32 index : stage.free_flips) {
       writer.flip_slots(operations_[index].mixes, operations_[index].controls.ones);
       ready_to_store = false;
@@ -101,8 +100,38 @@ void Encoder::add_stages(const ScheduledPass& pass, PassWriter& writer) {
   if (!ready_to_store) writer.begin_stage_for_state(pass.after);
 }
 
+// What would apply waiting phases lets others go first, so that the phases of several wires are applied
+// together.
+void Encoder::add_operations(std::span<const u32> indices, u64 to_settle, PassWriter& writer) {
+  constexpr std::ptrdiff_t kMostHeld = 24;
+  std::vector<u32> left(indices.begin(), indices.end());
+  for (auto first = left.begin(); first != left.end();) {
+    u64 mixed = 0;
+    u64 read = 0;
+    u64 phased = 0;
+    u64 due = 0;  // the wires that get no further phase before they are mixed
+    auto held = first;
+    auto next = first;
+    for (; next != left.end() && held - first < kMostHeld; ++next) {
+      const WireOperation& operation = operations_[*next];
+      if (!phases_.touch(operation.mixes) && (operation.mixes & (mixed | read)) == 0 &&
+          (operation.reads() & mixed) == 0) {
+        add_operation(operation, writer);
+        continue;
+      }
+      due |= operation.mixes & ~(mixed | phased);
+      phased |= operation.kind == Kind::phase ? operation.reads() : 0;
+      mixed |= operation.mixes;
+      read |= operation.reads();
+      *held++ = *next;
+    }
+    phases_.flush(next == left.end() ? due | (to_settle & ~(mixed | phased)) : due, writer);
+    first = held == next ? first : std::move_backward(first, held, next);
+  }
+  phases_.flush(to_settle, writer);
+}
+
 void Encoder::add_operation(const WireOperation& operation, PassWriter& writer) {
-  phases_.flush(operation.mixes, writer);
   if (operation.kind == Kind::phase) {
     phases_.add(operation.controls, operation.parity, operation.turn);
   } else if (operation.kind == Kind::phase_overlap) {

@@ -33,6 +33,7 @@ class Encoder {
 
  private:
   void add_stages(const ScheduledPass& pass, PassWriter& writer);
+  void add_operations(std::span<const u32> indices, u64 to_settle, PassWriter& writer);
   void add_operation(const WireOperation& operation, PassWriter& writer);
   void add_rotation(const WireOperation& operation, PassWriter& writer);
   void add_overlap(Opcode opcode, const WireOperation& operation, PassWriter& writer);

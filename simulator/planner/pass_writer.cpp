@@ -175,6 +175,7 @@ Instruction PassWriter::locate(Opcode opcode, Controls controls, u64 parity) con
 
 void PassWriter::make_room(const Room& room) {
   if (pass_.instructions.size() + room.instructions <= kMaxInstructions &&
+      scalars_.size() + room.instructions + room.more_scalars <= kMaxScalars &&
       pass_.matrices.size() + room.matrix_entries <= kMaxMatrixEntries &&
       pass_.header.overlap_count + room.overlaps <= kMaxOverlaps) {
     return;

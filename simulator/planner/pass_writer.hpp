@@ -21,6 +21,7 @@ class PassWriter {
     std::size_t instructions = 1;  // each may have one scalar
     std::size_t matrix_entries = 0;
     std::size_t overlaps = 0;
+    std::size_t more_scalars = 0;
   };
 
   PassWriter(Program& program, TableWriter& table, const ScheduledPass& pass, int register_bits,
@@ -38,6 +39,7 @@ class PassWriter {
   // Stores the tile with its wires in the places `after`.
   void finish(const Layout& after);
 
+  [[nodiscard]] int register_bits() const { return register_bits_; }
   [[nodiscard]] int register_of(u64 wire) const;
   // An instruction with its condition and signs filled in, for the present stage.
   [[nodiscard]] Instruction locate(Opcode opcode, Controls controls = {}, u64 parity = 0) const;

@@ -1,6 +1,7 @@
 #include "simulator/planner/waiting_phases.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -102,6 +103,42 @@ void write_phase(u16 active, std::vector<KeyTerm> terms, TableWriter& table, Pas
   } while (!left.empty());
 }
 
+using TermsByAmplitudes = std::map<u16, std::vector<KeyTerm>>;
+
+// Those that are the same for all threads multiply each amplitude once together, if that is less work.
+void take_diagonal(TermsByAmplitudes& all, TableWriter& table, PassWriter& writer) {
+  const auto suits = [](const auto& entry) {
+    return !has_bit(entry.first, 0) &&
+           std::ranges::all_of(entry.second, [](const KeyTerm& term) { return term.key_bits() == 0; });
+  };
+  const int count = 1 << writer.register_bits();
+  int bits = 0;
+  int products = 0;
+  for (const auto& [active, terms] : all | std::views::filter(suits)) {
+    products += std::popcount(active);
+    for (int k = 0; k < count; ++k) {
+      for (int flip = 1; flip < count; flip *= 2)
+        bits |= has_bit(active, k) != has_bit(active, k ^ flip) ? flip : 0;
+    }
+  }
+  const int patterns = 1 << std::popcount(static_cast<u32>(bits));
+  if (products <= count - (count / patterns)) return;
+
+  writer.make_room({.more_scalars = static_cast<std::size_t>(patterns - 2)});
+  Instruction in = writer.locate(Opcode::diagonal);
+  in.target = static_cast<u8>(bits);
+  for (int pattern = 1; pattern < patterns; ++pattern) {
+    std::vector<u32> turns;
+    for (const auto& [active, terms] : all | std::views::filter(suits)) {
+      if ((active & amplitudes_at(bits, pattern)) == 0) continue;
+      for (const KeyTerm& term : terms) turns.insert(turns.end(), term.turns.begin(), term.turns.end());
+    }
+    in.number = writer.add_scalar(product_of(turns, table)) - (pattern - 1);
+  }
+  writer.add(in);
+  std::erase_if(all, suits);
+}
+
 }  // namespace
 
 void WaitingPhases::add(Controls controls, u64 parity, const Turn& turn) {
@@ -121,7 +158,7 @@ void WaitingPhases::flush(u64 wires, PassWriter& writer) {
 void WaitingPhases::flush_all(PassWriter& writer) { flush_if(true, 0, writer); }
 
 void WaitingPhases::flush_if(bool all, u64 wires, PassWriter& writer) {
-  std::map<u16, std::vector<KeyTerm>> by_amplitudes;
+  TermsByAmplitudes by_amplitudes;
   wires_ = 0;
   for (auto entry = phases_.begin(); entry != phases_.end();) {
     const auto [ones, zeros, parity] = entry->first;
@@ -147,6 +184,7 @@ void WaitingPhases::flush_if(bool all, u64 wires, PassWriter& writer) {
     add_term(parity == 0 ? located.active : located.active & located.signs, false);
     if (located.parity != 0) add_term(located.active & ~located.signs, true);
   }
+  take_diagonal(by_amplitudes, table_, writer);
   for (auto& [active, terms] : by_amplitudes) write_phase(active, std::move(terms), table_, writer);
 }
 

@@ -53,7 +53,7 @@ void run_pass(const Pass& pass, const PassBuffers<Real>& buffers, u64 tiles) {
   ASSERT_LE(pass.stages.size(), kMaxStages);
   ASSERT_LE(pass.instructions.size(), kMaxInstructions);
   ASSERT_LE(pass.matrices.size(), kMaxMatrixEntries);
-  ASSERT_LE(pass.header.scalar_count, kMaxInstructions);
+  ASSERT_LE(pass.header.scalar_count, kMaxScalars);
   ASSERT_LE(pass.header.overlap_count, kMaxOverlaps);
   std::vector<Complex<Real>> matrices(pass.matrices.size());
   std::ranges::transform(pass.matrices, matrices.begin(), convert<Real, double>);

@@ -13,13 +13,27 @@ namespace {
 using namespace detail;
 
 std::size_t count_of(Opcode opcode, const Circuit& circuit) {
-  const PlannedCircuit plan = plan_segment(
-      lower(FlatCircuit(circuit)).segment,
-      {.entry = Layout::natural(circuit.qubits()), .tile_shape = [](int) { return TileShape{12, 4, 3}; }});
+  const LoweredCircuit lowered = lower(FlatCircuit(circuit));
+  const PlannedCircuit plan =
+      plan_segment(lowered.segment, {.entry = Layout::natural(circuit.qubits()),
+                                     .tile_shape = [](int) { return TileShape{12, 4, 3}; },
+                                     .angle_count = lowered.angles.size()});
   std::size_t count = 0;
   for (const Step& step : plan.program->steps)
     count += std::ranges::count(std::get<Pass>(step.work).instructions, opcode, &Instruction::opcode);
   return count;
+}
+
+TEST(WaitingPhases, OfALadderAreAppliedTogether) {
+  Circuit circuit = RandomInputs::blank_circuit(12);
+  for (int layer = 0; layer < 5; ++layer) {
+    for (int qubit = 0; qubit < 4; ++qubit) {
+      for (const char* name : {"ry", "rz"}) circuit.gate(name, {qubit}, {circuit.parameter(numbered(layer))});
+      if (qubit != 0) circuit.gate("cx", {qubit - 1, qubit});
+    }
+  }
+  EXPECT_GE(count_of(Opcode::diagonal, circuit), 4);
+  EXPECT_LE(count_of(Opcode::diagonal, circuit) + count_of(Opcode::phase, circuit), 10);
 }
 
 TEST(PairFusion, OnlyTheLastOfGeneralBlocksStaysDense) {

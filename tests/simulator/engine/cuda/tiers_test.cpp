@@ -42,6 +42,8 @@ Circuit with_every_opcode() {
   circuit.gate("rxx", {9, 10}, {0.3})
       .gate("ryy", {9, 10}, {0.4})
       .gate("iswap", {7, 9}, {}, {.controls = {33}});
+  for (const int qubit : {11, 12})
+    circuit.gate("ry", {qubit}, {angle}).gate("rz", {qubit}, {angle}).gate("ry", {qubit}, {2 * angle});
   Vector cycle(64);
   for (int i = 0; i < 8; ++i) cycle[(8 * i) + ((i + 1) % 8)] = 1;
   return circuit.unitary({4, 5, 6}, cycle);
