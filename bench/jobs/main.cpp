@@ -1,5 +1,7 @@
-// Times whole jobs on a full state: noisy trajectories, the steps of Krylov methods, and QAOA.
+// Times whole jobs on a full state: noisy trajectories, the steps of Krylov methods, QAOA, and the search for
+// reductions.
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <fmt/format.h>
@@ -11,6 +13,7 @@
 #include "bench/circuits/workloads.hpp"
 #include "bench/main.hpp"
 #include "bench/timing.hpp"
+#include "simulator/batches/choose_evaluator.hpp"
 #include "simulator/spaces/full/full_space.hpp"
 
 namespace ketwarp::bench {
@@ -68,12 +71,46 @@ void time_qaoa(int vertices, const Options& options) {
              format_time(seconds), found.stages.back().evaluations);
 }
 
+// What the search for parts and light cones adds to a first run that it cannot shorten.
+void time_search(const char* name, const Ansatz& workload, std::optional<EvaluationOptions> use,
+                 const Options& options) {
+  const Circuit& circuit = workload.circuit;
+  const std::vector energy = {ising_chain(circuit.qubits())};
+  const double search = median_seconds(
+      5, [] {},
+      [&] {
+        const auto found = detail::Reduction::of(
+            circuit, use ? detail::wide_job(circuit, 1, *use) : detail::WideJob(), options);
+        if (found) use ? void(found->for_observables(energy)) : void(found->for_amplitudes());
+      });
+  Options full = options;
+  full.space = Space::full;
+  std::vector<double> gradient(use && use->gradient ? workload.parameters.size() : 0);
+  const double run = seconds_of([&] {
+    use ? void(Objective(circuit, energy.front(), full, *use)(workload.parameters, gradient))
+        : void(simulate(circuit, workload.parameters, full));
+  });
+  fmt::print("| looking for reductions, {}{} | {} | {:.1f}% of a first run |\n", name, circuit.qubits(),
+             format_time(search), 100 * search / run);
+}
+
+void time_searches(int qubits, const Options& options) {
+  time_search("qv", {quantum_volume(qubits, kStandardSeed)}, {}, options);
+  time_search("qft", {fourier_transform(qubits)}, {}, options);
+  time_search("hea", hardware_efficient(qubits, std::vector(10, qubits - 1)), {}, options);
+  time_search("qaoa", {qaoa(qubits, kStandardSeed)}, {}, options);
+  time_search("grad", hardware_efficient(qubits - 4, std::vector(6, qubits - 5)), EvaluationOptions(),
+              options);
+  time_search("small", hardware_efficient(15, {14, 26}), EvaluationOptions{.gradient = false}, options);
+}
+
 int time_jobs(Backend backend, int qubits) {
   fmt::print("| job | time | |\n|---|---|---|\n");
   const Options full = {.backend = backend, .space = Space::full};
   time_trajectories(qubits - 4, full);
   time_krylov_steps(qubits, full);
   time_qaoa(qubits + 2, {.backend = backend});
+  time_searches(qubits + 2, {.backend = backend});
   return 0;
 }
 
