@@ -92,17 +92,37 @@ def classifiers(options: kw.Options) -> Iterator[Race]:
         tensors = (torch.tensor(each, device="cuda" if on_gpu else "cpu") for each in (data, weights))
         in_torch = partial(torch_step, next(made), *tensors)
         yield Race(f"{name}, ketwarp.torch against ketwarp.jax", in_torch, in_jax, on_gpu, spare_ms=0.2)
+        if on_gpu:
+            yield Race(f"{name}, the same on one thread", partial(on_one_thread, in_torch), in_jax, 0)
+
+
+class Scaling(torch.autograd.Function):  # type: ignore[misc]
+    """The least that an operation written in Python can do."""
+
+    @staticmethod
+    def forward(context: Any, data: Tensor, weights: Tensor) -> Tensor:
+        context.save_for_backward(data)
+        return data * weights
+
+    @staticmethod
+    def backward(context: Any, cotangent: Tensor) -> tuple[None, Tensor]:
+        return None, context.saved_tensors[0] * cotangent
 
 
 def empty_steps(options: kw.Options) -> Iterator[Race]:
     """What each framework takes for a model of one kernel each way, which bounds the small classifiers."""
     data, weights = np.ones(48), np.ones(48)
-    tensors = (
-        torch.tensor(each, device="cuda" if options["backend"] == "gpu" else "cpu")
-        for each in (data, weights)
+    device = "cuda" if options["backend"] == "gpu" else "cpu"
+    in_torch = partial(
+        torch_step, Scaling.apply, *(torch.tensor(each, device=device) for each in (data, weights))
     )
-    in_torch = partial(torch_step, torch.mul, *tensors)
     yield Race("no circuit, PyTorch against JAX", in_torch, jax_step(jnp.multiply, data, weights), 0)
+
+
+def on_one_thread(step: Step) -> Any:
+    """PyTorch otherwise hands the way back to a thread that serves the GPU."""
+    with torch.autograd.set_multithreading_enabled(False):
+        return step()
 
 
 def jax_step(model: Callable[..., Tensor], data: Tensor, weights: Tensor) -> Step:
@@ -184,17 +204,18 @@ def noisy_gradients(options: kw.Options) -> Iterator[Race]:
             yield Race(name, partial(both.gradient, point), partial(alone, point), 1 / values, agree=False)
 
 
-def milliseconds(race: Race) -> list[float]:
-    """The median of each side, over about four seconds."""
+def milliseconds(race: Race, seconds: float) -> list[float]:
+    """The median of each side, over about so many seconds. A turn lasts at least 20 ms, so that the caches stay warm."""
     first = race.ours(), race.peer()
     if race.agree:
         np.testing.assert_allclose(first[0].tolist(), first[1].tolist(), rtol=1e-5, atol=1e-6)
     times: list[list[float]] = [[], []]
-    while len(times[0]) < 3 or sum(map(sum, times)) < 4000:
+    while min(map(len, times)) < 3 or sum(map(sum, times)) < 1e3 * seconds:
         for step, own in zip((race.ours, race.peer), times, strict=True):
-            begun = time.perf_counter()
-            step()
-            own.append(1e3 * (time.perf_counter() - begun))
+            end = time.perf_counter() + 0.02
+            while (begun := time.perf_counter()) < end:
+                step()
+                own.append(1e3 * (time.perf_counter() - begun))
     return list(map(statistics.median, times))
 
 
@@ -209,10 +230,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", default=list(kinds), help=", ".join(kinds))
     parser.add_argument("--backend", choices=["cpu", "gpu"], default="cpu")
+    parser.add_argument("--seconds", type=float, default=4, help="for each comparison")
     arguments = parser.parse_args()
     missed = False
     for race in (race for kind in arguments.kinds for race in kinds[kind]({"backend": arguments.backend})):
-        ours, peer = milliseconds(race)
+        ours, peer = milliseconds(race, arguments.seconds)
         missed |= (peer + race.spare_ms) / ours < race.target
         target = f", target {race.target:.3g}" if race.target else ""
         target += f" with {race.spare_ms} ms to spare" if race.target and race.spare_ms else ""

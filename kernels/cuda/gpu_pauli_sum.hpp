@@ -63,7 +63,8 @@ class GpuPauliSum final : public LoadedPauliSum {
                  .weights = weights.empty() ? nullptr : data_of<double>(weights_),
                  .parts = is_summed_on_host() ? data_of<double>(host_parts_) : data_of<double>(parts_),
                  .blocks = blocks_,
-                 .product = product};
+                 .product = product,
+                 .term_count = term_count_};
     if (trips_.empty())
       launch_pauli_sum<Real>(job, data_of<FlipGroup>(groups_), group_count_, state, queue_.stream());
     for (const PauliTrip& trip : trips_) {
@@ -85,6 +86,7 @@ class GpuPauliSum final : public LoadedPauliSum {
 
   void load_terms(std::span<const SignedTerm> terms, const TermOwners& owners) {
     owners_ = owners;
+    term_count_ = static_cast<u32>(terms.size());
     if (owners.sums == 1) {
       terms_ = queue_.upload(terms);
       return;
@@ -106,6 +108,7 @@ class GpuPauliSum final : public LoadedPauliSum {
   u64 blocks_ = 0;
   std::vector<PauliTrip> trips_;  // or else one launch for all groups
   u32 group_count_ = 0;
+  u32 term_count_ = 0;
   Buffer groups_;
   Buffer terms_;
   TermOwners owners_;

@@ -53,6 +53,7 @@ class GpuProgram final : public LoadedProgram {
                              .table = data_of<Complex<Real>>(table_),
                              .angle_count = program_->angle_count,
                              .turn_count = static_cast<u32>(program_->turns.size()),
+                             .ingredient_count = static_cast<u32>(program_->ingredients.size()),
                              .entry_count = static_cast<u32>(program_->recipes.size())};
     launch_fill_table(job, members, queue_.stream());
   }

@@ -9,18 +9,45 @@
 namespace ketwarp::detail {
 namespace {
 
-// Both parts in one launch need a barrier between them, and so a single block for each member.
 template <class Real>
-__global__ void fill_table(const TableJob<Real> job, bool turns, bool entries) {
-  Complex<double>* values = job.turn_values + (u64{blockIdx.y} * job.turn_count);
-  for (u64 i = thread_in_grid(); turns && i < job.turn_count; i += threads_in_grid()) {
+__device__ void fill_turns(const TableJob<Real>& job, Complex<double>* values) {
+  for (u64 i = thread_in_grid(); i < job.turn_count; i += threads_in_grid())
     values[i] = evaluate_turn(job.turns[i], job.angles + (blockIdx.y * job.angle_count));
-  }
-  __syncthreads();
+}
+
+template <class Real>
+__device__ void fill_entries(const TableJob<Real>& job, const Recipe* recipes, const Ingredient* ingredients,
+                             const Complex<double>* values) {
   Complex<Real>* table = job.table + (u64{blockIdx.y} * job.entry_count);
-  for (u64 i = thread_in_grid(); entries && i < job.entry_count; i += threads_in_grid()) {
-    table[i] = evaluate_recipe<Real>(job.recipes[i], job.ingredients, values);
+  for (u64 i = thread_in_grid(); i < job.entry_count; i += threads_in_grid())
+    table[i] = evaluate_recipe<Real>(recipes[i], ingredients, values);
+}
+
+template <class Real>
+__global__ void fill_large_table(const TableJob<Real> job, bool has_turns) {
+  Complex<double>* values = job.turn_values + (u64{blockIdx.y} * job.turn_count);
+  has_turns ? fill_entries(job, job.recipes, job.ingredients, values) : fill_turns(job, values);
+}
+
+// One block for each member. It is bound by latency, so all that the entries read comes to shared memory
+// together.
+template <class Real>
+__global__ void fill_small_table(const TableJob<Real> job) {
+  extern __shared__ Complex<double> turn_values[];
+  auto* const ingredients = reinterpret_cast<Ingredient*>(turn_values + job.turn_count);
+  auto* const recipes = reinterpret_cast<Recipe*>(ingredients + job.ingredient_count);
+  // The turns' angles come from the host, which takes longest, so other warps do the copying meanwhile.
+  const u32 from_the_top = blockDim.x - 1 - threadIdx.x;
+  for (u32 i = from_the_top; i < job.ingredient_count + job.entry_count; i += blockDim.x) {
+    if (i < job.ingredient_count) {
+      ingredients[i] = job.ingredients[i];
+    } else {
+      recipes[i - job.ingredient_count] = job.recipes[i - job.ingredient_count];
+    }
   }
+  fill_turns(job, turn_values);
+  __syncthreads();
+  fill_entries(job, recipes, ingredients, turn_values);
 }
 
 // Reads and writes each amplitude that changes once.
@@ -73,11 +100,15 @@ void launch_fill_table(const TableJob<Real>& job, u32 batch, cudaStream_t stream
   const u32 work = std::max(job.turn_count, job.entry_count);
   if (work == 0) return;
   constexpr u32 kThreads = 512;
-  if (work <= 4 * kThreads) {
-    fill_table<<<dim3(1, batch), work <= kBlockSize ? kBlockSize : kThreads, 0, stream>>>(job, true, true);
+  constexpr u64 kMostSharedBytes = 48 << 10;
+  const u64 bytes = (job.turn_count * sizeof(Complex<double>)) + (job.ingredient_count * sizeof(Ingredient)) +
+                    (job.entry_count * sizeof(Recipe));
+  if (bytes <= kMostSharedBytes) {
+    const u32 threads = batch > 1 && work <= kBlockSize ? kBlockSize : kThreads;
+    fill_small_table<<<dim3(1, batch), threads, bytes, stream>>>(job);
   } else {
-    fill_table<<<dim3(blocks_for(work), batch), kBlockSize, 0, stream>>>(job, true, false);
-    fill_table<<<dim3(blocks_for(work), batch), kBlockSize, 0, stream>>>(job, false, true);
+    for (const bool has_turns : {false, true})
+      fill_large_table<<<dim3(blocks_for(work), batch), kBlockSize, 0, stream>>>(job, has_turns);
   }
   check_cuda(cudaGetLastError(), "filling a plan's table");
 }

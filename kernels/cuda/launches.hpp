@@ -20,6 +20,7 @@ struct TableJob {
   Complex<Real>* table;
   u64 angle_count;
   u32 turn_count;
+  u32 ingredient_count;
   u32 entry_count;
 };
 
@@ -56,6 +57,7 @@ struct PauliJob {
   double* parts;          // [member][block], which add up to the expectation value
   u64 blocks;
   ProductUse product;
+  u32 term_count;
 };
 
 [[nodiscard]] u64 pauli_blocks(int qubits, u32 batch);

@@ -19,6 +19,18 @@ __global__ void __launch_bounds__(kBlockSize)
   const auto index = [first](int item) { return first + (static_cast<u64>(item) * kBlockSize); };
 
   const SignedTerm* terms = job.terms + (blockIdx.y * job.term_stride);
+  // Little work is bound by latency, and each term would miss the cache in turn.
+  if (Items == 1 && job.term_count <= kBlockSize && group_count <= kBlockSize) {
+    static_assert(sizeof(SignedTerm) == sizeof(uint4) && sizeof(FlipGroup) == sizeof(uint4));
+    __shared__ uint4 lists[2][kBlockSize];
+    if (threadIdx.x < job.term_count)
+      lists[0][threadIdx.x] = reinterpret_cast<const uint4*>(terms)[threadIdx.x];
+    if (threadIdx.x < group_count)
+      lists[1][threadIdx.x] = reinterpret_cast<const uint4*>(all_groups)[threadIdx.x];
+    __syncthreads();
+    terms = reinterpret_cast<const SignedTerm*>(lists[0]);
+    all_groups = reinterpret_cast<const FlipGroup*>(lists[1]);
+  }
   Complex<double> product[Items] = {};
   u32 term = 0;
   for (u32 start = 0; start < group_count; start += kAhead) {

@@ -19,6 +19,7 @@ constexpr double kBackwardCost = 2.5;
 // enough for its own compiled passes to repay the wait for the compiler to stop, and so must the runs that
 // are still expected.
 constexpr double kSecondsToStop = 1;
+constexpr double kMostOverrun = 3;
 constexpr double kReusedSeconds = 0.05;
 constexpr double kLongRunSeconds = 3;
 constexpr double kSecondsForEachStep = 0.01;
@@ -83,7 +84,7 @@ PlannedRunner::PlannedRunner(Placement where, PlannedCircuit plan, const Lowered
                     seconds_per_gate(placement().options, plan_.entry.qubits + batch_bits(capacity))),
       pass_seconds_(seconds_per_pass(placement().options, plan_.entry.qubits + batch_bits(capacity))),
       loaded_(placement().backend->load(plan_.program, capacity)),
-      runs_left_(runs) {
+      expected_runs_(runs) {
   if (placement().options.backend != Backend::gpu) return;
   if (placement().options.compilation == Compilation::always) {
     loaded_->compile_now();
@@ -116,8 +117,8 @@ bool PlannedRunner::count_run(bool backward) {
     const double enough = std::max(seconds_so_far_ == 0 ? kLongRunSeconds : kReusedSeconds,
                                    kSecondsForEachStep * static_cast<double>(plan_.program->steps.size()));
     seconds_so_far_ += estimated_seconds(backward);
-    const bool ends_soon =
-        --runs_left_ >= 0 && (runs_left_ + 1) * estimated_seconds(backward) < kSecondsToStop;
+    const bool ends_soon = ++runs_so_far_ <= kMostOverrun * expected_runs_ &&
+                           expected_runs_ * estimated_seconds(backward) < kSecondsToStop;
     if (seconds_so_far_ < enough || ends_soon) return false;
     loaded_->compile_in_background();
     tier_ = Tier::compiling;

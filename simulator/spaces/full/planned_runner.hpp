@@ -67,7 +67,8 @@ class PlannedRunner final : public CircuitRunner {
   enum class Tier { fixed, waiting, compiling, compiled };  // `fixed` is never compiled
   Tier tier_ = Tier::fixed;
   double seconds_so_far_ = 0;
-  double runs_left_;  // of those expected
+  double runs_so_far_ = 0;
+  double expected_runs_;
 };
 
 // Plans the circuit for states of `qubits`, and loads it.
