@@ -11,6 +11,7 @@
 #include "simulator/planner/bits.hpp"
 #include "simulator/planner/givens.hpp"
 #include "simulator/planner/parity_blocks.hpp"
+#include "simulator/planner/swaps.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -156,7 +157,9 @@ class RunFuser {
   void replace_if_cheaper(const Run& run) {
     const std::span<const u32> all = run.members;
     const auto core = all.subspan(run.leading);
-    if (replace_by_phases(run.wires, core) || replace_by_blocks(run.wires, all)) return;
+    if (replace_by_phases(run.wires, core) || replace_by_swap(run.wires, core) ||
+        replace_by_blocks(run.wires, all))
+      return;
     const bool is_worth_a_matrix = cost_of(all) >= kMatrixCost && mixed_by(all) == run.wires;
     // A matrix takes the gates before it along for nothing, and blocks do not.
     const bool may_leave_leading = !is_worth_a_matrix || cost_of(all.first(run.leading)) <= kCostLeftBehind;
@@ -203,14 +206,20 @@ class RunFuser {
     if (m[0] == 0.0 || m[5] == 0.0 || m[10] == 0.0) return false;
 
     drop(members);
-    const auto add_phase = [&](u64 ones, Number phase) {
-      if (phase != 1.0)
-        added_.emplace_back(members.back(), WireOperation{.controls = {ones}, .turn = constant_turn(phase)});
-    };
     global_ *= m[0];
-    add_phase(lowest_bit(wires), m[5] / m[0]);
-    add_phase(wires & (wires - 1), m[10] / m[0]);
-    add_phase(wires, (m[15] * m[0]) / (m[5] * m[10]));
+    for (const WireOperation& phase :
+         phases_of({m[0], m[5], m[10], m[15]}, lowest_bit(wires), wires & (wires - 1)))
+      added_.emplace_back(members.back(), phase);
+    return true;
+  }
+
+  // rename_swaps() then takes it.
+  bool replace_by_swap(u64 wires, std::span<const u32> members) {
+    if (mixed_by(members) != wires) return false;
+    const std::optional<TidyUnitary> tidy = tidied_into_blocks(product_of(wires, members));
+    if (!tidy || !is_swap_with_phases(tidy->matrix)) return false;
+    global_ *= tidy->phase;
+    replace_by_matrix(wires, members, tidy->matrix);
     return true;
   }
 
@@ -296,6 +305,7 @@ void hand_on_factors(OperationList& list) {
 
 void fuse_pairs(OperationList& list) {
   RunFuser(list).fuse();
+  rename_swaps(list);
   hand_on_factors(list);
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "linalg/runtime/bits.hpp"
+#include "simulator/lowering/steps.hpp"
 
 namespace ketwarp::detail {
 namespace {

@@ -1,6 +1,7 @@
 // Runs of constant gates on two qubits, and the cheap form of their matrices.
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "simulator/planner/givens.hpp"
 #include "simulator/spaces/full/adjoint_evaluator.hpp"
@@ -60,6 +61,27 @@ TEST(PairFusion, APhaseBetweenTwoFlipsNeedsNoFlip) {
   EXPECT_EQ(count_of(Opcode::flip, circuit), 0);
 }
 
+Circuit swaps_with_phases() {
+  Circuit circuit = RandomInputs::blank_circuit(13);
+  for (int step = 0; step < 40; ++step) {
+    const int a = 5 * step % 13;
+    const int b = (a + 1 + (step % 4)) % 13;
+    circuit.gate("u", {a}, {0.3 * step, 1.0, 2.0});
+    circuit.gate("rx", {b}, {step % 2 == 0 ? circuit.parameter(numbered(step % 12)) : Expression(0.7)});
+    if (step % 3 == 0) circuit.gate("iswap", {a, b});
+    if (step % 3 == 1) circuit.gate("cx", {a, b}).gate("t", {b}).gate("cx", {b, a}).gate("cx", {a, b});
+    if (step % 3 != 2) continue;
+    for (const char* name : {"rxx", "ryy"}) circuit.gate(name, {a, b}, {std::numbers::pi / 2});
+    circuit.gate("cp", {a, b}, {0.5}).gate("rz", {a}, {0.2});
+  }
+  return circuit;
+}
+
+TEST(PairFusion, ASwapWithPhasesOnlyRenamesItsWires) {
+  for (const Opcode opcode : {Opcode::odd_block, Opcode::flip, Opcode::matrix2, Opcode::givens})
+    EXPECT_EQ(count_of(opcode, swaps_with_phases()), 0);
+}
+
 TEST(PairFusion, AnExchangeIsOneBlockHoweverItIsWritten) {
   Circuit circuit(12);
   for (int qubit = 1; qubit < 12; ++qubit) {
@@ -101,12 +123,12 @@ TEST(PairFusion, AMatrixThatIsNotQuiteUnitaryIsNotFactored) {
 
 TEST_P(OnEveryEngine, FusedPairsAgreeWithTheReference) {
   const Placement placement = engine().placement();
-  for (int seed = 0; seed < engine().repeats(20); ++seed) {
+  for (int seed = 0; seed <= engine().repeats(20); ++seed) {
     RandomInputs random(seed);
-    const int qubits = seed % 4 == 0 ? engine().tile_bits() + 1 : random.between(2, 6);
-    const Circuit circuit = random.runs_on_pairs(qubits, 80);
+    const int qubits = seed % 4 == 1 ? engine().tile_bits() + 1 : random.between(2, 6);
+    const Circuit circuit = seed == 0 ? swaps_with_phases() : random.runs_on_pairs(qubits, 80);
     const std::vector<double> parameters = random.angles();
-    const Vector start = random.state(qubits);
+    const Vector start = random.state(circuit.qubits());
     EXPECT_LT(distance(run(placement, circuit, parameters, start), run_reference(circuit, parameters, start)),
               engine().tolerance())
         << "seed " << seed;
@@ -132,14 +154,16 @@ TEST_P(OnEveryEngine, AGivensRotationMayBeAsSteepAsItLikes) {
 
 TEST_P(OnEveryEngine, DerivativesPassThroughFusedPairs) {
   RandomInputs random(1);
-  const Circuit circuit = random.runs_on_pairs(5, 150);
-  const PauliSum observable = random.observable(5, 10);
-  const std::vector<double> parameters = random.angles();
-  AdjointEvaluator objective(engine().placement(), lower(FlatCircuit(circuit)), {&observable, 1},
-                             {.runs = 1000, .backward = true});
-  const std::vector<double> found = derivatives_of(objective, parameters);
-  const std::vector<double> expected = reference_derivatives(circuit, observable, parameters);
-  EXPECT_LT(distance({found.begin(), found.end()}, {expected.begin(), expected.end()}), engine().tolerance());
+  for (const Circuit& circuit : {random.runs_on_pairs(5, 150), swaps_with_phases()}) {
+    const PauliSum observable = random.observable(circuit.qubits(), 10);
+    const std::vector<double> parameters = random.angles();
+    AdjointEvaluator objective(engine().placement(), lower(FlatCircuit(circuit)), {&observable, 1},
+                               {.runs = 1000, .backward = true});
+    const std::vector<double> found = derivatives_of(objective, parameters);
+    const std::vector<double> expected = reference_derivatives(circuit, observable, parameters);
+    EXPECT_LT(distance({found.begin(), found.end()}, {expected.begin(), expected.end()}),
+              engine().tolerance());
+  }
 }
 
 }  // namespace
