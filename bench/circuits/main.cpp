@@ -35,6 +35,7 @@ Ansatz workload_of(const Job& job) {
   if (name == "qaoa") return {qaoa(n, seed), {}};
   if (name == "toffoli") return {toffoli_network(n, seed), {}};
   if (name == "heisenberg_grid") return {heisenberg_grid(n), {}};
+  if (name == "fsim_grid") return {fsim_grid(n, seed), {}};
   if (name == "hea") return hardware_efficient(n, std::vector(10, n - 1), seed);
   if (name == "grad") return hardware_efficient(n, std::vector(6, n - 1), seed);
   if (name == "small") return hardware_efficient(n, {14, 26}, seed);

@@ -158,6 +158,25 @@ Circuit heisenberg_grid(int qubits) {
   return circuit;
 }
 
+Circuit fsim_grid(int qubits, std::uint64_t seed) {
+  using std::numbers::pi;
+  Source source(seed);
+  const int columns = (qubits + 4) / 5;
+  Circuit circuit(qubits);
+  for (int cycle = 0; cycle < 16; ++cycle) {
+    for (int qubit = 0; qubit < qubits; ++qubit)
+      circuit.gate("u", {qubit}, {source.angle(), source.angle(), source.angle()});
+    const int reach = cycle % 4 < 2 ? 1 : columns;
+    for (int site = 0; site + reach < qubits; ++site) {
+      const int column = site % columns;
+      if (((site / columns) + column + cycle) % 2 != 0 || (reach == 1 && column + 1 == columns)) continue;
+      for (const char* gate : {"rxx", "ryy"}) circuit.gate(gate, {site, site + reach}, {pi / 2});
+      circuit.gate("cp", {site, site + reach}, {-pi / 6});
+    }
+  }
+  return circuit;
+}
+
 Circuit dense_start(int qubits) {
   Circuit circuit(qubits);
   for (int qubit = 0; qubit < qubits; ++qubit)

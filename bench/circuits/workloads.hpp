@@ -26,6 +26,8 @@ inline constexpr std::uint64_t kStandardSeed = 7;
 [[nodiscard]] Circuit toffoli_network(int qubits, std::uint64_t seed = kStandardSeed);
 // Six Trotter steps of rxx, ryy and rzz on a grid of four rows, from alternating spins.
 [[nodiscard]] Circuit heisenberg_grid(int qubits);
+// Sixteen cycles of random one-qubit gates and fSim gates on a grid of five rows.
+[[nodiscard]] Circuit fsim_grid(int qubits, std::uint64_t seed = kStandardSeed);
 // Takes |0...0> to a state in which no amplitude is zero.
 [[nodiscard]] Circuit dense_start(int qubits);
 

@@ -29,7 +29,7 @@ def standard_workloads(qubits: int) -> list[Workload]:
 
 def other_workloads(qubits: int, files: Sequence[Path]) -> list[Workload]:
     seeded = [generated(name, qubits, OTHER_SEED) for name in ("qv", "hea", "qaoa")]
-    unseen = [generated(name, qubits) for name in ("toffoli", "transpiled", "heisenberg_grid")]
+    unseen = [generated(name, qubits) for name in ("toffoli", "transpiled", "heisenberg_grid", "fsim_grid")]
     return [*seeded, *unseen, *(Workload(path.stem, {"file": path.resolve()}) for path in files)]
 
 

@@ -29,9 +29,9 @@ class Call(NamedTuple):
 
 
 def seconds_of(work: Callable[[], object]) -> float:
-    """The least of three runs, or of fewer if they are slow."""
+    """The least of three runs, or of two if they are slow."""
     times: list[float] = []
-    while len(times) < 3 and sum(times) < 0.5:
+    while len(times) < 2 or (len(times) < 3 and sum(times) < 0.5):
         begun = time.perf_counter()
         work()
         times.append(time.perf_counter() - begun)
@@ -56,11 +56,11 @@ def ising(qubits: int) -> kw.PauliSum:
     )
 
 
-def methods(state: kw.State, sweeps: int) -> Iterator[Call]:
+def methods(state: kw.State, sweeps: int, options: kw.Options) -> Iterator[Call]:
     qubits = state.qubits
     other, energy = state.copy(), ising(qubits)
     spread = [1, qubits // 3, qubits // 2, qubits - 1]
-    yield Call("State", lambda: kw.State(qubits, backend=state.backend).expectation("Z0"), 2)
+    yield Call("State", lambda: kw.State(qubits, **options).expectation("Z0"), 2)
     yield Call("copy", state.copy, PASS)
     yield Call("overlap", partial(state.overlap, other), 2)
     yield Call("expectation", partial(state.expectation, energy), sweeps)
@@ -76,6 +76,7 @@ def methods(state: kw.State, sweeps: int) -> Iterator[Call]:
     yield Call("entropy of 8", partial(state.entropy, range(8)), None)
     yield Call("rdm1", partial(state.rdm1, spin_order="interleaved"), None)
     yield Call("evolve, about 10 products", partial(kw.evolve, state, energy, 0.02), 10 * 3 * sweeps)
+    yield Call("NumPy's ones, as large", partial(np.ones, 1 << qubits, complex), None)
     yield Call("to_numpy", state.to_numpy, None)
     yield Call("probabilities of all", state.probabilities, None)
     yield Call("assign", partial(other.assign, state.to_numpy()), None)
@@ -119,7 +120,7 @@ def main() -> int:
     sweeps = -(-qubits // 10)
     print(f"| {qubits} qubits; a trip is {1e3 * trip:.2f} ms | ms | trips | ratio |\n|---|---|---|---|")
     worst = 0.0
-    for calls in methods(state, sweeps), workflows(qubits, sweeps, options):
+    for calls in methods(state, sweeps, options), workflows(qubits, sweeps, options):
         for name, work, trips in calls:
             seconds = seconds_of(work)
             ratio = seconds / (trips * trip) if trips else 0

@@ -24,6 +24,7 @@ import ketwarp.torch
 jax.config.update("jax_enable_x64", True)
 Step: TypeAlias = Callable[[], Any]
 Tensor: TypeAlias = Any
+Context: TypeAlias = Any
 
 
 class Race(NamedTuple):
@@ -100,12 +101,12 @@ class Scaling(torch.autograd.Function):  # type: ignore[misc]
     """The least that an operation written in Python can do."""
 
     @staticmethod
-    def forward(context: Any, data: Tensor, weights: Tensor) -> Tensor:
+    def forward(context: Context, data: Tensor, weights: Tensor) -> Tensor:
         context.save_for_backward(data)
         return data * weights
 
     @staticmethod
-    def backward(context: Any, cotangent: Tensor) -> tuple[None, Tensor]:
+    def backward(context: Context, cotangent: Tensor) -> tuple[None, Tensor]:
         return None, context.saved_tensors[0] * cotangent
 
 
@@ -119,7 +120,7 @@ def empty_steps(options: kw.Options) -> Iterator[Race]:
     yield Race("no circuit, PyTorch against JAX", in_torch, jax_step(jnp.multiply, data, weights), 0)
 
 
-def on_one_thread(step: Step) -> Any:
+def on_one_thread(step: Step) -> Tensor:
     """PyTorch otherwise hands the way back to a thread that serves the GPU."""
     with torch.autograd.set_multithreading_enabled(False):
         return step()
@@ -205,7 +206,7 @@ def noisy_gradients(options: kw.Options) -> Iterator[Race]:
 
 
 def milliseconds(race: Race, seconds: float) -> list[float]:
-    """The median of each side, over about so many seconds. A turn lasts at least 20 ms, so that the caches stay warm."""
+    """The median of each side, over about so many seconds, in turns of at least 20 ms."""
     first = race.ours(), race.peer()
     if race.agree:
         np.testing.assert_allclose(first[0].tolist(), first[1].tolist(), rtol=1e-5, atol=1e-6)
