@@ -22,7 +22,10 @@ u64 climbing_steps(double seconds_per_pass) {
   constexpr double kStepsPerSecond = 5e8;
   constexpr double kFewest = 2e4;  // too few to finish one climb
   constexpr double kMost = 6e6;
-  const double steps = seconds_per_pass / 4 * kStepsPerSecond;
+  // Beyond the first steps, a search seldom saves another pass.
+  constexpr double kFruitfulSeconds = 2e-4;
+  const double seconds = std::min(seconds_per_pass / 4, std::max(seconds_per_pass / 12, kFruitfulSeconds));
+  const double steps = seconds * kStepsPerSecond;
   return steps < kFewest ? 0 : static_cast<u64>(std::min(steps, kMost));
 }
 

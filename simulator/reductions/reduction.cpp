@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include <ketwarp/communicator.hpp>
@@ -113,20 +114,26 @@ std::optional<PiecePlace> Reduction::place(std::span<const Load> loads,
   return place;
 }
 
-// It does in a deep circuit, whose thousands of other terms are then spared.
-bool Reduction::first_term_needs_all(std::span<const PauliSum> observables) const {
+// The first or the last does in a deep circuit or a ladder, whose thousands of other terms are then spared.
+bool Reduction::an_end_needs_all(std::span<const PauliSum> observables) const {
   if (observables.empty() || qubits_in_use_ > kMaxLoweredQubits) return false;
-  for (const PauliTerm& term : observables.front().terms()) {
-    Support support;
-    add_letters(support, without_known_bits(term, wide_).string);
-    if (!support.empty()) return std::ssize(LightCones(wide_).of(support).front().qubits) == qubits_in_use_;
-  }
-  return false;
+  LightCones cones(wide_);
+  const auto first_needs_all = [&](const auto& terms) {
+    for (const PauliTerm& term : terms) {
+      Support support;
+      add_letters(support, without_known_bits(term, wide_).string);
+      if (!support.empty() && term.coefficient != 0)
+        return std::ssize(cones.of(support).front().qubits) == qubits_in_use_;
+    }
+    return false;
+  };
+  return first_needs_all(observables.front().terms()) ||
+         first_needs_all(observables.back().terms() | std::views::reverse);
 }
 
 std::optional<PlacedPieces> Reduction::for_observables(std::span<const PauliSum> observables) const {
   for (const PauliSum& observable : observables) check_observable(observable, wide_.qubits);
-  if (first_term_needs_all(observables)) return std::nullopt;
+  if (an_end_needs_all(observables)) return std::nullopt;
   Pieces found =
       split_observables(wide_, observables, {job_.runs * static_cast<double>(job_.rows), job_.is_density});
   std::vector<Load> loads(found.pieces.size());

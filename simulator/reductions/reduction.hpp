@@ -68,7 +68,7 @@ class Reduction {
   [[nodiscard]] std::optional<PlacedParts> placed(const Support& support) const;
   [[nodiscard]] std::optional<PiecePlace> place(std::span<const Load> loads,
                                                 std::span<const PauliSum> observables) const;
-  [[nodiscard]] bool first_term_needs_all(std::span<const PauliSum> observables) const;
+  [[nodiscard]] bool an_end_needs_all(std::span<const PauliSum> observables) const;
   [[nodiscard]] Demand demand_of(const Load& load) const;
   [[nodiscard]] double seconds_of_whole(std::span<const PauliSum> observables) const;
 
