@@ -115,8 +115,9 @@ class RowJob {
     for (u32 k = team_.rank; k < program_.parameters.count * kLanes; k += team_.size)
       is_same &= parameters[k] == numbers_.values()[k];
     if (!team_.all(is_same)) return false;
-    KW_UNROLL_4 for (u32 k = team_.rank; k < program_.size(); k += team_.size)
-        state_.set_psi({static_cast<u16>(k)}, state[k]);
+    KW_UNROLL_4
+    for (u32 k = team_.rank; k < program_.size(); k += team_.size)
+      state_.set_psi({static_cast<u16>(k)}, state[k]);
     return true;
   }
 

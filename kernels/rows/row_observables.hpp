@@ -16,8 +16,8 @@ class RowObservables {
   // For the states `first`, `first` + team.size, and so on, as far as there are any.
   KW_ROW_INLINE RowObservables(const Team& team, const RowView& program, RowState<Team>& state, u32 first)
       : program_(program), state_(state), first_(first), stride_(team.size) {
-    KW_ROW_UNROLL for (int k = 0; k < kAtOnce; ++k) own_[k] =
-        has(k) ? state.psi(program.exit[basis(k)]) : Value{};
+    KW_ROW_UNROLL
+    for (int k = 0; k < kAtOnce; ++k) own_[k] = has(k) ? state.psi(program.exit[basis(k)]) : Value{};
   }
 
   // Their part of its expectation value.
@@ -27,7 +27,8 @@ class RowObservables {
       const FlipGroup group = program_.groups[g];
       double factors[kAtOnce];
       sum_terms(g, group.end, factors);
-      KW_ROW_UNROLL for (int k = 0; k < kAtOnce; ++k) {
+      KW_ROW_UNROLL
+      for (int k = 0; k < kAtOnce; ++k) {
         const Value z = partner(group, k);
         sum += ((own_[k].re * z.re) + (own_[k].im * z.im)) * static_cast<Real>(factors[k]);
       }
@@ -44,14 +45,16 @@ class RowObservables {
         const FlipGroup group = program_.groups[g];
         double factors[kAtOnce];
         sum_terms(g, group.end, factors);
-        KW_ROW_UNROLL for (int k = 0; k < kAtOnce; ++k) {
+        KW_ROW_UNROLL
+        for (int k = 0; k < kAtOnce; ++k) {
           const Value z = partner(group, k);
           const Number scale = weight * static_cast<Real>(factors[k]);
           sums[k] = {sums[k].re + (scale * z.re), sums[k].im + (scale * z.im)};
         }
       }
     }
-    KW_ROW_UNROLL for (int k = 0; k < kAtOnce; ++k) {
+    KW_ROW_UNROLL
+    for (int k = 0; k < kAtOnce; ++k) {
       if (has(k)) state_.set_lambda(program_.exit[basis(k)], sums[k]);
     }
   }
@@ -61,11 +64,13 @@ class RowObservables {
   [[nodiscard]] KW_ROW_INLINE bool has(int k) const { return basis(k) < program_.size(); }
 
   KW_ROW_INLINE void sum_terms(u32 group, u32 end, double (&factors)[kAtOnce]) const {
-    KW_ROW_UNROLL for (double& factor : factors) factor = 0;
+    KW_ROW_UNROLL
+    for (double& factor : factors) factor = 0;
     for (u32 t = group == 0 ? 0 : program_.groups[group - 1].end; t < end; ++t) {
       const SignedTerm term = program_.terms[t];
-      KW_ROW_UNROLL for (int k = 0; k < kAtOnce; ++k) factors[k] +=
-          negated_if(has_odd_parity(basis(k) & static_cast<u32>(term.signs)), term.coefficient);
+      KW_ROW_UNROLL
+      for (int k = 0; k < kAtOnce; ++k)
+        factors[k] += negated_if(has_odd_parity(basis(k) & static_cast<u32>(term.signs)), term.coefficient);
     }
   }
 

@@ -10,79 +10,9 @@
 // Nothing here waits for the team, unless it says so.
 #pragma once
 
-#include <climits>
-#include <type_traits>
-
-#include "kernels/rows/row_program.hpp"
-
-// Highway's instruction set is that of the function into which all this is inlined.
-#ifdef __CUDACC__
-#define KW_ROW_INLINE __device__ __forceinline__
-#define KW_ROW_UNROLL KW_UNROLL
-#else
-#define KW_ROW_INLINE [[gnu::always_inline]] inline
-#define KW_ROW_UNROLL _Pragma("GCC unroll 8")
-#endif
+#include "kernels/rows/row_arithmetic.hpp"
 
 namespace ketwarp::detail {
-
-template <class Number>
-struct alignas(sizeof(Number) <= 8 ? 2 * sizeof(Number) : sizeof(Number)) Amplitude {
-  Number re;
-  Number im;
-};
-
-// On the CPU, a branch on it would often be mispredicted.
-template <class Real>
-KW_ROW_INLINE Real sign_for(bool is_negative) {
-#ifdef __CUDA_ARCH__
-  return is_negative ? Real{-1} : Real{1};
-#else
-  static constexpr Real kSigns[] = {1, -1};
-  return kSigns[is_negative ? 1 : 0];
-#endif
-}
-
-// On a GPU, this spares the units that multiply.
-template <class Number>
-KW_ROW_INLINE Number negated_if(bool is_negated, const Number& number) {
-#ifdef __CUDA_ARCH__
-  const int sign = is_negated ? INT_MIN : 0;
-  if constexpr (sizeof(Number) == sizeof(float)) return __int_as_float(__float_as_int(number) ^ sign);
-  return __hiloint2double(__double2hiint(number) ^ sign, __double2loint(number));
-#else
-  if constexpr (std::is_floating_point_v<Number>) {
-    return number * sign_for<Number>(is_negated);
-  } else {
-    return number * sign_for<std::remove_cvref_t<decltype(number[0])>>(is_negated);
-  }
-#endif
-}
-
-// Im <lambda|P|psi>, for P = X, Y and Z.
-template <class Number>
-struct Overlaps {
-  Number x;
-  Number y;
-  Number z;
-};
-
-template <class Number>
-KW_ROW_INLINE Quaternion<Number> operator*(const Quaternion<Number>& a, const Quaternion<Number>& b) {
-  return {(a.w * b.w) - (a.x * b.x) - (a.y * b.y) - (a.z * b.z),
-          (a.w * b.x) + (a.x * b.w) + (a.y * b.z) - (a.z * b.y),
-          (a.w * b.y) + (a.y * b.w) + (a.z * b.x) - (a.x * b.z),
-          (a.w * b.z) + (a.z * b.w) + (a.x * b.y) - (a.y * b.x)};
-}
-
-// The overlaps before a gate, from those after it.
-template <class Number>
-KW_ROW_INLINE Overlaps<Number> before(const Quaternion<Number>& q, const Overlaps<Number>& v) {
-  Overlaps<Number> t = {(q.y * v.z) - (q.z * v.y), (q.z * v.x) - (q.x * v.z), (q.x * v.y) - (q.y * v.x)};
-  t = {t.x + t.x, t.y + t.y, t.z + t.z};
-  return {v.x - (q.w * t.x) + (q.y * t.z) - (q.z * t.y), v.y - (q.w * t.y) + (q.z * t.x) - (q.x * t.z),
-          v.z - (q.w * t.z) + (q.x * t.y) - (q.y * t.x)};
-}
 
 template <class Team>
 class RowState {
@@ -155,10 +85,12 @@ class RowState {
     team_.sync();
     for (; k < trip.end; k += team_.size, cell = cell_at(trip, k)) {
       Value a[kSize];
-      KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) a[i] =
-          signed_as(cell.slots[i], psi[cell.slots[i].index()]);
-      KW_ROW_UNROLL for (int step = 0; step < kBits; ++step) turn_all(gates[step], 1 << step, a);
-      KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) psi[cell.slots[i].index()] = load(a[i]);
+      KW_ROW_UNROLL
+      for (int i = 0; i < kSize; ++i) a[i] = signed_as(cell.slots[i], psi[cell.slots[i].index()]);
+      KW_ROW_UNROLL
+      for (int step = 0; step < kBits; ++step) turn_all(gates[step], 1 << step, a);
+      KW_ROW_UNROLL
+      for (int i = 0; i < kSize; ++i) psi[cell.slots[i].index()] = load(a[i]);
     }
   }
 
@@ -213,25 +145,29 @@ class RowState {
     for (; k < trip.end; k += team_.size, cell = cell_at(trip, k)) {
       Value a[kSize];
       Value l[kSize];
-      KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) {
+      KW_ROW_UNROLL
+      for (int i = 0; i < kSize; ++i) {
         a[i] = load(psi[cell.slots[i].index()]);
         l[i] = load(lambda[cell.slots[i].index()]);
       }
-      KW_ROW_UNROLL for (int step = 0; step < kBits; ++step) {
+      KW_ROW_UNROLL
+      for (int step = 0; step < kBits; ++step) {
         const int flip = 1 << step;
-        KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) {
+        KW_ROW_UNROLL
+        for (int i = 0; i < kSize; ++i) {
           if ((i & flip) == 0) add_overlaps(own[step], a[i], a[i | flip], l[i], l[i | flip]);
         }
         turn_all(inverse(gates[step]), flip, a);
         turn_all(inverse(gates[step]), flip, l);
       }
-      KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) {
+      KW_ROW_UNROLL
+      for (int i = 0; i < kSize; ++i) {
         psi[cell.slots[i].index()] = signed_as(cell.slots[i], a[i]);
         lambda[cell.slots[i].index()] = signed_as(cell.slots[i], l[i]);
       }
     }
-    KW_ROW_UNROLL for (int step = 0; step < kBits; ++step)
-        team_.deposit(own[step], sums + (3 * step * team_.parts));
+    KW_ROW_UNROLL
+    for (int step = 0; step < kBits; ++step) team_.deposit(own[step], sums + (3 * step * team_.parts));
   }
 
   [[nodiscard]] KW_ROW_INLINE SlotCell cell_at(const RowTrip trip, u32 k) const {
@@ -259,7 +195,8 @@ class RowState {
   template <int kSize>
   KW_ROW_INLINE static void turn_all(const Quaternion<Number>& gate, int flip, Value (&cell)[kSize]) {
     const Quaternion<Number> q = {gate.w, gate.x, gate.y, gate.z};
-    KW_ROW_UNROLL for (int i = 0; i < kSize; ++i) {
+    KW_ROW_UNROLL
+    for (int i = 0; i < kSize; ++i) {
       if ((i & flip) == 0) turn(q, load(cell[i]), load(cell[i | flip]), cell[i], cell[i | flip]);
     }
   }

@@ -47,8 +47,8 @@ struct ThreadTeam {
     constexpr u32 kQuarter = kWarp / 4;
     Number own =
         sum_of_one(sum_of_one(part.x, part.z, kWarp / 2), sum_of_one(part.y, part.y, kWarp / 2), kQuarter);
-    KW_UNROLL for (u32 step = kQuarter / 2; step != 0; step /= 2) own +=
-        __shfl_xor_sync(kWholeWarp, own, step);
+    KW_UNROLL
+    for (u32 step = kQuarter / 2; step != 0; step /= 2) own += __shfl_xor_sync(kWholeWarp, own, step);
     const u32 quarter = rank % kWarp / kQuarter;
     if (rank % kQuarter == 0 && quarter < 3) sums[(quarter * parts) + (rank / kWarp)] = own;
   }
