@@ -40,9 +40,12 @@ Array gram_in_double(const Array& matrix, const Array& left, std::int64_t block_
                              .to(matrix.device());
 
   const bool needs_copies = factor.size() != 0 || matrix.dtype() != DType::complex128;
-  // Without copies, a GPU is held only to sums that are short enough to stay accurate.
-  constexpr std::int64_t kLongestRow = std::int64_t{1} << 23;
-  const std::int64_t most = on_gpu && !needs_copies ? kLongestRow : block_elements / cut.extent(0);
+  // Rounding adds up in a long sum of equal terms. linalg cuts a few rows of this length into short sums
+  // itself.
+  constexpr std::int64_t kLongestRow = std::int64_t{1} << 22;
+  constexpr std::int64_t kFewRows = 64;
+  const std::int64_t most =
+      on_gpu && !needs_copies && rows <= kFewRows ? kLongestRow : block_elements / cut.extent(0);
   const std::int64_t width = std::min(cut.extent(1), std::max(most, kWide * cut.extent(0)));
   const auto gram_of_block = [&](std::int64_t first) {
     const Array block = cut.slice(1, first, first + width).as(DType::complex128);
