@@ -8,7 +8,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parents[1] / "docs"
-COLOURS = {"H100": "#009e73", "2 CPU cores": "#0072b2"}
+COLOURS = {"H200": "#009e73", "2 CPU cores": "#0072b2"}
 
 
 class Job(NamedTuple):
@@ -25,8 +25,9 @@ class Job(NamedTuple):
 
 
 JOBS = [
-    Job("Random circuit, 30 qubits", "cuStateVec", "H100", "`qv30`", 5),
-    Job("Gradient, 26 qubits", "cuStateVec", "H100", "`grad26`", 4),
+    Job("Random circuit, 30 qubits", "cuStateVec", "H200", "`qv30`", 5),
+    Job("Gradient, 26 qubits", "cuStateVec", "H200", "`grad26`", 4),
+    Job("Training step, 12 qubits", "plain JAX", "H200", "12 x 1,024", 4),
     Job("Random circuit, 24 qubits", "best of Qulacs, Aer, Lightning", "2 CPU cores", "`qv24`", 4),
     Job("Exact energy, 24 qubits", "PySCF", "2 CPU cores", "`exact`, `h12`", 4),
     Job("LUCJ energy, 24 qubits", "ffsim", "2 CPU cores", "one LUCJ energy, `h12`", 4),
@@ -39,7 +40,7 @@ JOBS = [
 def main() -> None:
     page = (DOCS / "performance.md").read_text(encoding="utf-8")
     mpl.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "ketwarp"})
-    figure = Figure(figsize=(8.5, 3), layout="constrained")
+    figure = Figure(figsize=(8.5, 3.2), layout="constrained")
     axes = figure.add_subplot()
     for hardware, colour in COLOURS.items():
         jobs = [job for job in JOBS if job.hardware == hardware]
@@ -51,7 +52,7 @@ def main() -> None:
             label=hardware,
         )
         axes.bar_label(bars, [f"{job.ratio(page)}x {job.peer}" for job in jobs], padding=4)
-    axes.set(xscale="log", xlim=(1, 250), title="How many times as fast as the best peer measured")
+    axes.set(xscale="log", xlim=(1, 500), title="How many times as fast as the best peer measured")
     axes.set_xticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
     axes.minorticks_off()
     axes.invert_yaxis()
