@@ -26,11 +26,11 @@ struct Slot {
 };
 
 // Only the first can be negated.
-struct alignas(4) SlotPair {
+struct alignas(4) RowPair {
   Slot first;
   Slot second;
 
-  friend auto operator<=>(SlotPair, SlotPair) = default;
+  friend auto operator<=>(RowPair, RowPair) = default;
 };
 
 // The slots of the basis states that differ in two or three qubits alone, in order of those qubits' bits.
@@ -110,7 +110,7 @@ struct RowTables {
   List<RowFactor> factors = {};
   List<RowStep> steps = {};
   List<RowTrip> trips = {};
-  List<SlotPair> pairs = {};
+  List<RowPair> pairs = {};
   List<SlotCell> cells = {};
   List<Slot> entry = {};  // of each basis state
   List<Slot> exit = {};   // likewise; for probabilities, the states of each outcome follow one another

@@ -55,7 +55,7 @@ class RowState {
  private:
   KW_ROW_INLINE void apply_phase(const RowTrip trip, const Quaternion<Number>& gate) {
     const Quaternion<Number> q = gate;
-    const SlotPair* const pairs = program_.pairs.data;
+    const RowPair* const pairs = program_.pairs.data;
     Value* const psi = psi_;
     for (u32 k = trip.first + team_.rank; k < trip.end; k += team_.size) {
       const Slot slot = pairs[k].first;
@@ -65,10 +65,10 @@ class RowState {
 
   KW_ROW_INLINE void apply_to_pairs(const RowTrip trip, const Quaternion<Number>& gate) {
     const Quaternion<Number> q = gate;
-    const SlotPair* const pairs = program_.pairs.data;
+    const RowPair* const pairs = program_.pairs.data;
     Value* const psi = psi_;
     for (u32 k = trip.first + team_.rank; k < trip.end; k += team_.size) {
-      const SlotPair pair = pairs[k];
+      const RowPair pair = pairs[k];
       const Real sign = sign_of(pair.first);
       const Value a = load(psi[pair.first.index()]);
       const Value b = load(psi[pair.second.bits]);
@@ -95,7 +95,7 @@ class RowState {
   }
 
   KW_ROW_INLINE Overlaps<Number> undo_phase(const RowTrip trip, const Quaternion<Number>& q) {
-    const SlotPair* const pairs = program_.pairs.data;
+    const RowPair* const pairs = program_.pairs.data;
     Value* const psi = psi_;
     Value* const lambda = lambda_;
     Overlaps<Number> sum = {};
@@ -112,12 +112,12 @@ class RowState {
   }
 
   KW_ROW_INLINE Overlaps<Number> undo_on_pairs(const RowTrip trip, const Quaternion<Number>& q) {
-    const SlotPair* const pairs = program_.pairs.data;
+    const RowPair* const pairs = program_.pairs.data;
     Value* const psi = psi_;
     Value* const lambda = lambda_;
     Overlaps<Number> sum = {};
     for (u32 k = trip.first + team_.rank; k < trip.end; k += team_.size) {
-      const SlotPair pair = pairs[k];
+      const RowPair pair = pairs[k];
       const u32 i = pair.first.index();
       const u32 j = pair.second.bits;
       Value a = signed_as(pair.first, psi[i]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/swizzle.hpp"
 #include "kernels/variants.hpp"
 #include "simulator/planner/bits.hpp"
 
@@ -11,15 +12,6 @@ namespace {
 
 // Shared memory serves this many bytes at once, if they lie in different banks.
 constexpr std::size_t kBankBytes = 128;
-
-// A swizzle. Every bit of the tile also moves a slot across banks, each by another pattern while they last,
-// so that whichever wires are left for the threads, a few of them reach all banks.
-u32 slot_of_bit(int index, int bank_bits) {
-  if (index < bank_bits) return 1U << index;
-  constexpr std::array<u32, 9> kThreeBits = {3, 5, 6, 7, 1, 2, 4, 3, 5};
-  constexpr std::array<u32, 8> kFourBits = {3, 5, 9, 14, 7, 11, 13, 15};
-  return (1U << index) | (bank_bits == 3 ? kThreeBits.at(index - 3) : kFourBits.at(index - 4));
-}
 
 }  // namespace
 

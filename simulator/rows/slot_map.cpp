@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "kernels/swizzle.hpp"
 #include "linalg/runtime/bits.hpp"
 #include "simulator/lowering/steps.hpp"
 
@@ -14,15 +15,13 @@ namespace {
 constexpr int kBankBits = 3;
 constexpr u64 kBanks = bit(kBankBits);
 
-// Every qubit changes the bank, and any five of the first eight reach all banks.
 Slot swizzled(u64 basis) {
-  constexpr std::array<u64, kBanks - 1> kChanges = {3, 5, 6, 7, 1, 2, 4};
-  u64 slot = basis;
-  for (const int position : positions_in(basis >> kBankBits)) slot ^= kChanges[position % kChanges.size()];
+  u32 slot = 0;
+  for (const int position : positions_in(basis)) slot ^= slot_of_bit(position, kBankBits);
   return {static_cast<u16>(slot)};
 }
 
-u32 first_index(const SlotPair& pair) { return pair.first.index(); }
+u32 first_index(const RowPair& pair) { return pair.first.index(); }
 u32 first_index(const SlotCell& cell) { return cell.slots[0].index(); }
 
 // Nearly ascending, which suits the CPU's caches, with the banks in turn.
@@ -51,8 +50,8 @@ SlotMap::SlotMap(int qubits, bool from_zero) : slots_(bit(qubits)), is_reached_(
   is_reached_[slots_.front().index()] = true;
 }
 
-std::vector<SlotPair> SlotMap::take_pairs(const Sweep& where) {
-  std::vector<SlotPair> pairs;
+std::vector<RowPair> SlotMap::take_pairs(const Sweep& where) {
+  std::vector<RowPair> pairs;
   for_each_state(where, slots_.size(), [&](u64 basis) {
     const Slot first = slots_[basis];
     const Slot second = slots_[basis ^ where.x];

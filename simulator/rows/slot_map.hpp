@@ -17,7 +17,7 @@ class SlotMap {
 
   // Of the basis states i with (i & mask) == value, each with i ^ x. One is negated if `i & z` has odd
   // parity. With no x, there are only first slots.
-  [[nodiscard]] std::vector<SlotPair> take_pairs(const Sweep& where);
+  [[nodiscard]] std::vector<RowPair> take_pairs(const Sweep& where);
   // Of all basis states, by two or three qubits. Their slots lose their signs.
   [[nodiscard]] std::vector<SlotCell> take_cells(const std::vector<int>& qubits);
 

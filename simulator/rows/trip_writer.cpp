@@ -63,7 +63,7 @@ void TripWriter::write_factors(const Factors& factors) {
 
 // Steps in a row on the same pairs become one.
 void TripWriter::write_pairs(const Move& move) {
-  std::vector<SlotPair> pairs = slots_.take_pairs(move.where);
+  std::vector<RowPair> pairs = slots_.take_pairs(move.where);
   if (pairs.empty()) return;
   RowTrip trip = trip_over(std::move(pairs), pair_lists_, program_.pairs);
   trip.bits = move.where.x == 0 ? 0 : 1;

@@ -41,9 +41,9 @@ class TripWriter {
   SlotMap slots_;
   std::size_t cell_bits_;
   std::vector<Move> moves_;
-  std::vector<std::size_t> with_room_;               // the moves of one-qubit steps that can take more
-  std::vector<std::size_t> free_from_;               // for each qubit, the move after its last
-  std::map<std::vector<SlotPair>, u32> pair_lists_;  // where each starts
+  std::vector<std::size_t> with_room_;              // the moves of one-qubit steps that can take more
+  std::vector<std::size_t> free_from_;              // for each qubit, the move after its last
+  std::map<std::vector<RowPair>, u32> pair_lists_;  // where each starts
   std::map<std::vector<SlotCell>, u32> cell_lists_;
 };
 
