@@ -16,13 +16,10 @@ GroupedObservable group_commuting(const PauliSum& observable) {
       grouped.constant += term.coefficient;
       continue;
     }
-    auto group = std::ranges::find_if(grouped.groups, [&](const CommutingGroup& other) {
-      const std::uint64_t shared = (term.x | term.z) & (other.x | other.z);
-      return (((term.x ^ other.x) | (term.z ^ other.z)) & shared) == 0;
-    });
-    if (group == grouped.groups.end()) group = grouped.groups.emplace(group);
-    group->x |= term.x;
-    group->z |= term.z;
+    const ProductBasis own = {term.x, term.z};
+    auto group =
+        std::ranges::find_if(grouped.groups, [&](CommutingGroup& each) { return each.basis.take(own); });
+    if (group == grouped.groups.end()) group = grouped.groups.insert(group, {own, {}});
     group->terms.push_back(term);
   }
   return grouped;

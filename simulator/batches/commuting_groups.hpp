@@ -1,16 +1,16 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include <ketwarp/pauli_sum.hpp>
+
+#include "simulator/spaces/product_basis.hpp"
 
 namespace ketwarp::detail {
 
 // Terms that agree on every qubit they share, so that one shot measures them all.
 struct CommutingGroup {
-  std::uint64_t x = 0;  // the basis of each qubit, written as a MaskedTerm's factors are
-  std::uint64_t z = 0;
+  ProductBasis basis;
   std::vector<MaskedTerm> terms;
 };
 

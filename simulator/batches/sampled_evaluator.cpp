@@ -33,12 +33,12 @@ std::unique_ptr<CircuitRunner> make_turn(const CircuitRunner& before, int qubits
                                                             .capacity = before.capacity()});
 }
 
-// Of the axis along which a group measures a qubit, on the Bloch sphere.
-double polar_angle(const CommutingGroup& group, int qubit) {
-  return has_bit(group.x, qubit) ? std::numbers::pi / 2 : 0;
+// Of the axis along which a qubit is measured, on the Bloch sphere.
+double polar_angle(ProductBasis basis, int qubit) {
+  return has_bit(basis.x, qubit) ? std::numbers::pi / 2 : 0;
 }
-double azimuth(const CommutingGroup& group, int qubit) {
-  return has_bit(group.x & group.z, qubit) ? std::numbers::pi / 2 : 0;
+double azimuth(ProductBasis basis, int qubit) {
+  return has_bit(basis.x & basis.z, qubit) ? std::numbers::pi / 2 : 0;
 }
 
 }  // namespace
@@ -71,13 +71,12 @@ void SampledEvaluator::evaluate(const Evaluation& evaluation) {
     for (u32 member = 0; member < members; ++member)
       prepare_->set_parameters(evaluation.point(first + member), member);
     prepare_->run(members_of(states_, 0, members), true);
-    const CommutingGroup computational;
-    const CommutingGroup* basis = &computational;
+    ProductBasis basis;
     std::uint64_t groups_done = 0;
     for (std::size_t k = 0; k < observables_.size(); ++k) {
       std::vector<Estimate> sums(members, {observables_[k].constant});
       for (const CommutingGroup& group : observables_[k].groups) {
-        change_basis(*std::exchange(basis, &group), group, members);
+        change_basis(std::exchange(basis, group.basis), group.basis, members);
         for (u32 member = 0; member < members; ++member) {
           const u64 row_seed = evaluation.seed_of(first + member);
           const Estimate part = sample(group, member, split_mix(row_seed, groups_done));
@@ -98,7 +97,7 @@ std::vector<std::string> SampledEvaluator::warnings() const {
   return all;
 }
 
-void SampledEvaluator::change_basis(const CommutingGroup& from, const CommutingGroup& to, u32 members) {
+void SampledEvaluator::change_basis(ProductBasis from, ProductBasis to, u32 members) {
   if (from.x == to.x && (from.x & from.z) == (to.x & to.z)) return;
   std::vector<double> angles;
   for (int qubit = 0; qubit < active_.size(); ++qubit) {

@@ -26,7 +26,7 @@ class SampledEvaluator final : public Evaluator {
   [[nodiscard]] std::vector<std::string> warnings() const override;
 
  private:
-  void change_basis(const CommutingGroup& from, const CommutingGroup& to, u32 members);
+  void change_basis(ProductBasis from, ProductBasis to, u32 members);
   [[nodiscard]] u64 read_out(u64 index, std::uint64_t seed) const;
   [[nodiscard]] Estimate sample(const CommutingGroup& group, u32 member, std::uint64_t seed) const;
 

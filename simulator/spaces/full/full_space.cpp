@@ -60,13 +60,13 @@ class FullSpace final : public StateSpace {
                                                  const Layout& layout) const override {
     // Below this, planning a turn takes longer than the reads that it saves.
     constexpr int kFewestForTurns = 16;
-    const std::vector<SharedBasis> bases = shared_bases(observables, qubits());
-    if (bases.empty() || qubits() < kFewestForTurns || is_spread(options()) ||
-        vectors_that_fit(options(), demand(1, {})) == 0)
+    const bool may_turn = qubits() >= kFewestForTurns && !is_spread(options());
+    const auto bases = may_turn ? shared_bases(observables, qubits()) : std::vector<SharedBasis>();
+    if (bases.empty() || vectors_that_fit(options(), demand(1, {})) == 0)
       return as_they_are(observables, vector, layout);
 
     std::vector<double> values(observables.size());
-    std::vector<PauliSum> others(observables.begin(), observables.end());
+    std::vector<bool> is_known(observables.size());
     const Array turned = allocate({});
     for (const SharedBasis& basis : bases) {
       turned.assign(vector);
@@ -77,15 +77,16 @@ class FullSpace final : public StateSpace {
       const std::vector<double> own = as_they_are(basis.diagonal, turned, turn->exit());
       for (std::size_t k = 0; k < own.size(); ++k) {
         values[basis.places[k]] = own[k];
-        others[basis.places[k]] = {};
+        is_known[basis.places[k]] = true;
       }
     }
-    const auto is_empty = [](const PauliSum& sum) { return sum.terms().empty(); };
-    std::vector<PauliSum> left = others;
-    std::erase_if(left, is_empty);
+    std::vector<PauliSum> left;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (!is_known[k]) left.push_back(observables[k]);
+    }
     const std::vector<double> rest = as_they_are(left, vector, layout);
     for (std::size_t k = 0, next = 0; k < values.size(); ++k) {
-      if (!is_empty(others[k])) values[k] = rest[next++];
+      if (!is_known[k]) values[k] = rest[next++];
     }
     return values;
   }

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "linalg/runtime/bits.hpp"
+#include "simulator/spaces/product_basis.hpp"
 
 namespace ketwarp::detail {
 namespace {
@@ -13,21 +14,7 @@ constexpr std::size_t kReadsOfTurn = 12;
 // Bounds the search among observables that mostly clash.
 constexpr std::size_t kMostBases = 64;
 
-// The letter of each qubit that has one, written as a MaskedTerm's factors are.
-struct Letters {
-  u64 x = 0;
-  u64 z = 0;
-
-  // False, and unchanged, if they clash.
-  bool take(u64 other_x, u64 other_z) {
-    if ((((x ^ other_x) | (z ^ other_z)) & (x | z) & (other_x | other_z)) != 0) return false;
-    x |= other_x;
-    z |= other_z;
-    return true;
-  }
-};
-
-LoweredCircuit turn_into(const Letters& letters, int qubits) {
+LoweredCircuit turn_into(const ProductBasis& letters, int qubits) {
   constexpr double kHalf = std::numbers::sqrt2 / 2;
   LoweredCircuit turn = {.qubits = qubits};
   for (const int qubit : positions_in(letters.x)) {
@@ -41,13 +28,13 @@ LoweredCircuit turn_into(const Letters& letters, int qubits) {
 
 std::vector<SharedBasis> shared_bases(std::span<const PauliSum> observables, int qubits) {
   if (observables.size() <= kReadsOfTurn) return {};
-  std::vector<std::pair<Letters, std::vector<std::size_t>>> groups;
+  std::vector<std::pair<ProductBasis, std::vector<std::size_t>>> groups;
   for (std::size_t place = 0; place < observables.size(); ++place) {
-    Letters own;
+    ProductBasis own;
     const bool has_basis = std::ranges::all_of(
-        observables[place].masks(), [&](const MaskedTerm& term) { return own.take(term.x, term.z); });
+        observables[place].masks(), [&](const MaskedTerm& term) { return own.take({term.x, term.z}); });
     if (!has_basis || own.x == 0) continue;
-    auto group = std::ranges::find_if(groups, [&](auto& each) { return each.first.take(own.x, own.z); });
+    auto group = std::ranges::find_if(groups, [&](auto& each) { return each.first.take(own); });
     if (group == groups.end() && groups.size() < kMostBases) group = groups.insert(group, {own, {}});
     if (group != groups.end()) group->second.push_back(place);
   }
