@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -157,13 +158,17 @@ class RunFuser {
   void replace_if_cheaper(const Run& run) {
     const std::span<const u32> all = run.members;
     const auto core = all.subspan(run.leading);
-    if (replace_by_phases(run.wires, core) || replace_by_swap(run.wires, core) ||
-        replace_by_blocks(run.wires, all))
+    if (replace_by_phases(run.wires, core)) return;
+    const std::optional<TidyUnitary> tidy_core = tidy_product_of(run.wires, core);
+    // rename_swaps() then takes it.
+    if (tidy_core && is_swap_with_phases(tidy_core->matrix))
+      return replace_by_tidy(run.wires, core, *tidy_core);
+    if (replace_by_blocks(run.wires, all, run.leading == 0 ? tidy_core : tidy_product_of(run.wires, all)))
       return;
     const bool is_worth_a_matrix = cost_of(all) >= kMatrixCost && mixed_by(all) == run.wires;
     // A matrix takes the gates before it along for nothing, and blocks do not.
     const bool may_leave_leading = !is_worth_a_matrix || cost_of(all.first(run.leading)) <= kCostLeftBehind;
-    if (run.leading != 0 && may_leave_leading && replace_by_blocks(run.wires, core)) return;
+    if (run.leading != 0 && may_leave_leading && replace_by_blocks(run.wires, core, tidy_core)) return;
     if (is_worth_a_matrix) replace_by_matrix(run.wires, all, product_of(run.wires, all));
   }
 
@@ -195,6 +200,10 @@ class RunFuser {
     return product.matrix();
   }
 
+  [[nodiscard]] std::optional<TidyUnitary> tidy_product_of(u64 wires, std::span<const u32> members) const {
+    return mixed_by(members) == wires ? tidied_into_blocks(product_of(wires, members)) : std::nullopt;
+  }
+
   // Flips and phases multiply without rounding in the zeros, so the test for a diagonal is exact.
   bool replace_by_phases(u64 wires, std::span<const u32> members) {
     const auto count = [&](Kind kind) {
@@ -213,23 +222,15 @@ class RunFuser {
     return true;
   }
 
-  // rename_swaps() then takes it.
-  bool replace_by_swap(u64 wires, std::span<const u32> members) {
-    if (mixed_by(members) != wires) return false;
-    const std::optional<TidyUnitary> tidy = tidied_into_blocks(product_of(wires, members));
-    if (!tidy || !is_swap_with_phases(tidy->matrix)) return false;
-    global_ *= tidy->phase;
-    replace_by_matrix(wires, members, tidy->matrix);
+  bool replace_by_blocks(u64 wires, std::span<const u32> members, const std::optional<TidyUnitary>& tidy) {
+    if (!tidy || ParityBlocks::of(tidy->matrix).value().cost() > cost_of(members)) return false;
+    replace_by_tidy(wires, members, *tidy);
     return true;
   }
 
-  bool replace_by_blocks(u64 wires, std::span<const u32> members) {
-    if (mixed_by(members) != wires) return false;
-    const std::optional<TidyUnitary> tidy = tidied_into_blocks(product_of(wires, members));
-    if (!tidy || ParityBlocks::of(tidy->matrix).value().cost() > cost_of(members)) return false;
-    global_ *= tidy->phase;
-    replace_by_matrix(wires, members, tidy->matrix);
-    return true;
+  void replace_by_tidy(u64 wires, std::span<const u32> members, const TidyUnitary& tidy) {
+    global_ *= tidy.phase;
+    replace_by_matrix(wires, members, tidy.matrix);
   }
 
   void replace_by_matrix(u64 wires, std::span<const u32> members, const Matrix4& product) {
