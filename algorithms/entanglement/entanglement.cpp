@@ -85,12 +85,16 @@ Work detail::schmidt_work(int qubits, int part, SchmidtMethod method) {
   const double amplitudes = std::ldexp(1, qubits);
   const double order = std::ldexp(1, std::min(part, qubits - part));
   Work work = {.passes = 3, .waits = 10 + order};
-  if (settled(method, order) == SchmidtMethod::svd) {
-    constexpr double kForCopies = 8;
-    work.in_decompositions = amplitudes * (order + kForCopies);
-  } else {
+  if (settled(method, order) == SchmidtMethod::gram) {
     work.in_products = amplitudes * order / 2;
     work.in_decompositions = std::pow(order, 3) / 4;
+  } else if (amplitudes > kWide * order * order) {
+    // At worst: two Gram matrices and a turn, then three decompositions.
+    work.in_products = 2 * amplitudes * order;
+    work.in_decompositions = 3 * std::pow(order, 3);
+  } else {
+    constexpr double kForCopies = 8;
+    work.in_decompositions = amplitudes * (order + kForCopies);
   }
   return work;
 }
@@ -113,16 +117,10 @@ SchmidtSpectrum schmidt_spectrum(State& state, std::span<const int> part, Schmid
                                                             : std::numeric_limits<double>::epsilon();
   // Rounding errors gather as a random walk; the margin also covers those of making the state.
   const double noise = epsilon * (16 + std::sqrt(static_cast<double>(order)));
+  const bool by_svd = method == SchmidtMethod::svd;
   SchmidtSpectrum spectrum{.method = method};
-  if (method == SchmidtMethod::svd) {
-    spectrum.values = to_host(wide_singular_values(matrix));
-    spectrum.resolution = noise * spectrum.values.front();
-    return spectrum;
-  }
-  spectrum.values = to_host(linalg::eigvalsh(wide_gram(matrix)));
-  std::ranges::reverse(spectrum.values);
-  for (double& value : spectrum.values) value = std::sqrt(std::max(value, 0.0));
-  spectrum.resolution = std::sqrt(noise) * spectrum.values.front();
+  spectrum.values = to_host(by_svd ? wide_singular_values(matrix) : singular_values_from_gram(matrix));
+  spectrum.resolution = (by_svd ? noise : std::sqrt(noise)) * spectrum.values.front();
   return spectrum;
 }
 

@@ -10,8 +10,6 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr std::int64_t kWide = 8;
-
 // cuBLAS takes fewer rows no quicker than so many.
 constexpr std::int64_t kFewestRowsOnGpu = 16;
 // Up to this order, the host decomposes a matrix in less time than a GPU's launches take.
@@ -65,9 +63,14 @@ Array gram_in_double(const Array& matrix, const Array& left, std::int64_t block_
 
 std::vector<double> roots_of(const Array& eigenvalues) {
   std::vector<double> roots(eigenvalues.size());
-  eigenvalues.copy_to_host(std::as_writable_bytes(std::span(roots)));
+  eigenvalues.as(DType::float64).copy_to_host(std::as_writable_bytes(std::span(roots)));
   for (double& root : roots) root = std::sqrt(std::max(root, 0.0));
   return roots;
+}
+
+Array descending(std::vector<double> ascending) {
+  std::ranges::reverse(ascending);
+  return Array::wrap(ascending.data(), {std::ssize(ascending)}, DType::float64).copy();
 }
 
 }  // namespace
@@ -81,10 +84,8 @@ Array wide_singular_values(const Array& matrix, std::int64_t block_elements) {
   const linalg::Eigensystem first = linalg::eigh(gram_in_double(matrix, {}, block_elements));
   std::vector<double> roots = roots_of(first.values);
   constexpr double kHarmlessRatio = 16;
-  if (matrix.dtype() == DType::complex64 || kHarmlessRatio * roots.front() >= roots.back()) {
-    std::ranges::reverse(roots);
-    return Array::wrap(roots.data(), {std::ssize(roots)}, DType::float64).copy();
-  }
+  if (matrix.dtype() == DType::complex64 || kHarmlessRatio * roots.front() >= roots.back())
+    return descending(roots);
   const Device device = first.vectors.device();
   const Array turn = linalg::adjoint(first.vectors);
   const Array graded = gram_in_double(matrix, turn, block_elements);
@@ -104,6 +105,10 @@ Array wide_singular_values(const Array& matrix, std::int64_t block_elements) {
 Array wide_gram(const Array& matrix, std::int64_t block_elements) {
   if (matrix.extent(1) <= kWide * matrix.extent(0)) return linalg::gram(matrix);
   return gram_in_double(matrix, {}, block_elements).as(matrix.dtype()).to(matrix.device());
+}
+
+Array singular_values_from_gram(const Array& matrix) {
+  return descending(roots_of(linalg::eigvalsh(wide_gram(matrix))));
 }
 
 }  // namespace ketwarp::detail
