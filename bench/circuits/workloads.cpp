@@ -76,6 +76,17 @@ Circuit on_random_pairings(int qubits, std::uint64_t seed,
   return circuit;
 }
 
+// The sites of a grid that lie on one colour of a chessboard, and have a neighbour `reach` further on.
+std::vector<int> bond_starts(int qubits, int columns, int reach, int colour) {
+  std::vector<int> sites;
+  for (int site = 0; site + reach < qubits; ++site) {
+    const int column = site % columns;
+    if (((site / columns) + column + colour) % 2 == 0 && (reach != 1 || column + 1 != columns))
+      sites.push_back(site);
+  }
+  return sites;
+}
+
 }  // namespace
 
 Circuit quantum_volume(int qubits, std::uint64_t seed) {
@@ -145,12 +156,9 @@ Circuit heisenberg_grid(int qubits) {
   const int columns = (qubits + 3) / 4;
   Circuit circuit(qubits);
   for (int qubit = 1; qubit < qubits; qubit += 2) circuit.gate("x", {qubit});
-  // Each half of a step takes the bonds that start on one colour of a chessboard.
   for (int half = 0; half < 12; ++half) {
     for (const int reach : {1, columns}) {
-      for (int site = 0; site + reach < qubits; ++site) {
-        const int column = site % columns;
-        if (((site / columns) + column + half) % 2 != 0 || (reach == 1 && column + 1 == columns)) continue;
+      for (const int site : bond_starts(qubits, columns, reach, half)) {
         for (const char* gate : {"rxx", "ryy", "rzz"}) circuit.gate(gate, {site, site + reach}, {0.2});
       }
     }
@@ -167,9 +175,7 @@ Circuit fsim_grid(int qubits, std::uint64_t seed) {
     for (int qubit = 0; qubit < qubits; ++qubit)
       circuit.gate("u", {qubit}, {source.angle(), source.angle(), source.angle()});
     const int reach = cycle % 4 < 2 ? 1 : columns;
-    for (int site = 0; site + reach < qubits; ++site) {
-      const int column = site % columns;
-      if (((site / columns) + column + cycle) % 2 != 0 || (reach == 1 && column + 1 == columns)) continue;
+    for (const int site : bond_starts(qubits, columns, reach, cycle)) {
       for (const char* gate : {"rxx", "ryy"}) circuit.gate(gate, {site, site + reach}, {pi / 2});
       circuit.gate("cp", {site, site + reach}, {-pi / 6});
     }

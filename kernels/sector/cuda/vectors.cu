@@ -67,10 +67,12 @@ __global__ void sum_overlaps(OverlapsJob job) {
   if (threadIdx.x == 0) job.parts[(u64{blockIdx.x} * job.part_count) + blockIdx.y] = sum;
 }
 
-// Reads each input once, and writes each output. A thread takes several reals, so that their reads overlap.
+// A thread combines so many reals, so that their reads overlap.
+constexpr int kItems = 4;
+
+// Reads each input once, and writes each output.
 template <class Real>
 __global__ void combine_vectors(const __grid_constant__ CombineJob job) {
-  constexpr int kItems = 4;
   const u64 reals = job.in.length * job.in.parts();
   double norm = 0;
   for (u64 first = (u64{blockIdx.x} * kItems * kBlockSize) + threadIdx.x; first < reals;
@@ -134,7 +136,7 @@ void launch(const OverlapsJob& job, cudaStream_t stream) {
 void launch(const CombineJob& job, cudaStream_t stream) {
   const auto kernel = job.in.is_single ? combine_vectors<float> : combine_vectors<double>;
   const u32 blocks =
-      job.part_count != 0 ? job.part_count : blocks_for((job.in.length * job.in.parts() / 4) + 1);
+      job.part_count != 0 ? job.part_count : blocks_for((job.in.length * job.in.parts() / kItems) + 1);
   kernel<<<blocks, kBlockSize, 0, stream>>>(job);
   check_cuda(cudaGetLastError(), "combining vectors of a sector");
 }
