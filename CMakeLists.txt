@@ -7,7 +7,7 @@ option(KETWARP_CLI "Build the ketwarp program" ${PROJECT_IS_TOP_LEVEL})
 option(KETWARP_EXAMPLES "Build the example programs" ${PROJECT_IS_TOP_LEVEL})
 option(KETWARP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KETWARP_INSTALL "Build what cmake --install and cpack need" ${PROJECT_IS_TOP_LEVEL})
-option(KETWARP_JOIN_FOLDERS "Compile the files of a folder as one, which is quicker" ON)
+option(KETWARP_JOIN_FOLDERS "Compile neighbouring files as one, which is quicker" ON)
 set(KETWARP_SANITIZE "" CACHE STRING "Build with clang's sanitizers, such as thread; scripts/sanitize sets it up")
 option(KETWARP_FUZZ "Build only the readers' fuzz targets, with clang and its sanitizers" OFF)
 
@@ -79,9 +79,16 @@ ketwarp_add_layer(simulator PUBLIC ketwarp_linalg ketwarp_circuits Eigen3::Eigen
 ketwarp_add_layer(algorithms PUBLIC ketwarp_simulator
                   PRIVATE ketwarp_kernels fmt::fmt ketwarp_lbfgspp NLopt::nlopt Threads::Threads)
 # The files with the hot loops stay apart, since the compiler inlines less in a large one.
-foreach(layer circuits simulator algorithms)
-  ketwarp_join_folders(ketwarp_${layer})
-endforeach()
+ketwarp_sources(sources linalg/arrays/cpu)
+set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Each group takes under half a minute to compile.
+ketwarp_join_folders(ketwarp_linalg "linalg/(runtime|arrays|solvers)")
+ketwarp_join_folders(ketwarp_circuits "circuits/(text|model.*|chemistry)" "circuits/(expansion.*|noise|passes|building)"
+                     "circuits/formats/(writers|drawing|qasm)" "circuits/formats.*")
+ketwarp_join_folders(ketwarp_simulator "simulator/(lowering|planner|ranks|placement|rows)" "simulator/spaces/sector.*"
+                     "simulator/(spaces(/full.*|/density)?|prepare|states)" "simulator/(shots|batches|models)"
+                     "simulator/(reductions|wide|reports)")
+ketwarp_join_folders(ketwarp_algorithms "algorithms/(optimizers.*|vqe)" "algorithms.*")
 include(cmake/kernels.cmake)
 
 if(KETWARP_TESTS)

@@ -4,7 +4,7 @@ if(KETWARP_CLI)
   ketwarp_sources(sources cli)
   add_executable(ketwarp ${sources})
   ketwarp_configure(ketwarp)
-  ketwarp_join_folders(ketwarp)
+  ketwarp_join_folders(ketwarp "cli.*")
   # Nothing here is hot, and the parsers' templates take twice as long to compile at -O3.
   target_compile_options(ketwarp PRIVATE $<$<CONFIG:Release>:-O1>)
   set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS KETWARP_VERSION="${PROJECT_VERSION}")

@@ -7,8 +7,9 @@ function(ketwarp_sources result folder)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Compiles the C++ files of each of the target's folders as one, which reads their headers once and halves the time.
-# Names that are local to a file must therefore differ within its folder.
+# Compiles the C++ files of each of the target's folders as one, which reads their headers and instantiates their
+# templates once. Each further argument is a pattern for folders that are all joined. Names that are local to a file must
+# differ among those joined with it.
 function(ketwarp_join_folders target)
   if(NOT KETWARP_JOIN_FOLDERS)
     return()
@@ -20,6 +21,12 @@ function(ketwarp_join_folders target)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   foreach(source IN LISTS sources)
     get_filename_component(folder ${source} DIRECTORY)
+    foreach(pattern IN LISTS ARGN)
+      if(folder MATCHES "^(${pattern})$")
+        set(folder ${pattern})
+        break()
+      endif()
+    endforeach()
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()

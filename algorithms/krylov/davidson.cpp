@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include <ketwarp/error.hpp>
 #include <ketwarp/operations.hpp>
 
+#include "algorithms/dot.hpp"
 #include "circuits/chemistry/determinants.hpp"
 #include "kernels/random.hpp"
 
@@ -17,10 +17,6 @@ namespace {
 constexpr int kMostInBasis = 10;
 // The least that a residual is divided by, as a share of what is off the diagonal.
 constexpr double kLeastDivisor = 0.1;
-
-double dot(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 // The product of (1 +- Z...Z) / 2 over the parities.
 PauliSum projector_on(const std::vector<Parity>& parities) {

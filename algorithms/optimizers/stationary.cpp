@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "algorithms/dot.hpp"
 #include "algorithms/krylov/krylov_basis.hpp"
 #include "kernels/random.hpp"
 
@@ -15,10 +16,6 @@ using Numbers = std::vector<double>;
 constexpr int kMostCurvatureSteps = 20;
 constexpr double kNear = 1e-3;  // Both in radians.
 constexpr double kFar = 0.3;
-
-double dot(const Numbers& a, const Numbers& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 void add_scaled(Numbers& sum, double weight, const Numbers& other) {
   for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += weight * other[i];

@@ -18,16 +18,16 @@
 namespace ketwarp::detail {
 namespace {
 
-struct Place {
+struct TextPlace {
   int line = 1;
   int column = 1;
   std::string_view before;  // The line up to the position, and from there on.
   std::string_view after;
 };
 
-Place find_place(std::string_view text, std::size_t offset) {
+TextPlace find_place(std::string_view text, std::size_t offset) {
   offset = std::min(offset, text.size());
-  Place place;
+  TextPlace place;
   std::size_t line_start = 0;
   for (std::size_t i = 0; i < offset; ++i) {
     if (text[i] == '\n') {
@@ -42,7 +42,7 @@ Place find_place(std::string_view text, std::size_t offset) {
 }
 
 // The source line and a caret. Exporters write lines of megabytes, so only a window is shown.
-std::string excerpt(Place place) {
+std::string excerpt(TextPlace place) {
   constexpr std::size_t kWindow = 80;
   std::string before;
   if (place.before.size() > kWindow) {
@@ -95,14 +95,14 @@ int SourceSet::append(const SourceSet& other) {
 }
 
 std::string SourceSet::locate(Position position) const {
-  const Place place = find_place(text(position.source), position.offset);
+  const TextPlace place = find_place(text(position.source), position.offset);
   return fmt::format("{}:{}:{}", name(position.source), place.line, place.column);
 }
 
 void SourceSet::fail(Position position, std::string_view message, ErrorKind kind,
                      std::string_view note) const {
   if (!position.is_known()) throw Error(kind, std::string(message));
-  const Place place = find_place(text(position.source), position.offset);
+  const TextPlace place = find_place(text(position.source), position.offset);
   throw InputError(kind,
                    fmt::format("{}:{}:{}: {}\n{}{}{}", name(position.source), place.line, place.column,
                                message, excerpt(place), note.empty() ? "" : "\n", note),

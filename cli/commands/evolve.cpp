@@ -23,7 +23,7 @@ constexpr std::size_t kObservablesInATable = 5;
 
 using Names = std::vector<std::string>;
 
-TimeSeriesOptions read_settings(const Arguments& arguments) {
+TimeSeriesOptions read_times(const Arguments& arguments) {
   TimeSeriesOptions settings = {.steps = arguments.integer("--steps", 1, kMostSteps),
                                 .tolerance = arguments.positive("--tolerance"),
                                 .imaginary = arguments.has("--imaginary")};
@@ -126,7 +126,7 @@ Plot as_plot(const std::string& hamiltonian, const Names& observables, const Tim
 ExitStatus run_evolve(const Arguments& arguments, Console& console) {
   Simulation simulation(arguments, console, "--circuit");
   const double time = parse_real("--time", arguments.text("--time"));
-  TimeSeriesOptions settings = read_settings(arguments);
+  TimeSeriesOptions settings = read_times(arguments);
   const std::optional<OutputFile> plot = plot_file(arguments);
   const PauliSum hamiltonian = load_operator(arguments.text("--hamiltonian"), arguments, console, simulation);
   for (const std::string& argument : arguments.all("--observable"))

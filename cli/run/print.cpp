@@ -12,7 +12,7 @@
 namespace ketwarp::cli {
 namespace {
 
-constexpr std::size_t kMostBars = 32;
+constexpr std::size_t kMostPrintedBars = 32;
 
 std::string ket(std::uint64_t index, int qubits) { return fmt::format("|{:0{}b}>", index, qubits); }
 
@@ -22,7 +22,7 @@ std::string chart_of_counts(const Counts& counts, std::uint64_t shots) {
   std::vector<Outcome> shown;
   for (const Counts::value_type& outcome : counts) shown.push_back(&outcome);
   std::ranges::stable_sort(shown, std::greater(), &Counts::value_type::second);
-  shown.resize(std::min(shown.size(), kMostBars));
+  shown.resize(std::min(shown.size(), kMostPrintedBars));
   const auto highest = static_cast<double>(shown.front()->second);
   std::ranges::sort(shown, {}, &Counts::value_type::first);
 

@@ -6,7 +6,6 @@ namespace ketwarp::cli {
 namespace {
 
 constexpr std::size_t kMostPoints = 1000;
-constexpr std::size_t kMostMarkedPoints = 60;
 constexpr std::size_t kMostCurves = 6;
 
 }  // namespace
@@ -26,8 +25,7 @@ void SearchHistory::add(std::size_t start, double value) {
 std::vector<Series> SearchHistory::series(std::size_t best_start) const {
   if (best_start >= curves_.size()) return {};
   const std::vector<Point>& best = curves_[best_start].points;
-  if (curves_.size() == 1)
-    return {{"", best, best.size() > kMostMarkedPoints ? Marks::line : Marks::line_and_points}};
+  if (curves_.size() == 1) return {{"", best}};
   std::vector<Series> all = {{fmt::format("start {} (best)", best_start + 1), best, Marks::line}};
   for (std::size_t start = 0; start < curves_.size() && all.size() < kMostCurves; ++start) {
     if (start != best_start)

@@ -13,7 +13,7 @@ namespace ketwarp::cli {
 namespace {
 
 constexpr std::uint64_t kMostStarts = 100'000;
-constexpr std::uint64_t kMostLevels = 1000;
+constexpr std::uint64_t kHighestLevel = 1000;
 constexpr std::uint64_t kMostLayers = 10'000;
 constexpr std::uint64_t kMostExcitations = 1'000'000;
 
@@ -73,7 +73,7 @@ VqeOptions read_settings(const Arguments& arguments, const VqeProblem& problem) 
   settings.pool = arguments.choice("--pool", kPools);
   for (const std::string& name : arguments.all("--excitation"))
     settings.own_pool.push_back(parse_excitation(name));
-  settings.level = arguments.integer("--level", 0, kMostLevels).value_or(0);
+  settings.level = arguments.integer("--level", 0, kHighestLevel).value_or(0);
   settings.starts = arguments.integer("--starts", 1, kMostStarts).value_or(settings.starts);
   settings.max_excitations =
       arguments.integer("--max-excitations", 0, kMostExcitations).value_or(settings.max_excitations);

@@ -13,11 +13,6 @@ namespace {
 
 constexpr std::size_t kMostNumbersOfPieces = std::size_t{1} << 22;
 
-template <class Table>
-auto row_of(Table& table, std::size_t row, std::size_t width) {
-  return std::span(table).subspan(row * width, width);
-}
-
 }  // namespace
 
 PieceEvaluator::PieceEvaluator(Pieces pieces, Load load, std::uint64_t seed)

@@ -8,7 +8,7 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr double kRounding = 1e-15;
+constexpr double kNegligible = 1e-15;
 
 // Gershgorin's discs bound the eigenvalues, and exactly so for the diagonal effects of the usual channels.
 Unravelling::Outcome outcome_of(const Matrix& kraus, const Matrix& effect) {
@@ -24,7 +24,7 @@ Unravelling::Outcome outcome_of(const Matrix& kraus, const Matrix& effect) {
     outcome.least = std::clamp(effect(row, row).real() - radius, 0.0, outcome.least);
     outcome.most = std::max(effect(row, row).real() + radius, outcome.most);
   }
-  outcome.is_unitary = outcome.most - outcome.least <= kRounding * outcome.most;
+  outcome.is_unitary = outcome.most - outcome.least <= kNegligible * outcome.most;
   outcome.is_identity = outcome.is_diagonal;
   for (std::size_t k = 1; k < kraus.order; ++k) outcome.is_identity &= kraus(k, k) == kraus(0, 0);
   for (HostComplex& entry : outcome.matrix.entries) entry /= std::sqrt(outcome.most);

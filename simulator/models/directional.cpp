@@ -11,7 +11,7 @@
 namespace ketwarp::detail {
 namespace {
 
-constexpr std::size_t kMostNumbersHeld = std::size_t{1} << 20;
+constexpr std::size_t kMostNumbersAtOnce = std::size_t{1} << 20;
 
 // An amplitude has the frequencies 0 and 1/2 in any angle, that of a global phase included.
 std::vector<AngleShift> shifts_of_amplitudes(std::size_t slots) {
@@ -19,11 +19,6 @@ std::vector<AngleShift> shifts_of_amplitudes(std::size_t slots) {
   for (std::size_t slot = 0; slot < slots; ++slot)
     shifts.insert(shifts.end(), {{slot, std::numbers::pi, 0.25}, {slot, -std::numbers::pi, -0.25}});
   return shifts;
-}
-
-template <class Table>
-auto row_of(Table& table, std::size_t row, std::size_t width) {
-  return std::span(table).subspan(row * width, width);
 }
 
 double largest_in(std::span<const double> numbers) {
@@ -113,7 +108,7 @@ void DirectionalEvaluator::add_terms(const Evaluation& evaluation, const Table& 
   if (directions.empty()) {
     terms_.push_back(term);
     points_.insert(points_.end(), point.begin(), point.end());
-    if (terms_.size() * (point.size() + evaluation.observables()) > kMostNumbersHeld) flush(evaluation);
+    if (terms_.size() * (point.size() + evaluation.observables()) > kMostNumbersAtOnce) flush(evaluation);
     return;
   }
   const Table& direction = directions.front();

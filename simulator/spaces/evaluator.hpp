@@ -13,6 +13,11 @@
 
 namespace ketwarp::detail {
 
+template <class Table>
+[[nodiscard]] auto row_of(Table& table, std::size_t row, std::size_t width) {
+  return std::span(table).subspan(row * width, width);
+}
+
 // The tables of one call, with the shapes that Batch documents, already checked.
 struct Evaluation {
   enum class Derivatives : std::uint8_t { none, jacobians, products };

@@ -3,10 +3,10 @@
 // error.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <utility>
 
+#include "algorithms/dot.hpp"
 #include "algorithms/optimizers/methods/curvature.hpp"
 #include "algorithms/optimizers/methods/methods.hpp"
 #include "algorithms/optimizers/methods/plateau.hpp"
@@ -28,10 +28,6 @@ constexpr double kCoarseNoise = 1e-6;
 constexpr double kSingleNoise = 1e-5;
 // Iterations that may pass without a new lowest value or derivative.
 constexpr std::uint64_t kPatience = 100;
-
-double dot(const Numbers& a, const Numbers& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 struct Sample {
   Numbers parameters;

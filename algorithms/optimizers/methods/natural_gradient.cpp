@@ -22,14 +22,14 @@ constexpr int kMostHalvings = 40;
 constexpr double kRounding = 1e-14;
 constexpr double kHalvingIterations = 50;  // As in Adam.
 
-struct Position {
+struct Iterate {
   std::vector<double> point;
   std::vector<double> gradient;
   double value = 0;
 };
 
 // (metric + regularization) direction = gradient, among the parameters that no bound holds.
-void solve_direction(const SearchProbe& probe, const Position& here, const Array& tensor,
+void solve_direction(const SearchProbe& probe, const Iterate& here, const Array& tensor,
                      std::span<double> direction) {
   const std::size_t size = direction.size();
   const std::int64_t order = std::ssize(direction);
@@ -53,8 +53,8 @@ void solve_direction(const SearchProbe& probe, const Position& here, const Array
       .copy_to_host(std::as_writable_bytes(direction));
 }
 
-void move(SearchProbe& probe, const Position& from, std::span<const double> direction, double rate,
-          Position& to) {
+void move(SearchProbe& probe, const Iterate& from, std::span<const double> direction, double rate,
+          Iterate& to) {
   for (std::size_t i = 0; i < direction.size(); ++i) to.point[i] = from.point[i] - (rate * direction[i]);
   probe.box().clamp(to.point);
   to.value = probe.value_and_gradient(to.point, to.gradient);
@@ -65,10 +65,10 @@ void move(SearchProbe& probe, const Position& from, std::span<const double> dire
 // The largest stable rate is about the reciprocal of the Hamiltonian's spread, so a rate that raises the
 // energy is halved, and recovers afterwards.
 StopReason run_natural_gradient(SearchProbe& probe) {
-  Position here = {probe.start(), probe.start()};
+  Iterate here = {probe.start(), probe.start()};
   here.value = probe.value_and_gradient(here.point, here.gradient);
   const double noise = 4 * probe.standard_error(here.point);
-  Position next = here;
+  Iterate next = here;
   std::vector<double> direction(here.point.size());
   const TensorSolver solve = [&](const Array& tensor, std::span<double> solution) {
     solve_direction(probe, here, tensor, solution);

@@ -28,7 +28,7 @@ bool take_name(Scanner& in) {
   return true;
 }
 
-std::vector<std::string_view> words_of(std::string_view line) {
+std::vector<std::string_view> words_in_title(std::string_view line) {
   constexpr std::string_view kBreaks = " \t,;:=\"'*@()[]{}";
   std::vector<std::string_view> words;
   for (std::size_t at = line.find_first_not_of(kBreaks); at != std::string_view::npos;
@@ -76,7 +76,7 @@ std::optional<Doubt> skip_titles(Scanner& scanner) {
     const std::string_view line = trimmed(scanner.rest().substr(0, scanner.rest().find_first_of("#\n")));
     // A whole sum may be one line of megabytes.
     constexpr std::size_t kLongestTitle = 1000;
-    const std::vector<std::string_view> words = words_of(line.size() > kLongestTitle ? "" : line);
+    const std::vector<std::string_view> words = words_in_title(line.size() > kLongestTitle ? "" : line);
     const bool is_empty_row = !line.empty() && line.find_first_not_of(",; \t") == std::string_view::npos;
     if (!is_empty_row && !is_title(line, words)) break;
     scanner.advance(line.size());

@@ -114,7 +114,7 @@ std::vector<ReadoutError> read_readout(const JsonValue& readout) {
   return errors;
 }
 
-NoiseModel parse_text(std::string text, std::string_view source_name) {
+NoiseModel parse_model(std::string text, std::string_view source_name) {
   SourceSet sources;
   const JsonDocument document(sources, sources.add(source_name, std::move(text)));
   const JsonValue root = document.root();
@@ -137,11 +137,11 @@ NoiseModel parse_text(std::string text, std::string_view source_name) {
 }  // namespace
 
 NoiseModel parse_noise_model(std::string_view text, std::string_view source_name) {
-  return parse_text(std::string(text), source_name);
+  return parse_model(std::string(text), source_name);
 }
 
 NoiseModel read_noise_model(const std::filesystem::path& path) {
-  return parse_text(read_file(path), path.string());
+  return parse_model(read_file(path), path.string());
 }
 
 }  // namespace ketwarp

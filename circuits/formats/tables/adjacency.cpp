@@ -26,9 +26,9 @@ std::size_t count_returned(const std::set<Pair>& pairs) {
 }
 
 // The last `order` rows of a grid, without a first column of labels.
-class Matrix {
+class CellMatrix {
  public:
-  Matrix(const CellGrid& grid, std::size_t order, bool has_labels)
+  CellMatrix(const CellGrid& grid, std::size_t order, bool has_labels)
       : grid_(grid), order_(order), top_(grid.rows() - order), left_(has_labels ? 1 : 0) {}
 
   // Whether the rows are a square of numbers, and those above are its headings.
@@ -215,7 +215,7 @@ std::optional<EdgeRows> read_adjacency_matrix(const CellGrid& grid) {
   for (const bool has_labels : {false, true}) {
     const std::size_t order = width - (has_labels ? 1 : 0);
     if (order < 2 || order > grid.rows()) continue;
-    Matrix matrix(grid, order, has_labels);
+    CellMatrix matrix(grid, order, has_labels);
     if (!matrix.fits()) continue;
     if (matrix.is_more_likely_edges()) return {};
     return matrix.edges();

@@ -13,28 +13,28 @@
 namespace ketwarp::detail {
 namespace {
 
-using Integer = std::optional<std::int64_t>;
+using MaybeInteger = std::optional<std::int64_t>;
 
 bool is_bitwise(Op op) { return op == Op::complement || op == Op::popcount || op >= Op::bit_and; }
 
 bool is_division(Op op) { return op == Op::divide || op == Op::divide_typed || op == Op::remainder; }
 
-Integer product(std::int64_t x, std::int64_t y) {
+MaybeInteger product(std::int64_t x, std::int64_t y) {
   std::int64_t result = 0;
-  return __builtin_mul_overflow(x, y, &result) ? Integer() : result;
+  return __builtin_mul_overflow(x, y, &result) ? MaybeInteger() : result;
 }
 
-Integer integer_power(std::int64_t base, std::int64_t exponent) {
+MaybeInteger integer_power(std::int64_t base, std::int64_t exponent) {
   if (exponent < 0) return {};
   if (base >= -1 && base <= 1 && exponent > 2) exponent = 2 - (exponent % 2);
-  Integer result = 1;
+  MaybeInteger result = 1;
   for (; result && exponent > 0; --exponent) result = product(*result, base);
   return result;
 }
 
 // Nothing if the result is not a 64-bit integer: `pi / 2 ** 70` then goes on in real numbers.
 // NOLINTBEGIN(*-signed-bitwise): OpenQASM defines these on signed integers.
-Integer combine_integers(Op op, std::int64_t x, std::int64_t y) {
+MaybeInteger combine_integers(Op op, std::int64_t x, std::int64_t y) {
   std::int64_t result = 0;
   const bool is_shift_in_range = y >= 0 && y < 63;
   switch (op) {
@@ -42,9 +42,9 @@ Integer combine_integers(Op op, std::int64_t x, std::int64_t y) {
     case Op::abs: return product(x, x < 0 ? -1 : 1);
     case Op::to_integer: return x;
     case Op::complement: return ~x;
-    case Op::popcount: return x < 0 ? Integer() : std::popcount(static_cast<std::uint64_t>(x));
-    case Op::add: return __builtin_add_overflow(x, y, &result) ? Integer() : result;
-    case Op::subtract: return __builtin_sub_overflow(x, y, &result) ? Integer() : result;
+    case Op::popcount: return x < 0 ? MaybeInteger() : std::popcount(static_cast<std::uint64_t>(x));
+    case Op::add: return __builtin_add_overflow(x, y, &result) ? MaybeInteger() : result;
+    case Op::subtract: return __builtin_sub_overflow(x, y, &result) ? MaybeInteger() : result;
     case Op::multiply: return product(x, y);
     case Op::divide_typed: return y == -1 ? product(x, -1) : x / y;
     case Op::remainder: return y == -1 ? 0 : x % y;
@@ -52,8 +52,8 @@ Integer combine_integers(Op op, std::int64_t x, std::int64_t y) {
     case Op::bit_and: return x & y;
     case Op::bit_or: return x | y;
     case Op::bit_xor: return x ^ y;
-    case Op::shift_left: return is_shift_in_range ? product(x, std::int64_t{1} << y) : Integer();
-    case Op::shift_right: return is_shift_in_range ? x >> y : Integer();
+    case Op::shift_left: return is_shift_in_range ? product(x, std::int64_t{1} << y) : MaybeInteger();
+    case Op::shift_right: return is_shift_in_range ? x >> y : MaybeInteger();
     default: return {};
   }
 }
@@ -114,7 +114,7 @@ Value AngleGraph::combine(Op op, const Value& x, const Value& y, Position positi
 Value AngleGraph::combine_values(Op op, const Value& x, const Value& y, Position position) {
   if (is_division(op) && y.is_constant() && y.real == 0) sources_->fail(position, "division by zero");
   if (x.is_integer && y.is_integer) {
-    if (const Integer integer = combine_integers(op, x.integer, y.integer)) {
+    if (const MaybeInteger integer = combine_integers(op, x.integer, y.integer)) {
       Value result = Value::of_integer(*integer);
       if (op == Op::divide_typed && y.integer != -1 && x.integer % y.integer != 0)
         result.truncation = position;

@@ -13,7 +13,7 @@ namespace ketwarp::detail {
 namespace {
 
 // The batched routines count their workspace, which is large even for small matrices, in 32 bits.
-constexpr std::int64_t kMostPerCall = 1024;
+constexpr std::int64_t kMostSpectraPerCall = 1024;
 constexpr std::int64_t kLargestBatchedEigh = 256;
 constexpr std::int64_t kLargestBatchedSvd = 32;  // The limit of gesvdjBatched.
 
@@ -25,8 +25,8 @@ std::vector<MatrixStatus> eigh_together(const Array& a, const Array& values, cus
   const std::int64_t order = a.extent(1);
   const cudaDataType type = cuda_type(a);
   SolverCall call(a, "syevBatched");
-  for (std::int64_t first = 0; first < a.extent(0); first += kMostPerCall) {
-    const std::int64_t count = std::min(kMostPerCall, a.extent(0) - first);
+  for (std::int64_t first = 0; first < a.extent(0); first += kMostSpectraPerCall) {
+    const std::int64_t count = std::min(kMostSpectraPerCall, a.extent(0) - first);
     WorkspaceBytes bytes;
     call.check(KETWARP_SOLVER(cusolverDnXsyevBatched_bufferSize)(
         call.handle(), call.params(), job, CUBLAS_FILL_MODE_LOWER, order, type, address_of(a, first), order,
@@ -99,8 +99,8 @@ linalg::BatchedSvd svd_together(const Array& original) {
   const Array v = new_batch(a, columns, columns);
   const auto settings = new_jacobi_settings(epsilon_of(a.dtype()), linalg::JacobiOptions().max_sweeps);
   SolverCall call(a, "gesvdjBatched");
-  for (std::int64_t first = 0; first < a.extent(0); first += kMostPerCall) {
-    const int count = to_int(std::min(kMostPerCall, a.extent(0) - first));
+  for (std::int64_t first = 0; first < a.extent(0); first += kMostSpectraPerCall) {
+    const int count = to_int(std::min(kMostSpectraPerCall, a.extent(0) - first));
     const auto with_operands = [&](auto routine, auto... rest) {
       return routine(call.handle(), CUSOLVER_EIG_MODE_VECTOR, rows, columns, AnyPointer{address_of(a, first)},
                      rows, AnyPointer{address_of(factors.s, first)}, AnyPointer{address_of(factors.u, first)},
