@@ -12,13 +12,12 @@
 #include "algorithms/optimizers/lock_step.hpp"
 #include "algorithms/optimizers/progress.hpp"
 #include "kernels/random.hpp"
+#include "linalg/runtime/refuse.hpp"
 
 namespace ketwarp::detail {
 namespace {
 
 using Starts = std::vector<std::vector<double>>;
-
-[[noreturn]] void refuse(const std::string& message) { throw Error(ErrorKind::invalid_input, message); }
 
 void require_positive(std::string_view name, double value) {
   if (!std::isfinite(value) || value <= 0) {

@@ -10,15 +10,12 @@
 #include "circuits/chemistry/determinants.hpp"
 #include "circuits/chemistry/mappings.hpp"
 #include "circuits/text/characters.hpp"
+#include "linalg/runtime/refuse.hpp"
 
 namespace ketwarp {
 namespace {
 
 using namespace detail;
-
-[[noreturn]] void refuse_sector(const std::string& message) {
-  throw Error(ErrorKind::invalid_input, message);
-}
 
 std::optional<int> settle(std::optional<int> asked, std::optional<int> otherwise) {
   if (asked == kAny) return std::nullopt;
@@ -55,8 +52,7 @@ class SectorChooser {
     choose_spin_squared();
     if (molecule_ == nullptr) check_conservation();
     if (dimension(sector_) == 0)
-      refuse_sector(
-          fmt::format("no state of {} has {}", counted(sector_.qubits, "qubit"), to_string(sector_)));
+      refuse(fmt::format("no state of {} has {}", counted(sector_.qubits, "qubit"), to_string(sector_)));
     return sector_;
   }
 
@@ -67,9 +63,8 @@ class SectorChooser {
     const PauliSum& sum = hamiltonian_.sum;
     if (molecule_ != nullptr) {
       if (request_.spin_order.value_or(hamiltonian_.spin_order) != hamiltonian_.spin_order) {
-        refuse_sector(
-            fmt::format("the molecule was mapped in the {} spin order; choose the order when reading it",
-                        name_of(hamiltonian_.spin_order)));
+        refuse(fmt::format("the molecule was mapped in the {} spin order; choose the order when reading it",
+                           name_of(hamiltonian_.spin_order)));
       }
       sector_.spin_order = hamiltonian_.spin_order;
       sector_.is_unrestricted = molecule_->unrestricted;
@@ -79,9 +74,9 @@ class SectorChooser {
       sector_.spin_order = request_.spin_order;
     } else {
       const std::optional found = find_spin_order(sum, sector_.qubits);
-      refuse_sector(fmt::format(
-          "the Hamiltonian does not conserve spin in the {} order, {}", name_of(*request_.spin_order),
-          found ? fmt::format("but in the {} one", name_of(*found)) : "nor in the other"));
+      refuse(fmt::format("the Hamiltonian does not conserve spin in the {} order, {}",
+                         name_of(*request_.spin_order),
+                         found ? fmt::format("but in the {} one", name_of(*found)) : "nor in the other"));
     }
     if (!sector_.spin_order) return;
     sector_.conserves_total_spin =
@@ -104,8 +99,8 @@ class SectorChooser {
   void take_from_occupied(const std::vector<int>& qubits) {
     for (const int qubit : qubits) {
       if (qubit >= 0 && qubit < sector_.qubits && std::ranges::count(qubits, qubit) == 1) continue;
-      refuse_sector(fmt::format("the reference must name different qubits from 0 to {}, so not {}",
-                                sector_.qubits - 1, qubit));
+      refuse(fmt::format("the reference must name different qubits from 0 to {}, so not {}",
+                         sector_.qubits - 1, qubit));
     }
     const std::uint64_t occupied = mask_of(qubits);
     sector_.electrons = std::popcount(occupied);
@@ -114,14 +109,14 @@ class SectorChooser {
     if (settle(request_.electrons, sector_.electrons).value_or(*sector_.electrons) != sector_.electrons ||
         (settle(request_.spin, {}) && request_.spin != sector_.spin) ||
         (settle(request_.symmetry, {}) && request_.symmetry != sector_.symmetry.value_or(1))) {
-      refuse_sector(fmt::format("the reference has {}, which is not what was asked for", to_string(sector_)));
+      refuse(fmt::format("the reference has {}, which is not what was asked for", to_string(sector_)));
     }
   }
 
   void choose_electrons() {
     sector_.electrons = settle(request_.electrons, hamiltonian_.electrons);
     if (sector_.electrons && (*sector_.electrons < 0 || *sector_.electrons > sector_.qubits))
-      refuse_sector(fmt::format("{} qubits cannot hold {} electrons", sector_.qubits, *sector_.electrons));
+      refuse(fmt::format("{} qubits cannot hold {} electrons", sector_.qubits, *sector_.electrons));
     is_state_of_file_ = molecule_ != nullptr && sector_.electrons == molecule_->electrons;
   }
 
@@ -138,11 +133,10 @@ class SectorChooser {
     is_state_of_file_ = is_state_of_file_ && sector_.spin == of_file;
     if (!sector_.spin) return;
     if (!sector_.spin_order)
-      refuse_sector("a spin cannot be chosen: the Hamiltonian does not conserve it in either spin order");
+      refuse("a spin cannot be chosen: the Hamiltonian does not conserve it in either spin order");
     if (std::abs(*sector_.spin) > sector_.qubits || dimension(sector_) == 0) {
-      refuse_sector(
-          fmt::format("no state of {} has {}; the spin (MS2, or --spin) is up electrons minus down ones",
-                      counted(sector_.qubits, "qubit"), to_string(sector_)));
+      refuse(fmt::format("no state of {} has {}; the spin (MS2, or --spin) is up electrons minus down ones",
+                         counted(sector_.qubits, "qubit"), to_string(sector_)));
     }
   }
 
@@ -152,7 +146,7 @@ class SectorChooser {
     if (!symmetry || (symmetry == 1 && sector_.qubit_symmetries.empty())) return;
     if (!sector_.qubit_symmetries.empty() && *symmetry >= 1 && *symmetry <= 8) sector_.symmetry = symmetry;
     if (!sector_.symmetry || dimension(sector_) == 0) {
-      refuse_sector(fmt::format(
+      refuse(fmt::format(
           "no state has the symmetry ISYM={}, as far as ORBSYM tells in Molpro's numbering from 1 to 8 "
           "and the integrals bear out; --symmetry any drops it",
           *symmetry));
@@ -170,29 +164,28 @@ class SectorChooser {
   void choose_spin_squared() {
     if (!request_.spin_squared) return;
     if (!sector_.conserves_total_spin) {
-      refuse_sector(molecule_ != nullptr
-                        ? "the total spin cannot be chosen: an unrestricted FCIDUMP lacks the "
-                          "overlaps of the two spins' orbitals"
-                        : "the total spin cannot be chosen: the Hamiltonian does not conserve it");
+      refuse(molecule_ != nullptr ? "the total spin cannot be chosen: an unrestricted FCIDUMP lacks the "
+                                    "overlaps of the two spins' orbitals"
+                                  : "the total spin cannot be chosen: the Hamiltonian does not conserve it");
     }
     sector_.spin_squared = pure_spin_squared(*request_.spin_squared, std::nullopt, 1e-6);
     if (!sector_.spin_squared) {
-      refuse_sector(fmt::format("the square of a spin is s (s + 1), such as 0, 0.75 or 2, and never {}",
-                                *request_.spin_squared));
+      refuse(fmt::format("the square of a spin is s (s + 1), such as 0, 0.75 or 2, and never {}",
+                         *request_.spin_squared));
     }
   }
 
   void check_conservation() {
     if (!sector_.electrons && !sector_.spin) return;
     if (const std::optional mapping = find_other_mapping(hamiltonian_.sum, sector_.qubits)) {
-      refuse_sector(
+      refuse(
           fmt::format("the Hamiltonian conserves electrons under the {} mapping, so its ones are not its "
                       "electrons; leave their number out, or map by Jordan-Wigner",
                       *mapping));
     }
     double leak = sector_.electrons ? number_leak(hamiltonian_.sum, sector_.qubits) : 0;
     if (!(leak <= kLargestLeak)) {
-      refuse_sector(
+      refuse(
           "the Hamiltonian does not conserve the number of ones, so they are not its electrons; for a "
           "Bravyi-Kitaev, parity or tapered mapping, leave the number of electrons out, or map by "
           "Jordan-Wigner");

@@ -9,9 +9,12 @@
 
 #include "circuits/model/checks.hpp"
 #include "circuits/model/gates/matrix.hpp"
+#include "linalg/runtime/refuse.hpp"
 
 namespace ketwarp {
 namespace {
+
+using detail::refuse;
 
 using detail::check_probability;
 using detail::HostComplex;
@@ -21,8 +24,6 @@ using KrausSet = std::vector<std::vector<HostComplex>>;
 constexpr double kTraceTolerance = 1e-7;
 constexpr double kRounding = 1e-12;
 constexpr std::size_t kMostKrausMatrices = 256;
-
-[[noreturn]] void refuse(const std::string& message) { throw Error(ErrorKind::invalid_input, message); }
 
 // The largest entry of |sum of K^ K - 1|; infinite if an entry is not finite.
 double trace_defect(const KrausSet& kraus, std::size_t order) {

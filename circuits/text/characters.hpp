@@ -9,7 +9,6 @@
 
 namespace ketwarp::detail {
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 inline constexpr std::string_view kUnicodeMinus = "\xE2\x88\x92";
 
 // Unlike <cctype>, these ignore the locale.

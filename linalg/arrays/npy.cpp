@@ -14,9 +14,12 @@
 #include "linalg/arrays/npy_elements.hpp"
 #include "linalg/arrays/npy_pieces.hpp"
 #include "linalg/runtime/atomic_file.hpp"
+#include "linalg/runtime/refuse.hpp"
 
 namespace ketwarp {
 namespace {
+
+using detail::refuse;
 
 namespace fs = std::filesystem;
 using detail::NpyHeader;
@@ -25,8 +28,7 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kLongestHeader = 65535;
 constexpr std::size_t kMostAxes = 64;  // As in NumPy.
 
-[[noreturn]] void refuse_file(const std::string& reason) { throw Error(ErrorKind::invalid_input, reason); }
-[[noreturn]] void refuse_with_errno() { refuse_file(std::generic_category().message(errno)); }
+[[noreturn]] void refuse_with_errno() { refuse(std::generic_category().message(errno)); }
 
 // Fortran order is row-major order with the axes reversed.
 Array with_axes_reversed(const Array& array) {
@@ -40,7 +42,7 @@ class Reader {
   explicit Reader(const fs::path& path) {
     std::error_code error;
     left_ = fs::file_size(path, error);  // First, since it refuses pipes, which would block.
-    if (error) refuse_file(error.message());
+    if (error) refuse(error.message());
     file_.reset(std::fopen(path.c_str(), "rbe"));
     if (!file_) refuse_with_errno();
   }
@@ -51,9 +53,9 @@ class Reader {
     auto bytes = static_cast<double>(header.stored.bytes);
     for (const std::int64_t extent : header.shape) bytes *= static_cast<double>(extent);
     if (bytes != static_cast<double>(left_)) {
-      refuse_file(fmt::format("an array of '{}{}' of shape {} has {} bytes, but {} follow the header",
-                              header.stored.kind, header.stored.bytes, detail::shape_text(header.shape),
-                              bytes, left_));
+      refuse(fmt::format("an array of '{}{}' of shape {} has {} bytes, but {} follow the header",
+                         header.stored.kind, header.stored.bytes, detail::shape_text(header.shape), bytes,
+                         left_));
     }
     return header;
   }
@@ -85,9 +87,9 @@ class Reader {
 
  private:
   void read(void* destination, std::size_t bytes) {
-    if (bytes > left_) refuse_file("the file ends too soon");
+    if (bytes > left_) refuse("the file ends too soon");
     if (bytes > 0 && std::fread(destination, 1, bytes, file_.get()) != bytes)
-      refuse_file("the file cannot be read to its end");
+      refuse("the file cannot be read to its end");
     left_ -= bytes;
   }
 
@@ -101,8 +103,8 @@ class Reader {
     if (left_ >= start.size()) read(start.data(), start.size());
     const std::string_view first(start.data(), start.size());
     if (first.starts_with("PK"))
-      refuse_file("it is an archive, such as numpy.savez writes; save one array with numpy.save");
-    if (!first.starts_with(kMagic)) refuse_file("it is not a .npy file");
+      refuse("it is an archive, such as numpy.savez writes; save one array with numpy.save");
+    if (!first.starts_with(kMagic)) refuse("it is not a .npy file");
     const int version = static_cast<unsigned char>(start[kMagic.size()]);
     if (version < 1 || version > 3) {
       throw Error(ErrorKind::unsupported,
@@ -110,12 +112,12 @@ class Reader {
     }
     std::uint32_t length = 0;
     read(&length, version == 1 ? 2 : 4);
-    if (length > kLongestHeader) refuse_file(fmt::format("damaged header: it claims {} bytes", length));
+    if (length > kLongestHeader) refuse(fmt::format("damaged header: it claims {} bytes", length));
     std::string text(length, ' ');
     read(text.data(), length);
     NpyHeader header = detail::parse_npy_header(text);
     if (header.shape.size() > kMostAxes)
-      refuse_file(fmt::format("damaged header: it has {} axes", header.shape.size()));
+      refuse(fmt::format("damaged header: it has {} axes", header.shape.size()));
     return header;
   }
 
@@ -166,8 +168,7 @@ Array read_npy(const fs::path& path, Device device) {
 void write_npy(const fs::path& path, const Array& array, Order order) {
   detail::require_initialised("write_npy", array);
   if (array.shape().size() > kMostAxes)
-    refuse_file(
-        fmt::format("cannot write '{}': the format allows at most {} axes", path.string(), kMostAxes));
+    refuse(fmt::format("cannot write '{}': the format allows at most {} axes", path.string(), kMostAxes));
   const bool fortran_order = order == Order::column_major;
   detail::require_replaceable(path, detail::kNpyFile);
   detail::AtomicFile file(path);

@@ -25,7 +25,7 @@ AddressRange addresses_of(const Array& array) {
   return range;
 }
 
-[[noreturn]] void refuse(const char* operation, const std::string& reason) {
+[[noreturn]] void refuse_operation(const char* operation, const std::string& reason) {
   throw Error(ErrorKind::invalid_input, fmt::format("{}: {}", operation, reason));
 }
 
@@ -88,31 +88,32 @@ void for_each_piece(const Array& array, const std::function<void(const Array&)>&
 
 void require_initialised(const char* operation, const Array& array) {
   if (array.rank() == 0 && array.size() == 0)
-    refuse(operation, "the array is default-constructed or moved from");
+    refuse_operation(operation, "the array is default-constructed or moved from");
 }
 
 void require_matrices(const char* operation, const Array& array) {
   if (array.rank() >= 2) return;
-  refuse(operation, fmt::format("shape {} is not that of a matrix", shape_text(array.shape())));
+  refuse_operation(operation, fmt::format("shape {} is not that of a matrix", shape_text(array.shape())));
 }
 
 void require_same_device(const char* operation, const Array& a, const Array& b) {
   if (a.device() == b.device()) return;
-  refuse(operation, fmt::format("the operands are on {} and {}; move one with to()", to_string(a.device()),
-                                to_string(b.device())));
+  refuse_operation(operation, fmt::format("the operands are on {} and {}; move one with to()",
+                                          to_string(a.device()), to_string(b.device())));
 }
 
 void require_same_shape(const char* operation, const Array& a, const Array& b) {
   require_initialised(operation, a);
   require_initialised(operation, b);
   if (a.shape() == b.shape()) return;
-  refuse(operation, fmt::format("the shapes {} and {} differ", shape_text(a.shape()), shape_text(b.shape())));
+  refuse_operation(operation,
+                   fmt::format("the shapes {} and {} differ", shape_text(a.shape()), shape_text(b.shape())));
 }
 
 void require_writable(const char* operation, const Array& array) {
   for (int axis = 0; axis < array.rank(); ++axis) {
     if (array.shape()[axis] > 1 && array.strides()[axis] == 0) {
-      refuse(operation, fmt::format("cannot write to a view whose axis {} has stride 0", axis));
+      refuse_operation(operation, fmt::format("cannot write to a view whose axis {} has stride 0", axis));
     }
   }
 }
@@ -122,9 +123,10 @@ void require_output(const char* operation, const Array& out, const Extents& shap
   require_initialised(operation, out);
   require_writable(operation, out);
   if (out.shape() == shape && out.dtype() == dtype && out.device() == device) return;
-  refuse(operation, fmt::format("the result is {} {} on {}, but the output is {} {} on {}", to_string(dtype),
-                                shape_text(shape), to_string(device), to_string(out.dtype()),
-                                shape_text(out.shape()), to_string(out.device())));
+  refuse_operation(operation,
+                   fmt::format("the result is {} {} on {}, but the output is {} {} on {}", to_string(dtype),
+                               shape_text(shape), to_string(device), to_string(out.dtype()),
+                               shape_text(out.shape()), to_string(out.device())));
 }
 
 }  // namespace ketwarp::detail

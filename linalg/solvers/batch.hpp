@@ -17,6 +17,7 @@ namespace ketwarp::detail {
 [[nodiscard]] inline DType real_type(DType dtype) {
   return is_single_precision(dtype) ? DType::float32 : DType::float64;
 }
+[[nodiscard]] inline int parts_of(const Array& a) { return is_complex(a.dtype()) ? 2 : 1; }
 [[nodiscard]] inline double epsilon_of(DType dtype) { return is_single_precision(dtype) ? 0x1p-23 : 0x1p-52; }
 
 // These throw ErrorKind::invalid_input. `rank` is 2 for a matrix and 3 for a batch.

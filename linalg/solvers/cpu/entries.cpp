@@ -9,8 +9,6 @@
 namespace ketwarp::detail {
 namespace {
 
-std::int64_t parts_of(const Array& a) { return is_complex(a.dtype()) ? 2 : 1; }
-
 // Calls `visit(matrix, reals, count)` with each matrix as a run of real numbers.
 template <class Visit>
 void for_each_run(const Array& a, const Visit& visit) {

@@ -11,8 +11,6 @@
 namespace ketwarp::detail {
 namespace {
 
-int parts_of(const Array& a) { return is_complex(a.dtype()) ? 2 : 1; }
-
 RealRuns runs_of(const Array& a) {
   return {a.data(), is_single_precision(a.dtype()), a.extent(0), a.size() / a.extent(0) * parts_of(a)};
 }
